@@ -1,0 +1,80 @@
+"""A conversation as a row of turns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+from rasa_convsim.conversation.facts import Crash, Fact, Said
+from rasa_convsim.values import Value
+
+F = TypeVar("F")
+
+Purpose = Literal["opens", "answers", "corrects", "digresses", "repeats", "cancels"]
+
+
+class Message(Value):
+    """What the user sends."""
+
+    text: str
+    button: str | None = None
+    """The title of the button that was pressed; `text` is then its payload."""
+    purpose: Purpose | None = None
+    metadata: dict[str, Any] = {}
+
+
+class Entity(Value):
+    """A value that NLU found in a message."""
+
+    name: str
+    value: Any = None
+    role: str | None = None
+
+
+class Understanding(Value):
+    """What the assistant made of a message."""
+
+    intent: str | None = None
+    confidence: float | None = None
+    entities: tuple[Entity, ...] = ()
+
+
+class Question(Value):
+    """The slot for which the assistant is waiting, and the flow that wants it."""
+
+    slot: str
+    flow: str | None = None
+
+
+class Turn(Value):
+    """One user message and all that followed from it. Turn 0 is the start-up, and has no message."""
+
+    number: int
+    user: Message | None = None
+    understood: Understanding | None = None
+    facts: tuple[Fact, ...] = ()
+    crashes: tuple[Crash, ...] = ()
+    question: Question | None = None
+    slots: dict[str, Any] = {}
+    """The slots that held a value when the turn ended."""
+    latency_ms: float | None = None
+
+    @property
+    def replies(self) -> list[Said]:
+        """What the assistant said."""
+        return [fact for fact in self.facts if isinstance(fact, Said)]
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """A whole conversation, or the part of one that a step's checks may see."""
+
+    turns: tuple[Turn, ...]
+
+    def facts(self, kind: type[F]) -> Iterator[tuple[int, F]]:
+        """Each fact of one kind, in order, with the number of its turn."""
+        return ((turn.number, fact) for turn in self.turns for fact in turn.facts if isinstance(fact, kind))
+
+    @property
+    def last_turn(self) -> int:
+        """The number of the latest turn."""
+        return self.turns[-1].number if self.turns else 0
