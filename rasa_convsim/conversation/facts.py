@@ -75,7 +75,7 @@ class Crash(Value):
     """A failure of a custom action, which Rasa itself hides."""
 
     action: str
-    kind: Literal["raised", "missing", "hung", "invalid_reply"]
+    kind: Literal["raised", "missing", "hung", "invalid_reply", "looped"]
     error: str
     """One line, such as `KeyError: 'iban'`."""
     traceback: str = ""

@@ -1,0 +1,42 @@
+"""The `Assistant` protocol on top of a driver, wherever that runs."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any
+
+from rasa_convsim.assistants.driver import Json
+from rasa_convsim.assistants.protocol import Identity, Reply, Start
+from rasa_convsim.conversation import Crash
+
+Submit = Callable[[Json], Future[Json]]
+"""Carries one request to a driver, and its reply back."""
+
+
+@dataclass(frozen=True)
+class DrivenAssistant:
+    """An assistant that a driver has loaded."""
+
+    submit: Submit
+    identity: Identity
+    turn_timeout: float
+
+    async def open(self, conversation_id: str, start: Start) -> Reply:
+        """Start the session, then inject the slots."""
+        request = {"op": "open", "conversation": conversation_id, "seed": start.seed, "timeout": self.turn_timeout}
+        return await self._turn({**request, "slots": dict(start.slots), "metadata": dict(start.metadata)})
+
+    async def send(self, conversation_id: str, text: str, metadata: Mapping[str, Any]) -> Reply:
+        """Deliver one message, once."""
+        return await self._turn(
+            {"op": "send", "conversation": conversation_id, "text": text, "metadata": dict(metadata)}
+        )
+
+    async def close(self, conversation_id: str) -> None:
+        """Forget the conversation."""
+        await asyncio.wrap_future(self.submit({"op": "close", "conversation": conversation_id}))
+
+    async def _turn(self, request: Json) -> Reply:
+        reply = await asyncio.wrap_future(self.submit(request))
+        return Reply(tuple(reply["events"]), tuple(Crash(**crash) for crash in reply["crashes"]), reply["outage"])

@@ -1,0 +1,94 @@
+"""Rasa's agent, wired to our store and to the local actions."""
+
+from __future__ import annotations
+
+import os
+from typing import Any, Iterator
+
+import rasa
+from rasa.core.agent import Agent
+from rasa.core.channels.channel import CollectingOutputChannel, UserMessage
+from rasa.shared.core.events import SlotSet
+from rasa.utils.endpoints import EndpointConfig
+
+from .actions import ActionRunner
+from .endpoint import LocalEndpoint
+from .failures import Failures
+from .messages import Json, Refusal
+from .responses import WatchedGenerator
+from .sources import Sources
+from .store import HistoryStore
+from .turns import Turn
+from .validation import validate_replies_quickly
+
+
+class LoadedAgent:
+    """One model. Rasa gets no endpoint but `nlg`, so the project's stores, broker and model server stay untouched."""
+
+    def __init__(self, model: str, endpoints: Json, actions: ActionRunner, sources: Sources) -> None:
+        validate_replies_quickly()
+        self.store = HistoryStore()
+        self._actions = actions
+        self._agent = Agent.load(
+            model,
+            generator=EndpointConfig.from_dict(endpoints["nlg"]) if endpoints["nlg"] else None,
+            tracker_store=self.store,
+            action_endpoint=LocalEndpoint(actions, endpoints["selective_domain"]),
+        )
+        self._processor = self._agent.processor
+        if self._processor.model_metadata.training_type.name == "NLU":
+            # It would answer nothing, and so satisfy every check that something does not happen.
+            raise Refusal(
+                f"{os.path.basename(model)} is an NLU-only model, which cannot hold a conversation. "
+                "Give the project a domain and rules or stories, and run again with --train."
+            )
+        self._processor.nlg = WatchedGenerator(self._agent.nlg)
+        self._processor.handle_reminder = _ignore_reminder
+        self.domain = self._agent.domain
+        self.failures = Failures(self._processor, sources)
+
+    def identity(self) -> Json:
+        """What was loaded, and what about it may make a sound assistant look broken."""
+        return {"model_id": self._agent.model_id, "rasa_version": rasa.__version__, "warnings": list(self._doubts())}
+
+    async def open(self, turn: Turn, request: Json) -> None:
+        """Start the session, then set the slots: the other way round, Rasa would never start it."""
+        unknown = sorted(set(request["slots"]) - {slot.name for slot in self.domain.slots})
+        if unknown:
+            turn.abort(f'the model has no slot "{unknown[0]}" to set; if it is new, run again with --train')
+            return
+        tracker = await self._processor.fetch_tracker_with_initial_session(
+            turn.conversation.id, CollectingOutputChannel(), request["metadata"] or None
+        )
+        for name, value in request["slots"].items():
+            tracker.update(SlotSet(name, value), self.domain)
+        await self._processor.save_tracker(tracker)
+
+    async def send(self, turn: Turn, request: Json) -> None:
+        """Deliver a message as the REST channel does."""
+        message = UserMessage(
+            request["text"],
+            CollectingOutputChannel(),
+            turn.conversation.id,
+            input_channel="rest",
+            metadata=request["metadata"] or None,
+        )
+        await self._agent.handle_message(message)
+
+    def _doubts(self) -> Iterator[str]:
+        metadata = self._processor.model_metadata
+        if metadata.training_type.name == "CORE":
+            yield "The model has no NLU, so it understands only payloads such as /greet. Add NLU data and use --train."
+        custom = [name for name in self.domain.user_actions if not name.startswith("utter_")]
+        if custom and not self._actions.names():
+            yield (
+                f"The domain lists custom actions, such as {custom[0]}, but the project has no code for any. "
+                "Put it in an `actions` package, or name its module as `actions_module` in endpoints.yml."
+            )
+        ducklings = [node for node in metadata.predict_schema.nodes.values() if "Duckling" in node.uses.__name__]
+        if any(not node.config.get("url") for node in ducklings) and not os.environ.get("RASA_DUCKLING_HTTP_URL"):
+            yield "The pipeline has Duckling but no URL for it, so it finds no entities. Set RASA_DUCKLING_HTTP_URL."
+
+
+async def _ignore_reminder(*_: Any) -> None:
+    """A reminder fires by the wall clock, so the same seed would no longer give the same conversation."""

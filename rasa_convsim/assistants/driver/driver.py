@@ -1,0 +1,140 @@
+"""The driver's one door."""
+
+from __future__ import annotations
+
+import asyncio
+import random
+import threading
+from concurrent.futures import Future
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .messages import Json, Refusal, plain
+from .project import Project
+from .surroundings import inside_project
+from .tracebacks import one_line
+from .turns import Conversation, Turn, promise
+
+if TYPE_CHECKING:
+    from .agent import LoadedAgent
+
+
+class Driver:
+    """Serves requests, each a dict with an `op`. A process has one driver at most.
+
+    load      root, model, endpoints, compare_with, show_logs
+              -> model_id, rasa_version, warnings, domain_changes; or error, usage
+    open      conversation, seed, slots, metadata, timeout -> events, crashes, outage
+    send      conversation, text, metadata -> events, crashes, outage
+    close     conversation
+    shutdown  Ends one `load`, however that went. The agent stays in memory for the next.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._project: Project | None = None
+        self._connections = 0
+        self._surroundings: ExitStack | None = None
+        self._conversations: dict[str, Conversation] = {}
+
+    def submit(self, request: Json) -> Future[Json]:
+        """Begin a request, from any thread, without waiting for the agent."""
+        operations = {
+            "load": self._load,
+            "open": self._open,
+            "send": self._send,
+            "close": self._close,
+            "shutdown": self._shutdown,
+        }
+        with self._lock:
+            return operations[request["op"]](plain(request))
+
+    def _load(self, request: Json) -> Future[Json]:
+        self._connections += 1
+        root = Path(request["root"])
+        project = self._project = self._project or Project(root)
+        try:
+            project.check(request)
+        except Refusal as refusal:
+            return _answered(refusal.reply)
+        if self._surroundings is None:
+            self._surroundings = ExitStack()
+            self._surroundings.enter_context(inside_project(root, request["show_logs"]))
+        reply = promise()
+        project.thread.start(partial(_load, project, request, self._connections > 1, reply))
+        return reply
+
+    def _open(self, request: Json) -> Future[Json]:
+        name = request["conversation"]
+        agent = self._project.agent if self._project and self._connections else None
+        if agent is None:
+            return _outage("no assistant is connected")
+        if name in self._conversations:
+            return _outage(f'a conversation "{name}" is open already')
+        variations = random.Random(request["seed"])
+        self._conversations[name] = Conversation(
+            name, request["timeout"], variations, agent.store.begin(name).new_events
+        )
+        return self._send(request)
+
+    def _send(self, request: Json) -> Future[Json]:
+        project, conversation = self._project, self._conversations.get(request["conversation"])
+        if not (conversation and project and project.agent and project.watchdog):
+            return _outage(f'no conversation "{request["conversation"]}" is open')
+        if conversation.cut_short:
+            return _outage("an earlier turn of this conversation was cut short")
+        turn = Turn(conversation)
+        project.watchdog.watch(turn)
+        project.thread.start(partial(_take, turn, project.agent, request), turn)
+        return turn.reply
+
+    def _close(self, request: Json) -> Future[Json]:
+        project, conversation = self._project, self._conversations.pop(request["conversation"], None)
+        if conversation and project and project.agent and project.watchdog:
+            for turn in project.watchdog.turns():
+                if turn.conversation is conversation:
+                    turn.abort("the conversation was closed in the middle of a turn")
+            project.agent.store.forget(conversation.id)
+        return _answered({})
+
+    def _shutdown(self, request: Json) -> Future[Json]:
+        self._connections = max(self._connections - 1, 0)
+        if not self._connections:
+            for name in list(self._conversations):
+                self._close({"conversation": name})
+            if self._surroundings is not None:
+                self._surroundings.close()
+                self._surroundings = None
+        return _answered({})
+
+
+async def _load(project: Project, request: Json, shared: bool, reply: Future[Json]) -> None:
+    try:
+        reply.set_result(await project.load(request, shared))
+    except Refusal as refusal:
+        reply.set_result(refusal.reply)
+    except BaseException as error:
+        reply.set_result(Refusal(f"The assistant could not be loaded: {one_line(error)}").reply)
+
+
+async def _take(turn: Turn, agent: LoadedAgent, request: Json) -> None:
+    turn.task = asyncio.current_task()
+    if turn.ended:
+        return
+    try:
+        await (agent.open if request["op"] == "open" else agent.send)(turn, request)
+    except BaseException as error:
+        agent.failures.escaped(turn, error)
+    turn.finish()
+
+
+def _outage(why: str) -> Future[Json]:
+    return _answered({"events": [], "crashes": [], "outage": why})
+
+
+def _answered(reply: Json) -> Future[Json]:
+    future = promise()
+    future.set_result(reply)
+    return future

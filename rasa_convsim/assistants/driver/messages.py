@@ -1,0 +1,26 @@
+"""What passes in and out of the driver."""
+
+from __future__ import annotations
+
+import json
+from typing import Any, Dict
+
+Json = Dict[str, Any]
+
+
+class Refusal(Exception):
+    """Why the assistant cannot be loaded, worded for the user."""
+
+    def __init__(self, message: str, usage: bool = False) -> None:
+        super().__init__(message)
+        self.reply: Json = {"error": message, "usage": usage}
+
+
+def plain(value: Any) -> Any:
+    """A copy made of JSON's own types only."""
+    return json.loads(json.dumps(value, default=_simplified))
+
+
+def _simplified(value: Any) -> Any:
+    # Every numpy scalar and array has `tolist`.
+    return value.tolist() if hasattr(value, "tolist") else str(value)

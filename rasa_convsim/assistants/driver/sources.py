@@ -1,0 +1,84 @@
+"""Which Python files are the project's own, and whether they have changed since they were imported."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import sys
+import time
+from pathlib import Path
+
+_INSTALLED = {"site-packages", "dist-packages"}
+_FOREIGN = (Path(__file__).parent, Path(os.__file__).parent)
+
+
+class Sources:
+    """The code under the project's root, and its actions wherever they are installed."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._actions: list[Path] = []
+        self._digests: dict[Path, str | None] = {}
+        self._since = time.time()
+
+    def add_actions(self, places: list[Path]) -> None:
+        """Take in the actions' module or folders, just before they are imported."""
+        self._actions = places
+        self.remember()
+
+    def owns(self, filename: str) -> bool:
+        """Whether the project's authors wrote this file; an environment inside the project is not theirs."""
+        path = Path(filename)
+        if any(_within(path, place) for place in self._actions):
+            return True
+        if not _within(path, self.root) or any(_within(path, folder) for folder in _FOREIGN):
+            return False
+        return not _INSTALLED.intersection(path.relative_to(self.root).parts)
+
+    def shown(self, filename: str | Path) -> str:
+        """The file's name within the project."""
+        path = Path(filename)
+        return path.relative_to(self.root).as_posix() if _within(path, self.root) else str(path)
+
+    def remember(self) -> None:
+        """Note the contents of every file that has come into use."""
+        for path in self._in_use() - self._digests.keys():
+            self._digests[path] = _digest(path)
+
+    def changed(self) -> list[str]:
+        """The files that no longer hold the code that this process runs."""
+        edited = {path for path, digest in self._digests.items() if _digest(path) != digest}
+        added = self._action_files() - self._digests.keys()
+        # An action may import a module at any time, so for such a one only the date can tell.
+        late = {path for path in self._in_use() - self._digests.keys() if self._touched(path)}
+        return sorted(map(self.shown, edited | added | late))
+
+    def _touched(self, path: Path) -> bool:
+        return not path.exists() or path.stat().st_mtime > self._since
+
+    def _in_use(self) -> set[Path]:
+        # Not `getattr`, which makes lazy modules load.
+        files = (_namespace(module).get("__file__") for module in list(sys.modules.values()))
+        return {Path(file) for file in files if isinstance(file, str) and self.owns(file)} | self._action_files()
+
+    def _action_files(self) -> set[Path]:
+        found = (file for place in self._actions for file in (place, *place.glob("**/*.py")))
+        return {file for file in found if file.is_file()}
+
+
+def _namespace(module: object) -> dict[str, object]:
+    try:
+        return dict(object.__getattribute__(module, "__dict__"))
+    except AttributeError:
+        return {}
+
+
+def _within(path: Path, place: Path) -> bool:
+    return path.parts[: len(place.parts)] == place.parts
+
+
+def _digest(path: Path) -> str | None:
+    try:
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+    except OSError:
+        return None

@@ -1,0 +1,139 @@
+"""Trains a model in a process of its own, leaving the project's files as they are."""
+
+import asyncio
+import os
+import re
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from rasa_convsim.assistants.driver import rasa_environment
+from rasa_convsim.assistants.models import model_name
+from rasa_convsim.errors import AssistantUnavailable, UsageError, shown
+from rasa_convsim.project import Layout
+
+# `python -m rasa`, except that the settings file which it writes even with telemetry off goes to the first argument.
+_RASA = (
+    "import runpy, sys, rasa.constants; rasa.constants.GLOBAL_USER_CONFIG_PATH = sys.argv.pop(1); "
+    "runpy.run_module('rasa', run_name='__main__', alter_sys=True)"
+)
+_POLL_SECONDS = 0.05
+_TAIL_LINES = 15
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_NOISE = re.compile(
+    r"""
+      ^Traceback\ \(most\ recent\ call\ last\):\n(?:\ .*\n)*
+    | ^(?:The\ above\ exception\ was|During\ handling\ of\ the\ above).*
+    | ^.*(?:Deprecation|RemovedIn\w*|MovedIn\w*)Warning:.*\n(?:\ .*\n)?
+    | ^[-\d]+\ [:\d]+\ INFO\ .*
+    | ^.*(?:%\||it/s).*            # progress bars
+    | ^\S+\.py:\d+:\ (?=UserWarning)  # the place in Rasa that warned
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+async def train(layout: Layout, folder: Path, python: str, show_logs: bool = False) -> Path:
+    """Train with the Rasa of the given interpreter, and return the new archive in `folder`."""
+    if layout.config is None:
+        raise UsageError(
+            f"There is no config.yml in {layout.root} to train a model from. "
+            "Name the assistant's folder with --project, or a trained model with --model."
+        )
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        model = folder / model_name(layout)
+        existed = model.exists()
+        async with _one_at_a_time(folder):
+            # Whoever was ahead of us may have just trained these very files.
+            if existed or not model.exists():
+                model = folder / model_name(layout)
+                await _train_aside(layout, layout.config, model, python, show_logs)
+    except OSError as error:
+        raise AssistantUnavailable(
+            f"Could not train a model into {shown(folder)}: {error}. Mend that, or name a trained model with --model."
+        ) from None
+    return model
+
+
+async def _train_aside(layout: Layout, config: Path, model: Path, python: str, show_logs: bool) -> None:
+    # Beside its final place, so that the archive appears there whole, by a rename.
+    with TemporaryDirectory(prefix=".training-", dir=model.parent) as name, _copy_of(config, Path(name)) as copy:
+        aside = Path(name)
+        command = [python, "-c", _RASA, aside / "global.yml", "train", "--config", copy]
+        command += ["--out", aside, "--fixed-model-name", model.name]
+        command += ["--domain", layout.domain] if layout.domain else []
+        command += ["--data", layout.data] if layout.data else []
+        status = await _run([str(part) for part in command], layout.root, aside / "output", show_logs)
+        if status != 0 or not (aside / model.name).exists():
+            output = (aside / "output").read_text(encoding="utf-8", errors="replace").replace(str(copy), str(config))
+            raise AssistantUnavailable(
+                f"Training failed (exit status {status}):\n{_tail(output)}\n"
+                f"Mend that; `rasa train` in {layout.root} shows the whole output."
+            )
+        (aside / model.name).replace(model)
+
+
+@contextmanager
+def _copy_of(config: Path, aside: Path) -> Iterator[Path]:
+    """Rasa rewrites the config that it trains from, to add an assistant_id and its default components."""
+    content = config.read_bytes()
+    # That importer finds its `imports` relative to the config.
+    copy = config.with_name(f"{aside.name}.yml") if b"MultiProjectImporter" in content else aside / config.name
+    copy.write_bytes(content)
+    try:
+        yield copy
+    finally:
+        copy.unlink(missing_ok=True)
+
+
+async def _run(command: list[str], root: Path, log: Path, show_logs: bool) -> int:
+    environment = {**os.environ, **rasa_environment(show_logs), "PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
+    with log.open("wb") as output, log.open(encoding="utf-8", errors="replace") as echo:
+        process = subprocess.Popen(
+            command, cwd=root, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT
+        )
+        try:
+            while process.returncode is None:
+                await asyncio.sleep(_POLL_SECONDS)
+                process.poll()
+                if show_logs:
+                    sys.stderr.write(echo.read())
+        finally:
+            process.kill()
+            process.wait()
+    return process.returncode
+
+
+@asynccontextmanager
+async def _one_at_a_time(folder: Path) -> AsyncIterator[None]:
+    """Two trainings of one project would share Rasa's cache, which is not made for that."""
+    if sys.platform == "win32":
+        yield
+        return
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        while _is_taken(descriptor):
+            await asyncio.sleep(_POLL_SECONDS)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _is_taken(descriptor: int) -> bool:
+    import fcntl
+
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        # Some network file systems have no locks; the rename still keeps the archive whole.
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+def _tail(output: str) -> str:
+    lines = _NOISE.sub("", _COLOUR.sub("", output)).splitlines()
+    return "\n".join([f"  {line}" for line in lines if line.strip()][-_TAIL_LINES:])
