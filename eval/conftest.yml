@@ -1,0 +1,15 @@
+convsim:
+  project: eval/assistant
+
+# With no model named here, the offline user plays from each scenario's `user:` data.
+# Name one to have an LLM play from `simulation_context` instead.
+# simulation:
+#   llm:
+#     provider: openai
+#     model: gpt-4.1-mini
+
+# With no model named here, criteria are reported as not judged and the assertions decide.
+# evaluation:
+#   llm:
+#     provider: openai
+#     model: gpt-4.1
