@@ -36,7 +36,7 @@ def _differences(one: Any, other: Any) -> list[str]:
 
 def _parts(domain: Any) -> Json:
     sections = {
-        "intent": domain.intent_properties,
+        "intent": {name: _intent(domain, properties) for name, properties in domain.intent_properties.items()},
         "entity": dict.fromkeys(domain.entities, True),
         "slot": domain.as_dict().get("slots") or {},
         "response": domain.responses,
@@ -45,3 +45,9 @@ def _parts(domain: Any) -> Json:
     }
     parts = {f"{kind} {name}": [value] for kind, section in sections.items() for name, value in section.items()}
     return dict(plain({**parts, "session_config": domain.session_config}))
+
+
+def _intent(domain: Any, properties: Json) -> Json:
+    # By the entities that it ignores, or one new entity would show as a change to every intent.
+    ignored = sorted(set(domain.entities) - set(properties.get("used_entities", ())))
+    return {**properties, "used_entities": ignored}

@@ -49,6 +49,14 @@ class Project:
 
     async def load(self, request: Json, shared: bool) -> Json:
         """Get the agent ready and say what it is. `shared` means that the present one is in use."""
+        policy = asyncio.get_event_loop_policy()
+        try:
+            return await self._load(request, shared)
+        finally:
+            # Sanic installs uvloop's policy at import, under which the loops that exist cannot start subprocesses.
+            asyncio.set_event_loop_policy(policy)
+
+    async def _load(self, request: Json, shared: bool) -> Json:
         # Actions come first: they are quick to import, and the likeliest to be broken.
         actions = await self._import_actions(request["endpoints"]["actions_module"])
         archive = os.stat(request["model"])
@@ -96,7 +104,6 @@ class Project:
 
 
 def _require(module: str) -> None:
-    policy = asyncio.get_event_loop_policy()
     try:
         importlib.import_module(module)
     except Exception as error:
@@ -105,9 +112,6 @@ def _require(module: str) -> None:
             "Check that `python -m rasa --version` works here. "
             "Rasa 3.6 needs `pip install rasa==3.6.21 'packaging<21'`."
         ) from None
-    finally:
-        # Sanic installs uvloop's policy at import, under which the loops that exist cannot start subprocesses.
-        asyncio.set_event_loop_policy(policy)
 
 
 def _domain_changes(agent: LoadedAgent, files: Json | None) -> list[str]:
