@@ -1,0 +1,135 @@
+"""YAML in Rasa's dialect, built from PyYAML's parser events so that every value keeps its line."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from rasa_convsim.errors import Fault, InvalidFiles
+from rasa_convsim.files.document import Document, Location
+from rasa_convsim.files.scalars import resolve
+from rasa_convsim.files.syntax import syntax_fault
+from rasa_convsim.files.text import read_text
+from rasa_convsim.files.variables import expand_variables
+
+MAX_DEPTH = 100
+MAX_ALIASED_VALUES = 1_000_000
+
+
+def read_yaml(path: Path, expands: Callable[[Location], bool] = lambda _: False) -> Document:
+    """Read one document. `expands` says where an unquoted `${NAME}` is filled in from the environment."""
+    text = read_text(path)
+    # libyaml is quick; the Python parser accepts surrogate escapes and explains itself better.
+    try:
+        return _Builder(path, yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)), expands).document()
+    except yaml.YAMLError:
+        pass
+    try:
+        return _Builder(path, yaml.parse(text, yaml.SafeLoader), expands).document()
+    except yaml.YAMLError as error:
+        raise InvalidFiles([syntax_fault(path, text, error)]) from None
+
+
+class _Builder:
+    def __init__(self, path: Path, events: Iterator[Any], expands: Callable[[Location], bool]) -> None:
+        self._path = path
+        self._events = events
+        self._expands = expands
+        self._lines: dict[Location, int] = {}
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._faults: list[Fault] = []
+        self._values = 0
+        self._aliased = 0
+
+    def document(self) -> Document:
+        data = None
+        for event in self._events:
+            if not isinstance(event, yaml.NodeEvent):
+                continue
+            if data is not None and getattr(event, "value", None) != "":
+                raise self._fatal(event, 'a second document follows "---"; keep one to a file')
+            data = self._value(event, ()) if data is None else data
+        if self._faults:
+            raise InvalidFiles(self._faults)
+        return Document(self._path, data, self._lines)
+
+    def _value(self, event: Any, location: Location) -> Any:
+        self._lines.setdefault(location, event.start_mark.line + 1)
+        if len(location) > MAX_DEPTH:
+            raise self._fatal(event, f"nested more than {MAX_DEPTH} deep; flatten it")
+        if isinstance(event, yaml.AliasEvent):
+            return self._alias(event)
+        before = self._values
+        self._values += 1
+        if isinstance(event, yaml.ScalarEvent):
+            value = self._scalar(event, location)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = [self._value(item, (*location, index)) for index, item in enumerate(self._children())]
+        else:
+            value = self._mapping(location)
+        if event.anchor:
+            self._anchors[event.anchor] = (value, self._values - before)
+        return value
+
+    def _children(self) -> Iterator[Any]:
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            yield event
+
+    def _mapping(self, location: Location) -> dict[str, Any]:
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for event in self._children():
+            if not isinstance(event, yaml.ScalarEvent):
+                raise self._fatal(event, 'a key must be plain text; put quotes around text that starts with "{" or "["')
+            key, inner = event.value, (*location, event.value)
+            if key in own:
+                self._note(event, f'"{key}" is already given on line {self._lines[inner]}; keep one of them')
+            self._lines.setdefault(inner, self._line(event))
+            value = self._value(next(self._events), inner)
+            if key == "<<" and not event.style:
+                merged = {**self._merged(event, value), **merged}
+            else:
+                own[key] = value
+        return {**merged, **own}
+
+    def _merged(self, event: Any, value: Any) -> dict[str, Any]:
+        sources = value if isinstance(value, list) else [value]
+        if not all(isinstance(source, dict) for source in sources):
+            raise self._fatal(event, '"<<" merges maps only; point it at one')
+        return {key: item for source in reversed(sources) for key, item in source.items()}
+
+    def _scalar(self, event: Any, location: Location) -> Any:
+        text: str = event.value
+        if event.tag and not event.tag.startswith("tag:yaml.org,2002:"):
+            self._note(event, f'YAML reads "{event.tag}" as a tag; put quotes around text that starts with "!"')
+        if event.style or event.tag == "tag:yaml.org,2002:str":
+            # Rasa's own tools write emoji as pairs of surrogate escapes.
+            return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        if "${" in text and self._expands(location):
+            try:
+                return expand_variables(text)
+            except ValueError as error:
+                self._note(event, str(error))
+        return resolve(text)
+
+    def _alias(self, event: Any) -> Any:
+        if event.anchor not in self._anchors:
+            raise self._fatal(event, f'no anchor "&{event.anchor}"; put quotes around text that starts with "*"')
+        value, size = self._anchors[event.anchor]
+        self._values += size
+        self._aliased += size
+        if self._aliased > MAX_ALIASED_VALUES:
+            raise self._fatal(event, f"aliases repeat more than {MAX_ALIASED_VALUES:,} values; use fewer")
+        return value
+
+    def _note(self, event: Any, message: str) -> None:
+        self._faults.append(Fault(self._path, self._line(event), message))
+
+    def _fatal(self, event: Any, message: str) -> InvalidFiles:
+        self._note(event, message)
+        return InvalidFiles(self._faults)
+
+    @staticmethod
+    def _line(event: Any) -> int:
+        return int(event.start_mark.line) + 1
