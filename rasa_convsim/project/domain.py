@@ -1,0 +1,88 @@
+"""What a project's domain declares."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rasa_convsim.project.sections import as_list, as_map, names_in
+
+
+@dataclass(frozen=True)
+class SlotMapping:
+    """One way in which a message can fill a slot."""
+
+    type: str
+    entity: str | None = None
+    role: str | None = None
+    value: Any = None
+    intents: tuple[str, ...] = ()
+    not_intents: tuple[str, ...] = ()
+    conditions: tuple[tuple[str | None, str | None], ...] = ()
+    """Pairs of active form and requested slot, one of which must hold."""
+
+    def allows(self, intent: str) -> bool:
+        """Whether a message with this intent can fill the slot."""
+        return intent not in self.not_intents and (not self.intents or intent in self.intents)
+
+    def applies_in(self, form: str | None) -> bool:
+        """Whether the mapping can be in force while this form is active."""
+        return form is None or not self.conditions or any(loop == form for loop, _ in self.conditions)
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A slot's declaration."""
+
+    type: str
+    mappings: tuple[SlotMapping, ...] = ()
+    initial_value: Any = None
+
+
+@dataclass(frozen=True)
+class Domain:
+    """The domain, merged from however many files hold it."""
+
+    intents: frozenset[str]
+    entities: frozenset[str]
+    actions: frozenset[str]
+    responses: frozenset[str]
+    slots: Mapping[str, Slot]
+    forms: Mapping[str, tuple[str, ...]]
+    """Each form's required slots."""
+
+    @classmethod
+    def merged(cls, files: Sequence[dict[str, Any]]) -> "Domain":
+        """Combine the data of domain files."""
+
+        def names(section: str) -> frozenset[str]:
+            return frozenset(name for data in files for name in names_in(data.get(section)))
+
+        def entries(section: str) -> dict[str, dict[str, Any]]:
+            return {name: as_map(entry) for data in files for name, entry in as_map(data.get(section)).items()}
+
+        return cls(
+            intents=names("intents"),
+            entities=names("entities"),
+            actions=names("actions"),
+            responses=names("responses"),
+            slots={name: _slot(entry) for name, entry in entries("slots").items()},
+            forms={name: tuple(names_in(entry.get("required_slots"))) for name, entry in entries("forms").items()},
+        )
+
+
+def _slot(entry: dict[str, Any]) -> Slot:
+    mappings = tuple(_mapping(as_map(mapping)) for mapping in as_list(entry.get("mappings")))
+    return Slot(str(entry.get("type", "any")), mappings, entry.get("initial_value"))
+
+
+def _mapping(entry: dict[str, Any]) -> SlotMapping:
+    conditions = map(as_map, as_list(entry.get("conditions")))
+    return SlotMapping(
+        type=str(entry.get("type")),
+        entity=entry.get("entity"),
+        role=entry.get("role"),
+        value=entry.get("value"),
+        intents=tuple(names_in(entry.get("intent"))),
+        not_intents=tuple(names_in(entry.get("not_intent"))),
+        conditions=tuple((each.get("active_loop"), each.get("requested_slot")) for each in conditions),
+    )

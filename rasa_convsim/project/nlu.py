@@ -1,0 +1,80 @@
+"""A project's NLU examples, with their entity annotations."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from rasa_convsim.project.sections import as_list, as_map, items_of
+from rasa_convsim.values import as_written
+
+_ANNOTATION = re.compile(r"\[(?P<words>[^\[\]]+)\](?:\((?P<short>[^()]+)\)|(?P<json>\{[^{}]+\}|\[\s*\{[^\[\]]+\]))")
+
+
+@dataclass(frozen=True)
+class Mention:
+    """The words of an example that stand for an entity."""
+
+    words: str
+    entity: str
+    value: Any
+    role: str | None = None
+
+
+@dataclass(frozen=True)
+class Example:
+    """One thing that a user might say, as plain text between mentions."""
+
+    intent: str
+    parts: tuple[str | Mention, ...]
+
+    @property
+    def mentions(self) -> list[Mention]:
+        """Its entities, in order."""
+        return [part for part in self.parts if isinstance(part, Mention)]
+
+    def text(self, replacing: Mapping[Mention, str] | None = None) -> str:
+        """The example as a message, with other words in place of some mentions."""
+        words = replacing or {}
+        return "".join(part if isinstance(part, str) else words.get(part, part.words) for part in self.parts)
+
+
+def read_examples(files: Iterable[dict[str, Any]]) -> tuple[Example, ...]:
+    """Every intent's examples, in the order of the files."""
+    blocks = (block for block in items_of(files, "nlu") if "intent" in block)
+    return tuple(
+        parse_example(str(as_written(block["intent"])), line)
+        for block in blocks
+        for line in _lines(block.get("examples"))
+        if line
+    )
+
+
+def parse_example(intent: str, line: str) -> Example:
+    """Split `pay [Bob](payee)` and its JSON forms into text and mentions."""
+    parts: list[str | Mention] = []
+    position = 0
+    for match in _ANNOTATION.finditer(line):
+        parts += [line[position : match.start()], _mention(match)]
+        position = match.end()
+    return Example(intent, tuple(part for part in (*parts, line[position:]) if part))
+
+
+def _lines(examples: Any) -> Iterator[str]:
+    if isinstance(examples, str):
+        return (line.strip()[1:].strip() for line in examples.splitlines() if line.strip().startswith("-"))
+    return (str(as_map(example).get("text", "")).strip() for example in as_list(examples))
+
+
+def _mention(match: re.Match[str]) -> str | Mention:
+    words = match["words"]
+    if match["short"]:
+        entity, _, value = match["short"].partition(":")
+        return Mention(words, entity, value or words)
+    try:
+        details = as_map(as_list(json.loads(match["json"]))[0])
+    except ValueError:
+        return words
+    role = details.get("role")
+    return Mention(words, str(details.get("entity")), str(details.get("value", words)), str(role) if role else None)

@@ -1,0 +1,103 @@
+"""Where intents lead, as far as a project's rules and stories show it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from rasa_convsim.project.sections import as_list, as_map, items_of, names_in
+
+
+@dataclass(frozen=True)
+class Routes:
+    """The links between intents and forms."""
+
+    starts: Mapping[str, tuple[str, ...]]
+    """For each intent, the forms that it starts."""
+    follows: Mapping[str, tuple[str, ...]]
+    """For each form, the forms that start when it ends."""
+    cancelling: tuple[tuple[str, ...], ...]
+    """Each row of intents that ends a form early, such as "stop" and then "deny" to "shall we go on?"."""
+    answered: frozenset[str]
+    """The intents that get a reply of their own, so that they are more than an answer to a form."""
+
+    def starting(self, flow: str) -> list[str]:
+        """The intents that start this flow."""
+        return [intent for intent, flows in self.starts.items() if flow in flows]
+
+    def onward(self, flows: Iterable[str]) -> list[str]:
+        """These flows, and all that they lead to."""
+        found = list(flows)
+        for flow in found:
+            found += [later for later in self.follows.get(flow, ()) if later not in found]
+        return found
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    """The steps from one user message to the next."""
+
+    intents: list[str]
+    active: str | None
+    steps: list[dict[str, Any]]
+    previous: "_Stretch | None" = None
+
+    @property
+    def actions(self) -> list[str]:
+        return [str(step["action"]) for step in self.steps if "action" in step]
+
+    @property
+    def strays(self) -> bool:
+        """A form is active, and the message is dealt with outside it."""
+        return bool(self.intents and self.active and self.active not in self.actions)
+
+    @property
+    def cancels(self) -> bool:
+        ends_loop = any("active_loop" in step and step["active_loop"] is None for step in self.steps)
+        return "action_deactivate_loop" in self.actions or (self.strays and ends_loop)
+
+    def ways_here(self) -> list[tuple[str, ...]]:
+        """The intents that the user says from leaving the form up to this stretch."""
+        before = self.previous.ways_here() if self.previous and self.previous.strays else [()]
+        return [(*way, intent) for way in before[:1] for intent in self.intents]
+
+
+def read_routes(files: Iterable[dict[str, Any]], forms: Collection[str]) -> Routes:
+    """Walk every rule and story."""
+    starts: dict[str, list[str]] = defaultdict(list)
+    follows: dict[str, list[str]] = defaultdict(list)
+    cancelling: list[tuple[str, ...]] = []
+    answered: set[str] = set()
+    for stretch in (stretch for story in items_of(files, "rules", "stories") for stretch in _stretches(story)):
+        actions = stretch.actions
+        ran = list(dict.fromkeys(action for action in actions if action in forms))
+        for earlier, later in pairwise(ran):
+            follows[earlier].append(later)
+        for intent in stretch.intents:
+            if ran and ran[0] != stretch.active:
+                starts[intent].append(ran[0])
+        if stretch.cancels and not ran:
+            cancelling += stretch.ways_here()
+        if actions and actions[0] != stretch.active:
+            answered.update(stretch.intents)
+    return Routes(_unique(starts), _unique(follows), tuple(dict.fromkeys(cancelling)), frozenset(answered))
+
+
+def _stretches(story: dict[str, Any]) -> Iterator[_Stretch]:
+    conditions = map(as_map, as_list(story.get("condition")))
+    active = next((condition["active_loop"] for condition in conditions if "active_loop" in condition), None)
+    stretch = _Stretch([], active, [])
+    for step in map(as_map, as_list(story.get("steps"))):
+        intents = [name for option in as_list(step.get("or", step)) for name in names_in(as_map(option).get("intent"))]
+        if intents:
+            yield stretch
+            stretch = _Stretch(intents, active, [], stretch)
+        else:
+            stretch.steps.append(step)
+            active = step.get("active_loop", active)
+    yield stretch
+
+
+def _unique(lists: Mapping[str, list[str]]) -> dict[str, tuple[str, ...]]:
+    return {key: tuple(dict.fromkeys(items)) for key, items in lists.items()}
