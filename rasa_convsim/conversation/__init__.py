@@ -11,7 +11,17 @@ from rasa_convsim.conversation.facts import (
     SessionChanged,
     SlotSet,
 )
+from rasa_convsim.conversation.slots import alike
+from rasa_convsim.conversation.translator import Translator
 from rasa_convsim.conversation.turns import Conversation, Entity, Message, Purpose, Question, Turn, Understanding
+from rasa_convsim.conversation.wording import (
+    show_crash,
+    show_fact,
+    show_message,
+    show_said,
+    show_understanding,
+    show_value,
+)
 
 __all__ = [
     "ActionRan",
@@ -28,6 +38,14 @@ __all__ = [
     "Said",
     "SessionChanged",
     "SlotSet",
+    "Translator",
     "Turn",
     "Understanding",
+    "alike",
+    "show_crash",
+    "show_fact",
+    "show_message",
+    "show_said",
+    "show_understanding",
+    "show_value",
 ]

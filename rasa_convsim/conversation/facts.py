@@ -22,7 +22,7 @@ class Said(Value):
     kind: Literal["said"] = "said"
     text: str | None = None
     buttons: tuple[Button, ...] = ()
-    media: dict[str, Any] = {}
+    media: dict[str, Any] = Field(default_factory=dict)
     """Whatever else it carries: image, attachment, elements, custom."""
     response: str | None = None
     """The name of the domain's response, where one was used."""

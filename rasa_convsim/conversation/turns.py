@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
+from pydantic import Field
+
 from rasa_convsim.conversation.facts import Crash, Fact, Said
 from rasa_convsim.values import Value
 
@@ -19,7 +21,7 @@ class Message(Value):
     button: str | None = None
     """The title of the button that was pressed; `text` is then its payload."""
     purpose: Purpose | None = None
-    metadata: dict[str, Any] = {}
+    metadata: dict[str, Any] = Field(default_factory=dict)
 
 
 class Entity(Value):
@@ -54,7 +56,7 @@ class Turn(Value):
     facts: tuple[Fact, ...] = ()
     crashes: tuple[Crash, ...] = ()
     question: Question | None = None
-    slots: dict[str, Any] = {}
+    slots: dict[str, Any] = Field(default_factory=dict)
     """The slots that held a value when the turn ended."""
     latency_ms: float | None = None
 
@@ -63,6 +65,10 @@ class Turn(Value):
         """What the assistant said."""
         return [fact for fact in self.facts if isinstance(fact, Said)]
 
+    def without_facts(self) -> "Turn":
+        """The state in which the turn ended, with none of what happened in it."""
+        return Turn(number=self.number, question=self.question, slots=self.slots)
+
 
 @dataclass(frozen=True)
 class Conversation:
@@ -70,9 +76,13 @@ class Conversation:
 
     turns: tuple[Turn, ...]
 
+    def all_facts(self) -> Iterator[tuple[int, Fact]]:
+        """Each fact, in order, with the number of its turn."""
+        return ((turn.number, fact) for turn in self.turns for fact in turn.facts)
+
     def facts(self, kind: type[F]) -> Iterator[tuple[int, F]]:
-        """Each fact of one kind, in order, with the number of its turn."""
-        return ((turn.number, fact) for turn in self.turns for fact in turn.facts if isinstance(fact, kind))
+        """The same, for facts of one kind."""
+        return ((turn, fact) for turn, fact in self.all_facts() if isinstance(fact, kind))
 
     @property
     def last_turn(self) -> int:

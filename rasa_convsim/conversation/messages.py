@@ -1,0 +1,45 @@
+"""The content of `user` and `bot` events."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rasa_convsim.conversation.facts import Button, Said
+from rasa_convsim.conversation.turns import Entity, Understanding
+
+Event = Mapping[str, Any]
+
+_MEDIA = ("image", "attachment", "elements", "custom")
+
+
+def said(event: Event) -> Said:
+    """What a `bot` event showed. Quick replies are buttons to the person who taps them."""
+    data = event.get("data") or {}
+    offered = [*_maps(data.get("buttons")), *_maps(data.get("quick_replies"))]
+    return Said(
+        text=_text(event.get("text")),
+        buttons=tuple(Button(title=_text(b.get("title")) or "", payload=_text(b.get("payload"))) for b in offered),
+        media={kind: data[kind] for kind in _MEDIA if data.get(kind)},
+        response=_text((event.get("metadata") or {}).get("utter_action")),
+    )
+
+
+def understanding(event: Event) -> Understanding:
+    """What NLU made of a `user` event."""
+    parsed = event.get("parse_data") or {}
+    intent = parsed.get("intent") or {}
+    return Understanding(
+        intent=intent.get("name"),
+        confidence=intent.get("confidence") if intent.get("name") else None,
+        entities=tuple(
+            Entity(name=str(entity.get("entity")), value=entity.get("value"), role=entity.get("role"))
+            for entity in _maps(parsed.get("entities"))
+        ),
+    )
+
+
+def _maps(value: Any) -> list[Event]:
+    return [item for item in value if isinstance(item, Mapping)] if isinstance(value, list) else []
+
+
+def _text(value: Any) -> str | None:
+    return None if value is None or value == "" else str(value)

@@ -1,0 +1,65 @@
+"""Facts as short lines of text, worded once for failures, reports and the judge."""
+
+import json
+from typing import Any
+
+from rasa_convsim.conversation.facts import ActionRan, Crash, Fact, FlowChanged, Said, SlotSet
+from rasa_convsim.conversation.turns import Message, Understanding
+
+_CRASHES = {
+    "missing": "is not registered",
+    "hung": "hung",
+    "looped": "ran in a loop",
+    "invalid_reply": "returned an invalid reply",
+}
+
+
+def show_value(value: Any) -> str:
+    """A value as JSON, in which "50" and 50 can be told apart."""
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def show_message(message: Message) -> str:
+    """What the user typed or pressed."""
+    return message.text if message.button is None else f"[{message.button}] {message.text}"
+
+
+def show_said(said: Said) -> str:
+    """All that a customer would see of a message."""
+    parts = [said.text.strip()] if said.text else []
+    parts += [
+        f"<{kind}: {value if isinstance(value, str) else show_value(value)}>" for kind, value in said.media.items()
+    ]
+    return " ".join([*parts, *(f"[{button.title}]" for button in said.buttons)]) or "<empty message>"
+
+
+def show_understanding(understood: Understanding) -> str:
+    """The intent with its confidence, and the entities."""
+    intent = understood.intent or "no intent"
+    if understood.confidence is not None:
+        intent += f" ({understood.confidence:.2f})"
+    return ", ".join([intent, *(f"{entity.name}={show_value(entity.value)}" for entity in understood.entities)])
+
+
+def show_crash(crash: Crash) -> str:
+    """Which action failed, and how."""
+    return f"{crash.action} {_CRASHES.get(crash.kind, 'crashed')}: {crash.error}"
+
+
+def show_fact(fact: Fact) -> str:
+    """One line of the event ledger."""
+    if isinstance(fact, Said):
+        return f"bot: {show_said(fact)}"
+    if isinstance(fact, ActionRan):
+        return f"action: {fact.name}"
+    if isinstance(fact, FlowChanged):
+        return f"flow_{fact.change}: {fact.flow}" + _notes(undone=fact.undone)
+    if isinstance(fact, SlotSet):
+        refused = "" if fact.overruled is None else f" (validation refused {show_value(fact.overruled)})"
+        notes = _notes(injected=fact.injected, undone=fact.undone)
+        return f"slot_set: {fact.name} = {show_value(fact.value)}{refused}{notes}"
+    return f"session: {fact.change}"
+
+
+def _notes(**flags: bool) -> str:
+    return "".join(f" ({name})" for name, flag in flags.items() if flag)
