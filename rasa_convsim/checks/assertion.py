@@ -1,0 +1,92 @@
+"""What every assertion is made of. A new one is one subclass: its schema, its check, its label, its message."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+from rasa_convsim.checks.verdict import Verdict, combined, holds, unmet, weakly
+from rasa_convsim.conversation import Conversation, Fact, show_fact
+from rasa_convsim.values import Written
+
+BY_KEY: dict[str, type["Assertion"]] = {}
+
+
+class Assertion(Written):
+    """A check on the tracker's facts. Its fields are what stands under `key` in a scenario."""
+
+    key: ClassVar[str]
+    takes_list: ClassVar[bool] = False
+    """A list may stand under the key, and then every item must hold."""
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if "key" in cls.__dict__:
+            BY_KEY[cls.key] = cls
+
+    @property
+    def label(self) -> str:
+        """Its name in reports."""
+        return f"{self.key}({self.subject})"
+
+    @property
+    @abstractmethod
+    def subject(self) -> str:
+        """What it is about, in a few words."""
+
+    @abstractmethod
+    def check(self, conversation: Conversation) -> Verdict:
+        """Rule on the conversation."""
+
+
+class Occurrence(Assertion):
+    """Holds once some fact matches. These can also be the steps of a sequence."""
+
+    @property
+    @abstractmethod
+    def expected(self) -> str:
+        """The words after "expected"."""
+
+    @abstractmethod
+    def matches(self, fact: Fact) -> bool:
+        """Whether this is the fact that is sought."""
+
+    @abstractmethod
+    def instead(self, conversation: Conversation) -> tuple[str, int]:
+        """What happened in its place, and the turn to look at."""
+
+    def weakness(self, fact: Fact) -> str | None:
+        """Why a matching fact is poor evidence, if it is."""
+        return None
+
+    def advances(self, fact: Fact, earlier: list[Fact]) -> bool:
+        """Whether the fact is this step of a sequence, given those that were the steps before."""
+        return self.matches(fact)
+
+    def found(self, conversation: Conversation) -> Iterator[tuple[int, Fact]]:
+        """The matching facts and their turns."""
+        return ((turn, fact) for turn, fact in conversation.all_facts() if self.matches(fact))
+
+    def check(self, conversation: Conversation) -> Verdict:
+        weak = None
+        for turn, fact in self.found(conversation):
+            if (reason := self.weakness(fact)) is None:
+                return holds(show_fact(fact), turn)
+            weak = weak or weakly(reason, turn)
+        return weak or unmet(self.expected, *self.instead(conversation))
+
+
+class AllOf(Assertion):
+    """The items of a list under one key."""
+
+    items: tuple[Assertion, ...]
+
+    @property
+    def label(self) -> str:
+        return f"{self.items[0].key}({self.subject})"
+
+    @property
+    def subject(self) -> str:
+        return ", ".join(item.subject for item in self.items)
+
+    def check(self, conversation: Conversation) -> Verdict:
+        return combined([item.check(conversation) for item in self.items])

@@ -1,0 +1,134 @@
+"""Assertions on what the assistant said."""
+
+import re
+from collections.abc import Callable
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, model_validator
+
+from rasa_convsim.checks.assertion import Assertion, Occurrence
+from rasa_convsim.checks.verdict import Verdict, holds, violated, weakly
+from rasa_convsim.conversation import Button, Conversation, Fact, Said, show_said, show_value
+from rasa_convsim.project import ResponseName
+from rasa_convsim.values import Text, Written
+
+Test = Callable[[Said], bool]
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError) as error:
+        raise ValueError(f"not a regular expression ({error}); put a backslash before special characters") from None
+    return pattern
+
+
+Pattern = Annotated[Text, AfterValidator(_compiles)]
+
+
+class ButtonLike(Written):
+    """A button by its title, its payload or both."""
+
+    shorthand = "title"
+
+    title: Text | None = None
+    payload: Text | None = None
+
+    @model_validator(mode="after")
+    def _names_one(self) -> "ButtonLike":
+        if self.title is None and self.payload is None:
+            raise ValueError('give the button a "title" or a "payload"')
+        return self
+
+    def fits(self, button: Button) -> bool:
+        return self.title in (None, button.title) and self.payload in (None, button.payload)
+
+
+class _OnMessages(Assertion):
+    utter_name: ResponseName | None = None
+    text_matches: Pattern | None = None
+    buttons: Annotated[tuple[ButtonLike, ...], Field(min_length=1)] | None = None
+
+    @model_validator(mode="after")
+    def _says_something(self) -> "_OnMessages":
+        if not self.tests():
+            raise ValueError(f"give at least one of {', '.join(type(self).model_fields)}")
+        return self
+
+    def tests(self) -> dict[str, Test]:
+        """A test of one message for each field that is given, under its description."""
+        tests: dict[str, Test] = {}
+        if name := self.utter_name:
+            # A retrieval intent's responses are named `utter_faq/topic`.
+            tests[name] = lambda said: name in (said.response, (said.response or "").partition("/")[0])
+        if pattern := self.text_matches:
+            tests[f"text matching /{pattern}/"] = lambda said: bool(said.text and re.search(pattern, said.text))
+        if self.buttons:
+            tests["buttons " + " ".join(f"[{b.title or b.payload}]" for b in self.buttons)] = self.has_buttons
+        return tests
+
+    def has_buttons(self, said: Said) -> bool:
+        """Whether the message shows any of the buttons."""
+        return any(like.fits(button) for like in self.buttons or () for button in said.buttons)
+
+    @property
+    def subject(self) -> str:
+        return ", ".join(self.tests())
+
+
+class BotUttered(_OnMessages, Occurrence):
+    """One message has all that is given."""
+
+    key = "bot_uttered"
+
+    @property
+    def expected(self) -> str:
+        return f"a message with {' and '.join(self.tests())}"
+
+    def has_buttons(self, said: Said) -> bool:
+        return len(said.buttons) == len(self.buttons or ()) and self._begins_alike(said)
+
+    def matches(self, fact: Fact) -> bool:
+        return isinstance(fact, Said) and all(test(fact) for test in self.tests().values())
+
+    def check(self, conversation: Conversation) -> Verdict:
+        verdict = super().check(conversation)
+        if verdict.status == "holds":
+            return verdict
+        messages = [said for _, said in conversation.facts(Said)]
+        loose = [self._begins_alike if test == self.has_buttons else test for test in self.tests().values()]
+        if all(any(map(test, messages)) for test in loose):
+            return weakly(f"no one message has {' and '.join(self.tests())}; they match only in parts", verdict.turn)
+        return verdict
+
+    def instead(self, conversation: Conversation) -> tuple[str, int]:
+        messages = list(conversation.facts(Said))
+        if not messages:
+            return "the assistant said nothing", conversation.last_turn
+        turn, nearest = max(reversed(messages), key=lambda found: self._nearness(found[1]))
+        which = "nearest" if self._nearness(nearest) else "last"
+        return f"the {which} was {_quoted(nearest)}", turn
+
+    def _begins_alike(self, said: Said) -> bool:
+        return bool(said.buttons) and all(map(ButtonLike.fits, self.buttons or (), said.buttons))
+
+    def _nearness(self, said: Said) -> int:
+        words = set(re.findall(r"\w{3,}", self.text_matches or "")) & set(re.findall(r"\w{3,}", said.text or ""))
+        return 100 * sum(test(said) for test in self.tests().values()) + len(words)
+
+
+class BotDidNotUtter(_OnMessages):
+    """No message has any of what is given."""
+
+    key = "bot_did_not_utter"
+
+    def check(self, conversation: Conversation) -> Verdict:
+        tests = self.tests()
+        for turn, said in conversation.facts(Said):
+            if hit := next((description for description, test in tests.items() if test(said)), None):
+                return violated(f"no message with {hit}", f"the assistant said {_quoted(said)}", turn)
+        return holds(f"no message with {' or '.join(tests)}")
+
+
+def _quoted(said: Said) -> str:
+    return show_value(show_said(said)) + (f" ({said.response})" if said.response else "")
