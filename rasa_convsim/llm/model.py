@@ -1,0 +1,58 @@
+"""An `llm:` section of Rasa's `conftest.yml`, and what it means to litellm."""
+
+from typing import Any
+
+from pydantic import ConfigDict, model_validator
+
+from rasa_convsim.files import expand_variables
+from rasa_convsim.values import Text, Value
+
+_PREFIXES = {"self-hosted": "hosted_vllm", "rasa": "openai"}
+_DEFAULT_TIMEOUT_S = 300
+
+
+class ModelChoice(Value):
+    """A provider and a model. Every other key goes to litellm as it is."""
+
+    model_config = ConfigDict(extra="allow")
+
+    provider: Text | None = None
+    model: Text
+
+    @model_validator(mode="after")
+    def _usable(self) -> "ModelChoice":
+        extra = self.model_extra or {}
+        if refused := sorted({"stream", "n", "messages"} & extra.keys()):
+            raise ValueError(f'"{refused[0]}" cannot be set, since one whole reply is needed; remove it')
+        if self.provider in _PREFIXES and not extra.get("api_base"):
+            raise ValueError(f'the provider "{self.provider}" needs "api_base"; add the URL of its server')
+        return self
+
+    @property
+    def name(self) -> str:
+        """litellm's name for the model."""
+        if self.provider is None:
+            return self.model
+        prefix = _PREFIXES.get(self.provider, self.provider) + "/"
+        model = str((self.model_extra or {}).get("deployment") or self.model)
+        return model if model.startswith(prefix) and self.provider != "rasa" else prefix + model
+
+    def arguments(self) -> dict[str, Any]:
+        """The arguments of a completion. Variables are read only now; one that is not set is a `ValueError`."""
+        extra = {key: value for key, value in (self.model_extra or {}).items() if value is not None}
+        extra.pop("deployment", None)
+        extra.setdefault("timeout", extra.pop("request_timeout", _DEFAULT_TIMEOUT_S))
+        arguments: dict[str, Any] = _expanded({**extra, "model": self.name})
+        return arguments
+
+    def switched_to(self, name: str) -> "ModelChoice":
+        """The model that a flag names. A key and an address are kept only for the provider they were given for."""
+        same_provider = "/" not in name or name.partition("/")[0] == self.name.partition("/")[0]
+        kept = {key: value for key, value in (self.model_extra or {}).items() if key != "deployment"}
+        return ModelChoice(provider=self.provider, model=name, **kept) if same_provider else ModelChoice(model=name)
+
+
+def _expanded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _expanded(item) for key, item in value.items()}
+    return expand_variables(value) if isinstance(value, str) else value
