@@ -1,0 +1,55 @@
+"""Finding `eval/`, and the scenario files that a command means."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rasa_convsim.errors import UsageError, shown, suggestion
+from rasa_convsim.project import YAML_SUFFIXES, files_under
+
+
+def find_eval_folder(wanted: Sequence[str | Path], project: Path | None) -> Path:
+    """The `eval/` around the first path given, else the project's, else the nearest above the current folder."""
+    here = Path.cwd()
+    given = next((Path(each).resolve() for each in wanted if Path(each).exists()), None)
+    around = [folder for folder in (given, *given.parents) if folder.name == "eval"] if given else []
+    nearby = [folder / "eval" for folder in (*([project.resolve()] if project else []), here, *here.parents)]
+    usable = (folder for folder in (*around, *nearby) if (folder / "scenarios").is_dir() or conftest_in(folder))
+    return next(usable, here / "eval")
+
+
+def conftest_in(folder: Path) -> Path | None:
+    """The settings file, if there is one."""
+    return next((path for suffix in YAML_SUFFIXES if (path := folder / f"conftest{suffix}").is_file()), None)
+
+
+def find_scenarios(wanted: Sequence[str | Path], eval_folder: Path) -> list[Path]:
+    """The files named by paths and slugs, or all of them. Finding none is an error, lest an empty suite pass."""
+    folder = eval_folder / "scenarios"
+    if wanted:
+        return list(dict.fromkeys(path for each in wanted for path in _named(each, folder)))
+    if found := _scenarios_under(folder):
+        return found
+    raise UsageError(f"no scenarios in {shown(folder)}; write one there, or give the path of a scenario file")
+
+
+def _named(wanted: str | Path, folder: Path) -> list[Path]:
+    path = Path(wanted)
+    if path.is_file():
+        return [path.resolve()]
+    everything = _scenarios_under(folder)
+    if by_slug := [file for file in everything if str(wanted) in (file.stem, file.name)]:
+        return by_slug
+    place = next((each.resolve() for each in (path, folder / path) if each.is_dir()), None)
+    if place is None:
+        raise UsageError(
+            f'no scenario, file or folder "{wanted}"; {suggestion(path.stem, (f.stem for f in everything))}'
+        )
+    # A folder that holds `eval/scenarios` also holds the assistant's own YAML files.
+    if found := everything if folder.is_relative_to(place) else _scenarios_under(place):
+        return found
+    raise UsageError(f"no scenarios in {shown(place)}; their files end in .yml or .yaml")
+
+
+def _scenarios_under(folder: Path) -> list[Path]:
+    files = files_under(folder) if folder.is_dir() else []
+    return [file for file in files if file.suffix.lower() in YAML_SUFFIXES and not file.stem.endswith("conftest")]

@@ -1,0 +1,80 @@
+"""Reading scenario files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rasa_convsim.errors import Fault, Faults, InvalidFiles, nearest, shown
+from rasa_convsim.files import Document, read_yaml
+from rasa_convsim.project import Vocabulary
+from rasa_convsim.scenario.models import Scenario
+from rasa_convsim.values import Written
+
+# A slug names a folder of results, on any system, beside these files.
+_NOT_IN_NAMES = set('/\\<>:"|?*')
+_TAKEN = ("manifest.json", "report.html", "summary.json", "summary.txt")
+
+
+class _Contents(Written):
+    scenario: Scenario
+
+
+@dataclass(frozen=True)
+class ScenarioFile:
+    """A scenario and where it came from."""
+
+    document: Document
+    scenario: Scenario
+
+    @property
+    def slug(self) -> str:
+        """The file's stem, by which commands and results know it."""
+        return self.document.path.stem
+
+    @property
+    def written(self) -> dict[str, Any]:
+        """The data under `scenario:`, as it stands in the file."""
+        return dict(self.document.data["scenario"])
+
+
+def read_scenario(path: Path, vocabulary: Vocabulary | None) -> ScenarioFile:
+    """One scenario, with its names checked against the project, or every fault in it."""
+    document = read_yaml(path, expands=lambda _: True)
+    if not isinstance(document.data, dict) or not any(nearest(key, ["scenario"], 0.8) for key in document.data):
+        raise InvalidFiles([document.fault((), _not_a_scenario(document.data))])
+    if document.data.get("scenario", {}) is None:
+        raise InvalidFiles([document.fault(("scenario",), 'nothing stands under "scenario:"; indent its keys')])
+    return ScenarioFile(document, document.parse(_Contents, vocabulary).scenario)
+
+
+def read_scenarios(paths: Sequence[Path], vocabulary: Vocabulary | None, faults: Faults) -> list[ScenarioFile]:
+    """Those files that are sound; the faults of the others are noted."""
+    files = []
+    slugs: dict[str, Path] = {}
+    for path in paths:
+        if (twin := slugs.setdefault(path.stem.casefold(), path)) != path:
+            faults.found.append(Fault(path, None, f"{shown(twin)} has the same name, and results go by it; rename one"))
+        if not is_folder_name(path.stem) or path.stem.casefold() in _TAKEN:
+            faults.found.append(Fault(path, None, f'"{path.stem}" cannot name a folder of results; rename the file'))
+        with faults.gathering():
+            files.append(read_scenario(path, vocabulary))
+    return files
+
+
+def is_folder_name(name: str) -> bool:
+    """Whether this can be one part of a path on any system."""
+    return bool(name.strip(" .")) and name.isprintable() and not _NOT_IN_NAMES & set(name)
+
+
+def _not_a_scenario(data: Any) -> str:
+    if data is None:
+        return 'this file is empty; begin it with "scenario:", or remove it'
+    if not isinstance(data, dict):
+        return 'a scenario file holds one scenario, under the key "scenario:"'
+    if "name" in data and data.keys() <= Scenario.model_fields.keys():
+        return 'the key "scenario:" is missing; put it first, and indent the rest under it'
+    return (
+        f'this is not a scenario: it has {", ".join(list(data)[:6])} where "scenario:" should be. '
+        "If it belongs to another tool, move it out of the scenarios' folder"
+    )

@@ -1,0 +1,82 @@
+"""A scenario file: Rasa's format, plus optional keys of ours."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, PositiveInt, model_validator
+
+from rasa_convsim.checks import AnyAssertion
+from rasa_convsim.project import SlotName
+from rasa_convsim.scenario.customer import Customer
+from rasa_convsim.scenario.slot_types import check_slot_types
+from rasa_convsim.values import Many, Text, Written
+
+
+class Setup(Written):
+    """The state in which the conversation begins."""
+
+    initial_slots: Annotated[dict[SlotName, Any], AfterValidator(check_slot_types)] = Field(default_factory=dict)
+    metadata: dict[str, Any] = Field(default_factory=dict)
+    """Sent with every message."""
+
+
+class Goals(Written):
+    """What must be true of the whole conversation."""
+
+    criteria: Many[Text] = ()
+    assertions: tuple[AnyAssertion, ...] = ()
+
+
+class Step(Written):
+    """One scripted turn, or a stretch that is left to the simulated user. Its checks see its own turns only."""
+
+    user: Text | None = None
+    simulate: PositiveInt | None = None
+    metadata: dict[str, Any] = Field(default_factory=dict)
+    assertions: tuple[AnyAssertion, ...] = ()
+    criteria: Many[Text] = ()
+
+    @model_validator(mode="after")
+    def _one_speaker(self) -> "Step":
+        if (self.user is None) == (self.simulate is None):
+            raise ValueError('a step needs either "user" (what is said) or "simulate" (how many turns at most)')
+        return self
+
+
+class Scenario(Written):
+    """One customer's conversation, and what must hold of it."""
+
+    name: Text
+    type: Text | None = None
+    tags: Many[Text] = ()
+    simulation_context: Text | None = None
+    persona: Text | None = None
+    max_turns: PositiveInt | None = None
+    stop_when: Many[Text] = ()
+    user: Customer | None = None
+    steps: tuple[Step, ...] = ()
+    setup: Setup = Field(default_factory=Setup)
+    goals: Goals = Field(default_factory=Goals)
+
+    @model_validator(mode="after")
+    def _playable(self) -> "Scenario":
+        if self.simulated and self.simulation_context is None and self.user is None:
+            steps = ' to brief the user of its "simulate" step' if self.steps else ', or "steps"'
+            raise ValueError(f'a scenario needs "simulation_context" or "user"{steps}')
+        return self
+
+    @property
+    def simulated(self) -> bool:
+        """Whether any of its turns are left to a simulated user."""
+        return not self.steps or any(step.simulate for step in self.steps)
+
+    @property
+    def has_assertions(self) -> bool:
+        return any(part.assertions for part in self._checked_parts)
+
+    @property
+    def has_criteria(self) -> bool:
+        return any(part.criteria for part in self._checked_parts)
+
+    @property
+    def _checked_parts(self) -> list[Step | Goals]:
+        return [*self.steps, self.goals]

@@ -1,0 +1,74 @@
+"""`eval/conftest.yml`: Rasa's sections, and ours under `convsim:`, which Rasa ignores."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+
+from rasa_convsim.errors import Faults, nearest
+from rasa_convsim.files import read_yaml
+from rasa_convsim.llm import ModelChoice
+from rasa_convsim.values import Text, Value, Written
+
+
+class _Open(Value):
+    """A section in which Rasa ignores unknown keys, so that we must too."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_keys(cls, data: Any) -> Any:
+        return {key: value for key, value in data.items() if value is not None} if isinstance(data, dict) else data
+
+
+class Simulation(_Open):
+    llm: ModelChoice | None = None
+    simulated_user_prompt: Text | None = None
+    max_concurrent_llm_calls: PositiveInt = 3
+
+
+class Evaluation(_Open):
+    llm: ModelChoice | None = None
+    criteria_judge_prompt: Text | None = None
+    metrics_judge_prompt: Text | None = None
+    max_concurrent_llm_calls: PositiveInt = 3
+
+
+class Settings(Written):
+    """Our own section. A flag of the same name beats each of these."""
+
+    project: Text | None = None
+    """The assistant's folder, relative to the one that holds `eval/`."""
+    strict: bool = False
+    runs: PositiveInt = 1
+    parallel: PositiveInt = 4
+    seed: int = 0
+    max_turns: PositiveInt = 30
+    turn_timeout: PositiveFloat = 30.0
+
+
+class Conftest(_Open):
+    """The whole file. It is optional, as is each part."""
+
+    simulation: Simulation = Field(default_factory=Simulation)
+    evaluation: Evaluation = Field(default_factory=Evaluation)
+    convsim: Settings = Field(default_factory=Settings)
+
+
+def read_conftest(path: Path) -> Conftest:
+    """The settings, or every fault in them."""
+    # A model's key is needed only when the model is about to be called.
+    document = read_yaml(path, expands=lambda location: "llm" not in location)
+    if document.data is None:
+        return Conftest()
+    # Ignoring `evaluaton:` would leave every criterion unjudged, and `convsm:` would turn strictness off.
+    unknown = [key for key in document.data if key not in Conftest.model_fields] if type(document.data) is dict else []
+    faults = Faults()
+    faults.found += [
+        document.fault((key,), f'unknown key "{key}"; did you mean "{meant}"?')
+        for key in unknown
+        if (meant := nearest(key, Conftest.model_fields, likeness=0.8)) and meant not in document.data
+    ]
+    with faults.gathering():
+        conftest = document.parse(Conftest)
+    faults.raise_any()
+    return conftest

@@ -1,0 +1,69 @@
+"""Everything that a command reads before it acts: settings, project and scenarios, all checked."""
+
+import io
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from dotenv import dotenv_values
+
+from rasa_convsim.errors import Faults, UsageError, suggestion
+from rasa_convsim.files import read_text
+from rasa_convsim.project import Project
+from rasa_convsim.scenario.discovery import conftest_in, find_eval_folder, find_scenarios
+from rasa_convsim.scenario.loading import ScenarioFile, read_scenarios
+from rasa_convsim.scenario.settings import Conftest, read_conftest
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """The user's files, known to be sound."""
+
+    eval_folder: Path
+    conftest: Conftest
+    project: Project
+    scenarios: tuple[ScenarioFile, ...]
+
+    def tagged(self, tags: Sequence[str]) -> list[ScenarioFile]:
+        """The scenarios with any of the tags, or all where none is given. A scenario's `type` counts as a tag."""
+        by_file = [(file, {*file.scenario.tags, *filter(None, [file.scenario.type])}) for file in self.scenarios]
+        used = {tag for _, own in by_file for tag in own}
+        if unused := [tag for tag in tags if tag not in used]:
+            raise UsageError(f'no scenario has the tag "{unused[0]}"; {suggestion(unused[0], used)}')
+        return [file for file, own in by_file if not tags or own & set(tags)]
+
+
+@contextmanager
+def open_workspace(wanted: Sequence[str | Path], project_folder: Path | None) -> Iterator[Workspace]:
+    """Read all files or raise all their faults. The project's `.env` is in force inside the block."""
+    eval_folder = find_eval_folder(wanted, project_folder)
+    paths = find_scenarios(wanted, eval_folder)
+    faults = Faults()
+    conftest, project = Conftest(), None
+    with ExitStack() as environment:
+        environment.enter_context(_dotenv(eval_folder.parent))
+        with faults.gathering():
+            if path := conftest_in(eval_folder):
+                conftest = read_conftest(path)
+            root = project_folder or eval_folder.parent / (conftest.convsim.project or "")
+            environment.enter_context(_dotenv(root))
+            project = Project.read(root)
+        scenarios = read_scenarios(paths, project, faults)
+        faults.raise_any()
+        assert project is not None
+        yield Workspace(eval_folder, conftest, project, tuple(scenarios))
+
+
+@contextmanager
+def _dotenv(folder: Path) -> Iterator[None]:
+    path = folder / ".env"
+    values = dotenv_values(stream=io.StringIO(read_text(path))) if path.is_file() else {}
+    added = {name: value for name, value in values.items() if value is not None and name not in os.environ}
+    os.environ.update(added)
+    try:
+        yield
+    finally:
+        for name in added:
+            os.environ.pop(name, None)
