@@ -1,0 +1,21 @@
+"""Seeded choices that are the same on every machine."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class Dice:
+    """Uses only `Random.random`, the one method whose sequence Python promises to keep between versions."""
+
+    def __init__(self, seed: int) -> None:
+        self._random = Random(seed)
+
+    def below(self, limit: int) -> int:
+        """A number from 0 up to but not including the limit; 0 where there is none."""
+        return int(self._random.random() * max(limit, 0))
+
+    def pick(self, choices: Sequence[T]) -> T:
+        return choices[self.below(len(choices))]

@@ -1,0 +1,165 @@
+"""The offline user's words. They come from the scenario and the project's NLU data, and so are in its language."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from rasa_convsim.conversation import Button, alike
+from rasa_convsim.files import Location
+from rasa_convsim.project import Example, Mention, Project, SlotMapping
+from rasa_convsim.scenario import Customer
+from rasa_convsim.users.dice import Dice
+from rasa_convsim.users.payloads import read_payload
+from rasa_convsim.users.wish import Wish
+from rasa_convsim.values import as_written
+
+
+class Phrasebook:
+    """Puts one customer's wishes and facts into words."""
+
+    def __init__(self, project: Project, wish: Wish, dice: Dice) -> None:
+        self._project = project
+        self._wish = wish
+        self._dice = dice
+
+    def saying(self, intent_or_text: str) -> str:
+        """An example of the intent, best one that names no values; any other text is said as it stands."""
+        examples = self._project.examples_of(intent_or_text)
+        plain = [example for example in examples if not example.mentions]
+        return self._dice.pick(plain or examples).text() if examples else intent_or_text
+
+    def request(self, values: Mapping[str, Any], offered: Sequence[str]) -> str:
+        """Ask for the wish, naming the offered slots and, if the examples allow it, no others."""
+
+        def unfitness(example: Example) -> tuple[int, int, int]:
+            slots = self._slots_in(example, values)
+            strangers = len(example.mentions) - len(slots)
+            return strangers, len(set(slots.values()) - set(offered)), len(set(offered) - set(slots.values()))
+
+        examples = [example for intent in self._wish.intents for example in self._project.examples_of(intent)]
+        best = min(map(unfitness, examples))
+        example = self._dice.pick([example for example in examples if unfitness(example) == best])
+        slots = self._slots_in(example, values)
+        return example.text({mention: self._words(slot, values[slot]) for mention, slot in slots.items()})
+
+    def answer(self, slot: str, value: Any, *, correcting: bool = False) -> str:
+        """Give a slot's value in a way that the slot's mappings can take."""
+        mappings = self._mappings(slot)
+        if taught := self._intents_meaning(mappings, value):
+            return self.saying(self._dice.pick(taught))
+        # A slot that takes the whole text would take the words around the value too.
+        if any(mapping.type == "from_text" for mapping in mappings) and not correcting:
+            return str(as_written(value))
+        if not (examples := self._carriers(mappings, correcting)):
+            return self._words(slot, value)
+        example = self._dice.pick(examples)
+        return example.text({example.mentions[0]: self._words(slot, value)})
+
+    def button(self, slot: str, value: Any, buttons: Sequence[Button]) -> Button | None:
+        """The button that gives a slot this value."""
+        mappings = self._mappings(slot)
+        for button in buttons:
+            payload = read_payload(button.payload or "")
+            carried = [payload.values.get(name) for name in (slot, *(m.entity for m in mappings)) if name]
+            carried += [m.value for m in mappings if m.type == "from_intent" and payload.intent in m.intents]
+            if any(alike(as_written(each), as_written(value)) for each in (*carried, button.title, button.payload)):
+                return button
+        return None
+
+    def can_say(self, slot: str, value: Any) -> bool:
+        """Whether the project teaches words for this answer; where it does not, a button is the way it expects."""
+        mappings = self._mappings(slot)
+        return bool(self._intents_meaning(mappings, value) or self._carriers(mappings, correcting=False))
+
+    def can_volunteer(self, slot: str) -> bool:
+        """Whether the slot can be filled by a message that was not asked for."""
+        return any(mapping.type == "from_entity" for mapping in self._mappings(slot))
+
+    def names(self, text: str, slot: str, value: Any) -> bool:
+        """Whether the text gives this value, in any of the project's words for it."""
+        padded = f" {_plain(text)} "
+        return any(f" {_plain(words)} " in padded for words in self._spellings(slot, value))
+
+    def way_out(self, choices: Sequence[str]) -> list[str]:
+        """The intents or texts with which to cancel: the project's own row of them, or else one said twice."""
+        ways = _ways_out(self._project)
+        first = self._dice.pick(choices or [way[0] for way in ways])
+        way = next((way for way in ways if way[0] == first), (first,))
+        return list(way) if len(way) > 1 else [first, first]
+
+    def _mappings(self, slot: str) -> list[SlotMapping]:
+        declared = self._project.domain.slots.get(slot)
+        mappings = list(declared.mappings) if declared else []
+        return [m for m in mappings if any(map(m.applies_in, self._wish.flows))] or mappings
+
+    def _intents_meaning(self, mappings: Sequence[SlotMapping], value: Any) -> list[str]:
+        meant = [i for m in mappings if m.type == "from_intent" and alike(m.value, value) for i in m.intents]
+        if isinstance(value, bool):
+            meant = meant or ["affirm" if value else "deny"]
+        return [intent for intent in meant if self._project.examples_of(intent)]
+
+    def _slots_in(self, example: Example, values: Mapping[str, Any]) -> dict[Mention, str]:
+        """The slot that each mention would fill, where the customer has a value for it."""
+        found: dict[Mention, str] = {}
+        for mention in example.mentions:
+            free = (slot for slot in values if slot not in found.values())
+            if slot := next((s for s in free if any(_fills(m, example, mention) for m in self._mappings(s))), None):
+                found[mention] = slot
+        return found
+
+    def _carriers(self, mappings: Sequence[SlotMapping], correcting: bool) -> list[Example]:
+        """The examples that name just this slot's entity, from the intents that are most like an answer."""
+        routes = self._project.routes
+        fitting = [
+            example
+            for example in self._project.examples
+            if len(example.mentions) == 1 and any(_fills(m, example, example.mentions[0]) for m in mappings)
+        ]
+        intents = {example.intent for example in fitting}
+        corrections = {intent for intent in intents if "correct" in intent.lower()}
+        others = intents - corrections - set(routes.starts)
+        ranks = (
+            corrections if correcting else set(),
+            others & {intent for mapping in mappings for intent in mapping.intents},
+            {intent for intent in others if intent == "inform" or intent.partition("/")[0] not in routes.answered},
+            intents & set(self._wish.intents),
+        )
+        chosen = next((rank for rank in ranks if rank), set())
+        return [example for example in fitting if example.intent in chosen]
+
+    def _spellings(self, slot: str, value: Any) -> list[str]:
+        """The project's words for a value, which may be a code that nobody says; else the value itself."""
+        entities = {mapping.entity for mapping in self._mappings(slot)}
+        written = str(as_written(value))
+        mentions = (mention for example in self._project.examples for mention in example.mentions)
+        return sorted({m.words for m in mentions if m.entity in entities and m.value == written}) or [written]
+
+    def _words(self, slot: str, value: Any) -> str:
+        return self._dice.pick(self._spellings(slot, value))
+
+
+def missing_words(customer: Customer, project: Project) -> Iterator[tuple[Location, str]]:
+    """What the offline user would have to say but has no words for, by its place under `user:`."""
+    if not customer.opening and not any(map(project.examples_of, Wish.of(customer.wants, project).intents)):
+        yield ("wants",), f'no NLU example asks for "{customer.wants}"; give the user an "opening"'
+    intents = project.names("intent") or ()
+    for index, behaviour in enumerate(customer.behaviours):
+        if behaviour.cancels == () and not _ways_out(project):
+            yield ("behaviours", index), 'no rule or story cancels a form; give "cancels" an intent or a text'
+        for words in (behaviour.digresses, *(behaviour.cancels or ())):
+            if words and words in intents and not project.examples_of(words):
+                yield ("behaviours", index), f'the intent "{words}" has no NLU examples; give a text instead'
+
+
+def _ways_out(project: Project) -> list[tuple[str, ...]]:
+    ways = [way for way in project.routes.cancelling if all(map(project.examples_of, way))]
+    # "No" and "out of scope" may end a form too, but they do not say "stop".
+    return [way for way in ways if way[0] not in ("deny", "out_of_scope", "nlu_fallback")] or ways
+
+
+def _fills(mapping: SlotMapping, example: Example, mention: Mention) -> bool:
+    same_entity = (mapping.entity, mapping.role) == (mention.entity, mention.role)
+    return mapping.type == "from_entity" and same_entity and mapping.allows(example.intent)
+
+
+def _plain(text: str) -> str:
+    return " ".join(word.strip(".,;:!?$€£\"'()") for word in text.casefold().split())
