@@ -1,0 +1,163 @@
+"""One run, whole. Its JSON has Rasa's keys, plus ours."""
+
+import hashlib
+import json
+from statistics import fmean
+from typing import Any, Literal
+
+from pydantic import Field, computed_field
+
+from rasa_convsim.conversation import Conversation, Turn
+from rasa_convsim.llm import Usage
+from rasa_convsim.values import Value
+
+Outcome = Literal["passed", "failed", "exhausted", "invalid", "error", "skipped"]
+
+EndReason = Literal[
+    "no_user",
+    "no_judge",
+    "user_done",
+    "user_gave_up",
+    "script_done",
+    "step_failed",
+    "session_ended",
+    "turn_budget",
+    "crash",
+    "broken_role",
+    "outage",
+    "provider_error",
+]
+
+
+class RunId(Value):
+    """What tells one run from every other."""
+
+    slug: str
+    variant: str = ""
+    index: int
+    """From 1."""
+    attempt: int = 1
+
+    def seed(self, suite_seed: int) -> int:
+        """The same in every process and on every machine, whatever else is run."""
+        key = json.dumps([suite_seed, self.slug, self.variant, self.index, self.attempt])
+        return int.from_bytes(hashlib.sha256(key.encode()).digest()[:4], "big")
+
+
+class Ending(Value):
+    """Why the conversation ended, or never began."""
+
+    reason: EndReason
+    detail: str = ""
+
+
+class CheckResult(Value):
+    """One assertion or criterion, with its evidence."""
+
+    kind: Literal["assertion", "criterion"]
+    label: str
+    status: Literal["holds", "violated", "unmet", "not_judged", "not_reached"]
+    message: str = ""
+    turn: int | None = None
+    step: int | None = None
+    """The step to which it belongs, from 1; None for a goal."""
+    weak: bool = False
+
+
+class Finding(Value):
+    """A failure or a warning."""
+
+    check: str
+    turn: int | None = None
+    message: str
+    understood: str | None = None
+    """What the user said in that turn, and what the assistant made of it."""
+
+
+class RunResult(Value):
+    """All that is known of one run."""
+
+    format_version: Literal[1] = 1
+    scenario_slug: str
+    variant: str = ""
+    run_index: int
+    attempt: int = 1
+    seed: int
+    timestamp: str
+    duration_s: float
+    conversation_id: str
+    user: Literal["scripted", "offline", "llm"] | None = None
+    outcome: Outcome
+    reason: str | None = None
+    """Why the outcome is `skipped`, `invalid` or `error`."""
+    ending: Ending
+    failures: tuple[Finding, ...] = ()
+    warnings: tuple[Finding, ...] = ()
+    checks: tuple[CheckResult, ...] = ()
+    criteria_error: str | None = None
+    task_completion: bool | None = None
+    usage: Usage = Field(default_factory=Usage)
+    scenario: dict[str, Any]
+    """As it stood in its file."""
+    transcript: tuple[Turn, ...] = ()
+    events: tuple[dict[str, Any], ...] = ()
+
+    @property
+    def id(self) -> RunId:
+        return RunId(slug=self.scenario_slug, variant=self.variant, index=self.run_index, attempt=self.attempt)
+
+    @property
+    def name(self) -> str:
+        return str(self.scenario.get("name", self.scenario_slug))
+
+    @property
+    def conversation(self) -> Conversation:
+        return Conversation(self.transcript)
+
+    def checks_of(self, kind: str) -> list[CheckResult]:
+        return [check for check in self.checks if check.kind == kind]
+
+    @computed_field
+    def eval_passed(self) -> bool:
+        return self.outcome == "passed"
+
+    @computed_field
+    def criteria(self) -> list[dict[str, Any]]:
+        return self._listed("criterion")
+
+    @computed_field
+    def assertions(self) -> list[dict[str, Any]]:
+        return self._listed("assertion")
+
+    @computed_field
+    def criteria_summary(self) -> dict[str, Any] | None:
+        return self._counted("criterion")
+
+    @computed_field
+    def assertions_summary(self) -> dict[str, Any] | None:
+        return self._counted("assertion")
+
+    @computed_field
+    def latency(self) -> dict[str, Any]:
+        times = {turn.number: turn.latency_ms for turn in self.transcript if turn.user and turn.latency_ms is not None}
+        return {
+            "per_turn": [{"turn": n, "ttft_ms": None, "turn_latency_ms": ms, "gaps_ms": []} for n, ms in times.items()],
+            "avg_ttft_ms": None,
+            "avg_turn_latency_ms": round(fmean(times.values()), 1) if times else None,
+            "avg_gap_ms": None,
+        }
+
+    def passes(self, check: CheckResult) -> bool:
+        """Whether the check counted as passed; a weak pass under `--strict` did not."""
+        failed = any((each.check, each.message) == (check.label, check.message) for each in self.failures)
+        return check.status == "holds" and not failed
+
+    def _listed(self, kind: str) -> list[dict[str, Any]]:
+        return [
+            {"index": index, kind: check.label, "passed": self.passes(check)}
+            for index, check in enumerate(self.checks_of(kind))
+        ]
+
+    def _counted(self, kind: str) -> dict[str, Any] | None:
+        passes = [self.passes(check) for check in self.checks_of(kind)]
+        return {"passed": sum(passes), "total": len(passes), "all_passed": all(passes)} if passes else None
