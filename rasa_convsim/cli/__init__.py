@@ -1,0 +1,30 @@
+"""The `rasa-convsim` command. Each subcommand imports its work only when it runs, so `--help` is quick."""
+
+import os
+import threading
+
+import click
+
+from rasa_convsim.cli.test import test
+
+_GRACE_S = 5
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="rasa-convsim")
+def main() -> None:
+    """Test a Rasa assistant with simulated customers."""
+
+
+main.add_command(test)
+
+
+def script() -> None:
+    """Run `main` as the whole process, which ends even if an action has left a thread of its own running."""
+    try:
+        main(prog_name="rasa-convsim")
+    except SystemExit as leaving:
+        last_resort = threading.Timer(_GRACE_S, os._exit, [leaving.code or 0])
+        last_resort.daemon = True
+        last_resort.start()
+        raise

@@ -1,0 +1,83 @@
+"""A command's two streams, kept clear of whatever the code under test prints."""
+
+import json
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TextIO
+
+from rich.console import Console
+from rich.text import Text
+
+from rasa_convsim.errors import ConvsimError, InvalidFiles, shown
+from rasa_convsim.gate import INTERRUPTED
+from rasa_convsim.reports.words import harmless, plural
+from rasa_convsim.results import Secrets
+from rasa_convsim.values import Value
+
+
+@dataclass(frozen=True)
+class Output:
+    """Results go to stdout, for people or as JSON; progress and errors go to stderr."""
+
+    results: Console
+    messages: Console
+    as_json: bool
+
+    def result(self, value: Value, show: Callable[[Console], None]) -> None:
+        if self.as_json:
+            self._document(value.model_dump(mode="json"))
+        else:
+            show(self.results)
+
+    def error(self, message: str, exit_code: int, **details: Any) -> None:
+        message = Secrets().hidden(message)
+        self.messages.print(Text(harmless(message), "red"), soft_wrap=True)
+        if self.as_json:
+            self._document({"format_version": 1, "passed": False, "exit_code": exit_code, "error": message, **details})
+
+    def _document(self, data: dict[str, Any]) -> None:
+        print(json.dumps(data, indent=2), file=self.results.file, flush=True)
+
+
+@contextmanager
+def command_output(*, as_json: bool, verbose: bool = False) -> Iterator[Output]:
+    """The streams for one command. Expected errors and interruptions become a message and an exit code."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    output = Output(_console(_take_stdout(verbose)), _console(sys.stderr), as_json)
+    try:
+        yield output
+    except InvalidFiles as invalid:
+        faults = [{"file": shown(each.path), "line": each.line, "message": each.message} for each in invalid.faults]
+        output.error(f"{invalid}\n{plural(len(faults), 'fault')}; nothing ran.", invalid.exit_code, faults=faults)
+        raise SystemExit(invalid.exit_code) from None
+    except ConvsimError as error:
+        output.error(f"Error: {error}", error.exit_code)
+        raise SystemExit(error.exit_code) from None
+    except KeyboardInterrupt:
+        output.error("Interrupted.", INTERRUPTED)
+        raise SystemExit(INTERRUPTED) from None
+    except Exception as error:
+        # Python would exit with 1, which says that the assistant failed.
+        output.messages.print_exception(extra_lines=0)
+        output.error(f"This is a fault in rasa-convsim, not in the assistant: {error!r}", ConvsimError.exit_code)
+        raise SystemExit(ConvsimError.exit_code) from None
+
+
+def _console(stream: TextIO) -> Console:
+    return Console(file=stream, highlight=False, markup=False, emoji=False)
+
+
+def _take_stdout(verbose: bool) -> TextIO:
+    """Keep the real stdout for ourselves, for good: an action that was given up on may print until the very end."""
+    try:
+        descriptor = sys.stdout.fileno()
+    except (OSError, ValueError):
+        return sys.stdout
+    sys.stdout.flush()
+    own = os.fdopen(os.dup(descriptor), "w", encoding=sys.stdout.encoding, errors="backslashreplace")
+    os.dup2(sys.stderr.fileno() if verbose else os.open(os.devnull, os.O_WRONLY), descriptor)
+    return own

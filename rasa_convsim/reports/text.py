@@ -1,0 +1,82 @@
+"""`run_N.txt` and `summary.txt`, laid out as Rasa's runner lays them out."""
+
+from collections.abc import Iterable, Iterator
+
+from rasa_convsim.conversation import show_message, show_said
+from rasa_convsim.reports.words import VERDICTS, caveats, check_mark, harmless, one_line, score, tally
+from rasa_convsim.results import Finding, RunResult, SuiteResult
+
+
+def run_text(run: RunResult, inspector_url: str) -> str:
+    """One run, for reading."""
+    head = {
+        "scenario": run.name,
+        "run": run.run_index,
+        "timestamp": run.timestamp,
+        "conversation_id": run.conversation_id,
+        "overall_result": "PASS" if run.outcome == "passed" else "FAIL",
+        "error": run.reason if run.outcome == "error" else None,
+        "outcome": run.outcome,
+        "ended": " — ".join(filter(None, (run.ending.reason, run.ending.detail))),
+        "seed": run.seed,
+    }
+    blocks = {
+        "Failures": list(_findings(run.failures)),
+        "Warnings": list(_findings(run.warnings)),
+        "Quality Criteria Results": list(_criteria(run)) or ["(none defined)"],
+        "Assertion Results": list(_assertions(run)) or ["(none defined)"],
+        "Raw Transcript": [f"[{count}] {one_line(line)}" for count, line in enumerate(_messages(run), 1)],
+        "Crashes": [crash.traceback.rstrip() or crash.error for turn in run.transcript for crash in turn.crashes],
+        "Latency": [f"turn {turn.number}: turn_latency={turn.latency_ms or 0:.0f}ms" for turn in run.transcript[1:]],
+        "Inspector URL": [inspector_url],
+    }
+    lines = [f"{key}: {one_line(str(value))}" for key, value in head.items() if value is not None]
+    for title, block in blocks.items():
+        lines += ["", f"--- {title} ---", *block] if block else []
+    return harmless("\n".join(lines)) + "\n"
+
+
+def summary_text(suite: SuiteResult) -> str:
+    """All scenarios, a line each."""
+    lines = ["EXPERIMENT SUMMARY", ""]
+    lines += [
+        f"[{VERDICTS[each.verdict]}] {one_line(each.name)}  {score(each)}  {each.duration_s:.1f}s  {each.slug}"
+        for each in suite.scenarios
+    ]
+    passed = sum(each.count("passed") for each in suite.scenarios)
+    played = sum(len(each.runs) - each.count("skipped") for each in suite.scenarios)
+    lines += ["", f"Total: {passed}/{played} passed", tally(suite), *caveats(suite)]
+    lines += [f"Warning: {warning}" for warning in suite.warnings]
+    for scenario in (each for each in suite.scenarios if not each.passed):
+        first = next((run.failures for run in scenario.runs if run.failures), ())
+        lines += ["", f"[{VERDICTS[scenario.verdict]}] {scenario.slug}"]
+        lines += [f"  {line}" for line in (*filter(None, [scenario.reason]), *_findings(first))]
+    return harmless("\n".join(lines)) + "\n"
+
+
+def _findings(findings: Iterable[Finding]) -> Iterator[str]:
+    for finding in findings:
+        place = "" if finding.turn is None else f" (turn {finding.turn})"
+        yield one_line(f"{finding.check}{place}: {finding.message}")
+        if finding.understood:
+            yield f"  understood {one_line(finding.understood)}"
+
+
+def _criteria(run: RunResult) -> Iterator[str]:
+    for check in run.checks_of("criterion"):
+        yield f"[{check_mark(run, check)}] {one_line(check.label)}"
+        if check.message:
+            yield f"  rationale: {one_line(check.message)}"
+
+
+def _assertions(run: RunResult) -> Iterator[str]:
+    for check in run.checks_of("assertion"):
+        detail = f" — {check.message}" if check.message and (check.weak or not run.passes(check)) else ""
+        yield one_line(f"[{check_mark(run, check)}] {check.label}{detail}")
+
+
+def _messages(run: RunResult) -> Iterator[str]:
+    for turn in run.transcript:
+        if turn.user:
+            yield f"user: {show_message(turn.user)}"
+        yield from (f"agent: {show_said(said)}" for said in turn.replies)

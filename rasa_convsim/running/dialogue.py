@@ -1,0 +1,68 @@
+"""One live conversation with an assistant."""
+
+import time
+from collections.abc import Awaitable, Mapping
+from typing import Any
+
+from rasa_convsim.assistants import Assistant, Reply, Start
+from rasa_convsim.conversation import Conversation, Message, SessionChanged, Translator, Turn, show_crash
+from rasa_convsim.results import Ending
+from rasa_convsim.users import Seen
+
+
+class Dialogue:
+    """Sends messages, keeps what came back, and knows when the assistant's side has ended the conversation."""
+
+    def __init__(self, assistant: Assistant, conversation_id: str, start: Start) -> None:
+        self._assistant = assistant
+        self._id = conversation_id
+        self._start = start
+        self._translator = Translator()
+        self._evidence: Conversation | None = None
+        self.events: list[Mapping[str, Any]] = []
+        self.seen: list[Seen] = []
+        self.ending: Ending | None = None
+        """Set once no further message can be sent."""
+
+    async def __aenter__(self) -> "Dialogue":
+        await self._exchange(None, self._assistant.open(self._id, self._start))
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._assistant.close(self._id)
+
+    @property
+    def turns(self) -> int:
+        """How many messages the user has sent."""
+        return len(self.seen) - 1
+
+    @property
+    def conversation(self) -> Conversation:
+        return self._translator.conversation
+
+    @property
+    def evidence(self) -> Conversation:
+        """What checks may see. How the assistant behaves while a service is down is not held against it."""
+        return self.conversation if self._evidence is None else self._evidence
+
+    async def say(self, message: Message) -> Turn:
+        """Send one message and wait for all that follows from it."""
+        metadata = {**self._start.metadata, **message.metadata}
+        return await self._exchange(message, self._assistant.send(self._id, message.text, metadata))
+
+    async def _exchange(self, message: Message | None, pending: Awaitable[Reply]) -> Turn:
+        began = time.perf_counter()
+        reply = await pending
+        latency_ms = round((time.perf_counter() - began) * 1000, 1)
+        if reply.outage:
+            self._evidence = self.conversation
+        turn = self._translator.add_turn(message, reply.events, reply.crashes, latency_ms)
+        self.events += reply.events
+        self.seen.append(Seen.of(turn))
+        if reply.outage:
+            self.ending = Ending(reason="outage", detail=reply.outage)
+        elif reply.crashes:
+            self.ending = Ending(reason="crash", detail=show_crash(reply.crashes[0]))
+        elif SessionChanged(change="ended") in turn.facts:
+            self.ending = Ending(reason="session_ended")
+        return turn

@@ -1,0 +1,83 @@
+"""A run's outcome: the first that applies. Faults of the simulator, the judge or the network are never failures."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rasa_convsim.conversation import Conversation, show_crash, show_message, show_understanding, show_value
+from rasa_convsim.results import CheckResult, Finding, Outcome
+from rasa_convsim.running.play import Played
+
+
+@dataclass(frozen=True)
+class Decision:
+    outcome: Outcome
+    reason: str | None = None
+    failures: tuple[Finding, ...] = ()
+    warnings: tuple[Finding, ...] = ()
+
+
+def decide(played: Played, checks: Sequence[CheckResult], judge_error: str | None, *, strict: bool) -> Decision:
+    """Weigh the ending and the checks."""
+    ending, conversation = played.ending, played.conversation
+    if ending.reason in ("no_user", "no_judge"):
+        return Decision("skipped", ending.detail)
+
+    def findings(status: str, *, weak: bool = False) -> list[Finding]:
+        chosen = (check for check in checks if (check.status, check.weak) == (status, weak))
+        return [_finding(conversation, check.label, check.turn, check.message) for check in chosen]
+
+    violated = _crashes(conversation) + findings("violated")
+    weak = findings("holds", weak=True)
+    if not checks:
+        weak.append(Finding(check="no checks", message="nothing is checked; add assertions or criteria"))
+    unmet = findings("unmet") + _unfinished(played, checks) + (weak if strict else [])
+    unplayed = [Finding(check="user", message=f'no moment came to play "{part}"') for part in played.unplayed]
+    warnings = tuple([] if strict else weak)
+
+    if violated:
+        return Decision("failed", None, (*violated, *unmet), warnings)
+    if ending.reason == "broken_role":
+        return Decision("invalid", ending.detail)
+    if ending.reason in ("outage", "provider_error"):
+        return Decision("error", ending.detail)
+    if ending.reason == "turn_budget":
+        return Decision("exhausted", None, (_exhaustion(played), *unmet), warnings)
+    if unmet:
+        return Decision("failed", None, tuple(unmet), warnings)
+    if judge_error:
+        return Decision("error", judge_error, (), warnings)
+    if unplayed and strict:
+        return Decision("invalid", f"strict, and {unplayed[0].message}")
+    return Decision("passed", None, (), (*warnings, *unplayed))
+
+
+def _crashes(conversation: Conversation) -> list[Finding]:
+    return [
+        _finding(conversation, f"action_crashed({crash.action})", turn.number, show_crash(crash))
+        for turn in conversation.turns
+        for crash in turn.crashes
+    ]
+
+
+def _unfinished(played: Played, checks: Sequence[CheckResult]) -> list[Finding]:
+    """An assistant that hangs up mid-script must not pass on the steps that it never heard."""
+    if played.ending.reason != "session_ended" or not any(check.status == "not_reached" for check in checks):
+        return []
+    message = f"the assistant ended the session before step {len(played.steps) + 1}"
+    return [_finding(played.conversation, "steps", played.conversation.last_turn, message)]
+
+
+def _exhaustion(played: Played) -> Finding:
+    conversation, message = played.conversation, played.ending.detail
+    if question := conversation.turns[-1].question:
+        times = sum(turn.question == question for turn in conversation.turns)
+        message += f"; the assistant was waiting for {question.slot} after {times} of them"
+    return _finding(conversation, "max_turns", conversation.last_turn, message)
+
+
+def _finding(conversation: Conversation, check: str, number: int | None, message: str) -> Finding:
+    turn = conversation.turns[number] if number is not None else None
+    understood = None
+    if turn and turn.user and turn.understood:
+        understood = f"{show_value(show_message(turn.user))} as {show_understanding(turn.understood)}"
+    return Finding(check=check, turn=number, message=message, understood=understood)
