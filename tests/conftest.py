@@ -1,0 +1,59 @@
+"""Fixtures for every test. A test process holds only the sample bank; any other assistant gets a process of its own."""
+
+import asyncio
+import os
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+from hypothesis import settings
+
+from rasa_convsim.assistants import Target, connect
+from rasa_convsim.project import Layout
+from tests.support.provider import serving
+from tests.support.suites import BANK, REPOSITORY, Suite
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def healthy_bank(monkeypatch):
+    monkeypatch.delenv("BANK_DEFECT", raising=False)
+
+
+@pytest.fixture(scope="session")
+def bank(tmp_path_factory):
+    """The sample bank's folder, with a model that matches its files."""
+
+    async def is_stale(*, train):
+        async with connect(Layout.of(BANK), Target(train=train), lambda _: None) as assistant:
+            return bool(assistant.identity.warnings)
+
+    shared_by_workers = tmp_path_factory.getbasetemp().parent
+    with FileLock(shared_by_workers / "bank.lock"):
+        if asyncio.run(is_stale(train=False)):
+            asyncio.run(is_stale(train=True))
+    return BANK
+
+
+@pytest.fixture
+def suite(bank, tmp_path, monkeypatch):
+    """An empty suite for the sample bank, in the current folder."""
+    monkeypatch.chdir(tmp_path)
+    return Suite(tmp_path.resolve(), bank)
+
+
+@pytest.fixture
+def provider():
+    with serving() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """Real users' files, which are kept outside this repository."""
+    folder = Path(os.environ.get("CONVSIM_SAMPLES", REPOSITORY.parent / "shared" / "samples"))
+    if not folder.is_dir():
+        pytest.skip("real users' sample files are not here; set CONVSIM_SAMPLES to their folder")
+    return folder
