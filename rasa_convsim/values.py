@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, ClassVar, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveInt, ValidationError, model_validator
 from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from rasa_convsim.errors import nearest, suggestion
@@ -75,10 +75,17 @@ def _text(value: Any) -> Any:
     return as_written(value)
 
 
+def _not_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError(f"expected a whole number, found {as_written(value)}; say how many")
+    return value
+
+
 def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
 Text = Annotated[str, BeforeValidator(_text)]
+Count = Annotated[PositiveInt, BeforeValidator(_not_boolean)]
 Many = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 """A list, for which a single item may stand."""

@@ -2,12 +2,12 @@
 
 from typing import Annotated, Any, ClassVar, Literal, TypeGuard
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
 from rasa_convsim.checks.assertion import Occurrence
 from rasa_convsim.checks.verdict import listing
 from rasa_convsim.conversation import Conversation, Fact, FlowChange, FlowChanged
-from rasa_convsim.project import FlowName
+from rasa_convsim.project import FlowName, Project
 from rasa_convsim.values import Many, Text
 
 
@@ -27,7 +27,9 @@ class FlowStarted(Occurrence):
         return super().spelt_out(data["flow_id"] if isinstance(data, dict) and list(data) == ["flow_id"] else data)
 
     @model_validator(mode="after")
-    def _all_takes_one(self) -> "FlowStarted":
+    def _unambiguous(self) -> "FlowStarted":
+        if len(self.flow_ids) > 1 and "operator" not in self.model_fields_set:
+            raise ValueError('add "operator: any" if one of these flows is enough, or write one flow_started for each')
         if self.operator == "all" and len(self.flow_ids) > 1:
             raise ValueError('"operator: all" takes one flow; write one flow_started for each')
         return self
@@ -55,6 +57,12 @@ class FlowReached(Occurrence):
 
     flow_id: FlowName
     flow_step_id: Text | None = None
+
+    @model_validator(mode="after")
+    def _has_steps(self, info: ValidationInfo) -> "FlowReached":
+        if self.flow_step_id and isinstance(info.context, Project) and self.flow_id in info.context.domain.forms:
+            raise ValueError(f'"{self.flow_id}" is a form, and forms have no steps; remove "flow_step_id"')
+        return self
 
     @property
     def subject(self) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -48,6 +48,13 @@ class _OnMessages(Assertion):
     utter_name: ResponseName | None = None
     text_matches: Pattern | None = None
     buttons: Annotated[tuple[ButtonLike, ...], Field(min_length=1)] | None = None
+
+    @classmethod
+    def spelt_out(cls, data: Any) -> Any:
+        # `text_matches: #12` is a comment to YAML, and dropping the key would leave a laxer check.
+        if isinstance(data, dict) and (empty := [key for key in cls.model_fields if data.get(key, "") is None]):
+            raise ValueError(f'"{empty[0]}" is empty; remove it, or put quotes around text that starts with "#"')
+        return data
 
     @model_validator(mode="after")
     def _says_something(self) -> "_OnMessages":

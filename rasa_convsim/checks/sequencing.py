@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from pydantic import Field, PlainValidator, ValidationInfo
+from pydantic import PlainValidator, ValidationInfo
 
 from rasa_convsim.checks.assertion import BY_KEY, Assertion, Occurrence
 from rasa_convsim.checks.parsing import parse_assertion
@@ -31,10 +31,12 @@ class Sequencing(Assertion):
 
     key = "sequencing"
 
-    steps: Annotated[tuple[Annotated[Occurrence, PlainValidator(_parse_step)], ...], Field(min_length=1)]
+    steps: tuple[Annotated[Occurrence, PlainValidator(_parse_step)], ...]
 
     @classmethod
     def spelt_out(cls, data: Any) -> Any:
+        if not isinstance(data, list) or not data:
+            raise ValueError('"sequencing" takes a list of steps, such as "- action_executed: action_name"')
         return {"steps": data}
 
     @property

@@ -52,6 +52,10 @@ class SlotWasSet(_OnSlot, Occurrence):
             return f"{self.name} was set by the scenario's own setup, not by the assistant"
         if fact.value is None and not self.has_value:
             return f"{self.name} was only ever cleared; it never held a value"
+        if self.has_value and isinstance(fact.value, bool) != isinstance(self.value, bool):
+            return (
+                f"{self.name} was set to {show_value(fact.value)}, which only Python takes for {show_value(self.value)}"
+            )
         return None
 
     def advances(self, fact: Fact, earlier: list[Fact]) -> bool:

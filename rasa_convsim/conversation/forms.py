@@ -21,11 +21,14 @@ class Forms:
     """In this run the form has asked for nothing more."""
     rejected: bool = False
     interrupted: bool = False
+    unbroken: bool = False
+    """The form has rejected no message since it last ran."""
 
     def on_action(self, name: str) -> "Step":
         if self.active is None:
             return replace(self, running=False), []
         state = replace(self, running=name == self.active, filled=False, rejected=False)
+        state = replace(state, unbroken=self.unbroken or state.running)
         if state.running and self.interrupted:
             return replace(state, interrupted=False), [FlowChanged(flow=name, change="resumed")]
         if not state.running and self.rejected and not self.interrupted and name not in _NOT_AN_INTERRUPTION:
@@ -33,7 +36,7 @@ class Forms:
         return state, []
 
     def on_rejection(self, name: str) -> "Step":
-        return replace(self, rejected=self.rejected or name == self.active), []
+        return (replace(self, rejected=True, unbroken=False) if name == self.active else self), []
 
     def on_request(self, slot: str | None) -> "Step":
         return replace(self, requested=slot, filled=self.running and slot is None), []
@@ -47,7 +50,7 @@ class Forms:
         changes = [FlowChanged(flow=self.active, change="interrupted")] if self.active and not self.interrupted else []
         changes.append(FlowChanged(flow=name, change="resumed" if name in self.parked else "started"))
         parked = tuple(form for form in (*self.parked, self.active) if form and form != name)
-        return Forms(active=name, parked=parked, running=True), changes
+        return Forms(active=name, parked=parked, running=True, unbroken=True), changes
 
     def on_reset(self) -> "Step":
         return Forms(), [FlowChanged(flow=form, change="cancelled") for form in (self.active, *self.parked) if form]

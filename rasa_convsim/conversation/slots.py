@@ -1,6 +1,8 @@
 """Slot events, settled. Rasa writes a slot once as extracted and again as validated; only the last write is a fact."""
 
+import re
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, Literal
 
 from rasa_convsim.conversation.facts import SlotSet
@@ -12,10 +14,16 @@ def alike(one: Any, other: Any) -> bool:
     """Whether two values say the same to a person, as "50" and 50.0 or "bob" and "Bob" do."""
     if one is None or other is None or isinstance(one, bool) != isinstance(other, bool):
         return one is other
+    texts = [str(value).strip().casefold() for value in (one, other)]
+    if one == other or texts[0] == texts[1]:
+        return True
+    # Codes such as "007" and "7" differ, and so do long account numbers that a float would round together.
+    if isinstance(one, str) and isinstance(other, str) and any(re.match(r"0\d", text) for text in texts):
+        return False
     try:
-        return one == other or float(one) == float(other)
-    except (TypeError, ValueError, OverflowError):
-        return str(one).strip().casefold() == str(other).strip().casefold()
+        return Decimal(texts[0]) == Decimal(texts[1])
+    except ArithmeticError:
+        return False
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Tracker events in, turns of facts out."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rasa_convsim.conversation import messages
@@ -34,6 +34,7 @@ class Translator:
         self._slots = Slots()
         self._writer: Writer = "setup"
         self._checkpoints: list[_Checkpoint] = []
+        self._slots_at_action: dict[str, Any] = {}
 
     @property
     def conversation(self) -> Conversation:
@@ -77,7 +78,8 @@ class Translator:
         self._facts += changes
 
     def _user(self, event: Event) -> None:
-        self._checkpoints.append(_Checkpoint(len(self._turns), len(self._facts), self._forms, dict(self._slots.values)))
+        # A rewind also takes back the listening before the message, and any slot that was injected since.
+        self._checkpoints.append(_Checkpoint(len(self._turns), len(self._facts), self._forms, self._slots_at_action))
         self._understood = self._understood or messages.understanding(event)
         self._slots.on_message()
         self._writer = "extraction"
@@ -88,6 +90,10 @@ class Translator:
     def _action(self, event: Event) -> None:
         name = event.get("name") or ""
         self._slots.on_action()
+        self._slots_at_action = dict(self._slots.values)
+        if self._writer == "extraction" and name == self._forms.active and self._forms.unbroken:
+            # Rasa folds a form's plain answers into the message before them, so one rewind takes them all back.
+            del self._checkpoints[-1:]
         self._follow(self._forms.on_action(name))
         if name == "action_listen":
             self._writer = "setup"
@@ -103,10 +109,18 @@ class Translator:
         name = event.get("name")
         # Rasa's two-stage fallback is a loop too, but no task of the user's.
         if name != "action_two_stage_fallback":
+            if name is None:
+                self._forget_interruption()
             self._follow(self._forms.on_loop(name))
         # Only the form's own run validates; an action that merely activates a form is not its validator.
         if name and self._facts.count(ActionRan(name=name)):
             self._writer = "form"
+
+    def _forget_interruption(self) -> None:
+        """Actions that lead up to a form's cancellation in the same turn are part of it, not a digression."""
+        changes = [fact for fact in self._facts if isinstance(fact, FlowChanged)]
+        if changes and changes[-1] == FlowChanged(flow=self._forms.active or "", change="interrupted"):
+            self._facts = [fact for fact in self._facts if fact is not changes[-1]]
 
     def _slot(self, event: Event) -> None:
         name, value = str(event.get("name")), event.get("value")
@@ -135,6 +149,7 @@ class Translator:
 
     def _reset_slots(self, _: Event) -> None:
         self._facts.append(SessionChanged(change="slots_reset"))
+        self._forms = replace(self._forms, requested=None)
         self._slots.replace_all({})
 
     def _rewind(self, _: Event) -> None:
@@ -143,6 +158,9 @@ class Translator:
             self._forms = point.forms
             self._slots.replace_all(point.slots)
             self._undo_since(point)
+        else:
+            # With no message left to take back, Rasa drops all that the session began with.
+            self._slots.replace_all({})
         self._facts.append(SessionChanged(change="rewound"))
 
     def _undo_since(self, point: _Checkpoint) -> None:

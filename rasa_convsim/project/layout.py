@@ -1,7 +1,10 @@
 """Where a Rasa project keeps its files."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+from rasa_convsim.errors import Fault, InvalidFiles
 
 YAML_SUFFIXES = (".yml", ".yaml")
 
@@ -38,9 +41,22 @@ def files_under(path: Path | None) -> list[Path]:
     """The file itself, or the visible files below the folder, in an order that is the same on every machine."""
     if path is None or not path.is_dir():
         return [path] if path else []
-    found = (file for file in path.rglob("*") if file.is_file())
-    visible = (file for file in found if not any(part.startswith(".") for part in file.relative_to(path).parts))
-    return sorted(visible, key=Path.as_posix)
+    return sorted(_walk(path, ()), key=Path.as_posix)
+
+
+def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
+    """Unlike `rglob`, this passes over no linked or unreadable folder, whose scenarios would silently not run."""
+    if folder.resolve() in above:
+        return
+    try:
+        entries = [entry for entry in folder.iterdir() if not entry.name.startswith(".")]
+    except OSError as error:
+        raise InvalidFiles([Fault(folder, None, f"cannot be read: {error.strerror}")]) from None
+    for entry in entries:
+        if entry.is_dir():
+            yield from _walk(entry, (*above, folder.resolve()))
+        elif entry.is_file() or (entry.is_symlink() and entry.suffix in YAML_SUFFIXES):
+            yield entry
 
 
 def _first(root: Path, *names: str) -> Path | None:

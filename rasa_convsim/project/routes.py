@@ -10,6 +10,19 @@ from rasa_convsim.project.sections import as_list, as_map, items_of, names_in
 
 
 @dataclass(frozen=True)
+class Prompt:
+    """A response after which a story waits for an intent that runs or ends a form, such as "shall we go on?"."""
+
+    after: tuple[str, ...]
+    """The intents that bring it about."""
+    response: str
+    answer: str
+    form: str | None
+    """The form that the answer runs; None if it cancels the active one."""
+    mid_form: bool
+
+
+@dataclass(frozen=True)
 class Routes:
     """The links between intents and forms."""
 
@@ -21,6 +34,9 @@ class Routes:
     """Each row of intents that ends a form early, such as "stop" and then "deny" to "shall we go on?"."""
     answered: frozenset[str]
     """The intents that get a reply of their own, so that they are more than an answer to a form."""
+    replies: Mapping[str, tuple[str, ...]]
+    """For each intent, the actions that follow it."""
+    prompts: tuple[Prompt, ...]
 
     def starting(self, flow: str) -> list[str]:
         """The intents that start this flow."""
@@ -62,6 +78,13 @@ class _Stretch:
         before = self.previous.ways_here() if self.previous and self.previous.strays else [()]
         return [(*way, intent) for way in before[:1] for intent in self.intents]
 
+    def prompts(self, form: str | None) -> list[Prompt]:
+        """This stretch, which runs the form or else cancels, as the answer to what was said just before."""
+        before = self.previous
+        if not (before and before.actions and before.actions[-1].startswith("utter_")):
+            return []
+        return [Prompt(tuple(before.intents), before.actions[-1], each, form, before.strays) for each in self.intents]
+
 
 def read_routes(files: Iterable[dict[str, Any]], forms: Collection[str]) -> Routes:
     """Walk every rule and story."""
@@ -69,19 +92,33 @@ def read_routes(files: Iterable[dict[str, Any]], forms: Collection[str]) -> Rout
     follows: dict[str, list[str]] = defaultdict(list)
     cancelling: list[tuple[str, ...]] = []
     answered: set[str] = set()
+    replies: dict[str, list[str]] = defaultdict(list)
+    prompts: list[Prompt] = []
     for stretch in (stretch for story in items_of(files, "rules", "stories") for stretch in _stretches(story)):
         actions = stretch.actions
         ran = list(dict.fromkeys(action for action in actions if action in forms))
         for earlier, later in pairwise(ran):
-            follows[earlier].append(later)
+            # Going back to a form that was interrupted does not make it a sequel.
+            if later != stretch.active:
+                follows[earlier].append(later)
+        if ran or stretch.cancels:
+            prompts += stretch.prompts(ran[0] if ran else None)
         for intent in stretch.intents:
+            replies[intent] += actions
             if ran and ran[0] != stretch.active:
                 starts[intent].append(ran[0])
         if stretch.cancels and not ran:
             cancelling += stretch.ways_here()
         if actions and actions[0] != stretch.active:
             answered.update(stretch.intents)
-    return Routes(_unique(starts), _unique(follows), tuple(dict.fromkeys(cancelling)), frozenset(answered))
+    return Routes(
+        starts=_unique(starts),
+        follows=_unique(follows),
+        cancelling=tuple(dict.fromkeys(cancelling)),
+        answered=frozenset(answered),
+        replies=_unique(replies),
+        prompts=tuple(dict.fromkeys(prompts)),
+    )
 
 
 def _stretches(story: dict[str, Any]) -> Iterator[_Stretch]:

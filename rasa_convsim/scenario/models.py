@@ -2,13 +2,13 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, PositiveInt, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from rasa_convsim.checks import AnyAssertion
 from rasa_convsim.project import SlotName
 from rasa_convsim.scenario.customer import Customer
 from rasa_convsim.scenario.slot_types import check_slot_types
-from rasa_convsim.values import Many, Text, Written
+from rasa_convsim.values import Count, Many, Text, Written
 
 
 class Setup(Written):
@@ -30,7 +30,7 @@ class Step(Written):
     """One scripted turn, or a stretch that is left to the simulated user. Its checks see its own turns only."""
 
     user: Text | None = None
-    simulate: PositiveInt | None = None
+    simulate: Count | None = None
     metadata: dict[str, Any] = Field(default_factory=dict)
     assertions: tuple[AnyAssertion, ...] = ()
     criteria: Many[Text] = ()
@@ -50,7 +50,7 @@ class Scenario(Written):
     tags: Many[Text] = ()
     simulation_context: Text | None = None
     persona: Text | None = None
-    max_turns: PositiveInt | None = None
+    max_turns: Count | None = None
     stop_when: Many[Text] = ()
     user: Customer | None = None
     steps: tuple[Step, ...] = ()

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from rasa_convsim.errors import Faults, nearest
 from rasa_convsim.files import read_yaml
 from rasa_convsim.llm import ModelChoice
-from rasa_convsim.values import Text, Value, Written
+from rasa_convsim.values import Count, Text, Value, Written
 
 
 class _Open(Value):
@@ -23,14 +23,14 @@ class _Open(Value):
 class Simulation(_Open):
     llm: ModelChoice | None = None
     simulated_user_prompt: Text | None = None
-    max_concurrent_llm_calls: PositiveInt = 3
+    max_concurrent_llm_calls: Count = 3
 
 
 class Evaluation(_Open):
     llm: ModelChoice | None = None
     criteria_judge_prompt: Text | None = None
     metrics_judge_prompt: Text | None = None
-    max_concurrent_llm_calls: PositiveInt = 3
+    max_concurrent_llm_calls: Count = 3
 
 
 class Settings(Written):
@@ -39,10 +39,10 @@ class Settings(Written):
     project: Text | None = None
     """The assistant's folder, relative to the one that holds `eval/`."""
     strict: bool = False
-    runs: PositiveInt = 1
-    parallel: PositiveInt = 4
+    runs: Count = 1
+    parallel: Count = 4
     seed: int = 0
-    max_turns: PositiveInt = 30
+    max_turns: Count = 30
     turn_timeout: PositiveFloat = 30.0
 
 

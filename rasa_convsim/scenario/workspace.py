@@ -47,9 +47,12 @@ def open_workspace(wanted: Sequence[str | Path], project_folder: Path | None) ->
         with faults.gathering():
             if path := conftest_in(eval_folder):
                 conftest = read_conftest(path)
+        # Faulty settings leave the project's place unknown, unless a flag gives it.
+        if project_folder or not faults.found:
             root = project_folder or eval_folder.parent / (conftest.convsim.project or "")
-            environment.enter_context(_dotenv(root))
-            project = Project.read(root)
+            with faults.gathering():
+                environment.enter_context(_dotenv(root))
+                project = Project.read(root)
         scenarios = read_scenarios(paths, project, faults)
         faults.raise_any()
         assert project is not None
