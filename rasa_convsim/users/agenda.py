@@ -1,9 +1,9 @@
 """When the offline user's behaviours fall due."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from rasa_convsim.scenario import Customer
 from rasa_convsim.users.dice import Dice
 
 Kind = Literal["corrects", "digresses", "repeats", "cancels"]
@@ -14,50 +14,61 @@ class Aside:
     """Something to say in place of an answer."""
 
     kind: Kind
-    after: int
-    """How many answers come before it."""
-    about: tuple[str, ...] = ()
-    """The slot to correct, or the intents or texts to say."""
+    about: str = ""
+    """The slot to correct, or the intent or text to say."""
 
     def __str__(self) -> str:
-        return f"{self.kind}: {', '.join(self.about)}" if self.about else self.kind
+        return f"{self.kind}: {self.about}" if self.about else self.kind
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A question: the slot that is asked for, and the one that was given just before."""
+
+    slot: str
+    previous: str | None = None
+
+
+Suits = Callable[[Aside, Moment], bool]
 
 
 class Agenda:
-    """The behaviours that are still to be played, each at a seeded question."""
+    """The behaviours that are still to be played. Each is as likely at one question that suits it as at another."""
 
-    def __init__(self, customer: Customer, questions: int, dice: Dice) -> None:
-        """`questions` is how many the user expects to be asked."""
+    def __init__(self, asides: Sequence[Aside], suits: Suits, dice: Dice) -> None:
+        self.pending = list(asides)
+        self._suits = suits
         self._dice = dice
-        self.pending: list[Aside] = []
-        for behaviour in customer.behaviours:
-            if behaviour.digresses:
-                self.pending.append(Aside("digresses", dice.below(questions), (behaviour.digresses,)))
-            self.pending += [Aside("repeats", dice.below(questions)) for _ in range(behaviour.repeats or 0)]
-        choices = next((each.cancels for each in customer.behaviours if each.cancels is not None), None)
-        if choices is not None:
-            # Cancelling ends the conversation, so it waits for whatever else is planned.
-            corrects = any(behaviour.corrects for behaviour in customer.behaviours)
-            after = max([questions - 1 if corrects else dice.below(questions), *(each.after for each in self.pending)])
-            self.pending.append(Aside("cancels", after, choices))
+        self._passed_over: set[tuple[Aside, str]] = set()
 
-    def plan_correction(self, slot: str, answers: int, questions_left: int) -> None:
-        """A wrong value has just been given."""
-        self.pending.insert(0, Aside("corrects", answers + self._dice.below(questions_left), (slot,)))
+    @property
+    def cancelling(self) -> Aside | None:
+        return next((aside for aside in self.pending if aside.kind == "cancels"), None)
 
-    def has(self, kind: Kind) -> bool:
-        return any(aside.kind == kind for aside in self.pending)
+    def take(self, kind: Kind | None = None, about: str | None = None) -> Aside | None:
+        """The first such behaviour, whether or not it is due."""
+        found = next((each for each in self.pending if kind in (None, each.kind) and about in (None, each.about)), None)
+        if found:
+            self.pending.remove(found)
+        return found
 
-    def take_correction(self, slot: str | None = None) -> Aside | None:
-        """The correction of this slot, or of any, whether or not it is due."""
-        return self._take([each for each in self.pending if each.kind == "corrects" and slot in (None, *each.about)])
+    def take_due(self, now: Moment, ahead: Sequence[Moment], *, more_to_come: bool = False) -> Aside | None:
+        """A behaviour to play now, given the questions that are sure to follow."""
+        cancel = self.cancelling
+        # Cancelling ends the conversation, so all else comes before its last chance, and it waits for them.
+        while cancel and ahead and not self._suits(cancel, ahead[-1]):
+            ahead = ahead[:-1]
+        others = [aside for aside in self.pending if aside.kind != "cancels"]
+        due = next((aside for aside in others if self._is_due(aside, now, ahead)), None)
+        if not due and cancel and not (ahead and (others or more_to_come)) and self._is_due(cancel, now, ahead):
+            due = cancel
+        return self.take(due.kind, due.about) if due else None
 
-    def take_due(self, answers: int, *, last_chance: bool) -> Aside | None:
-        """The next behaviour whose moment has come."""
-        return self._take([aside for aside in self.pending if last_chance or aside.after <= answers])
-
-    def _take(self, asides: list[Aside]) -> Aside | None:
-        if not asides:
-            return None
-        self.pending.remove(asides[0])
-        return asides[0]
+    def _is_due(self, aside: Aside, now: Moment, ahead: Sequence[Moment]) -> bool:
+        if not self._suits(aside, now):
+            return False
+        later = sum(self._suits(aside, moment) for moment in ahead)
+        if later and ((aside, now.slot) in self._passed_over or self._dice.below(later + 1)):
+            self._passed_over.add((aside, now.slot))
+            return False
+        return True

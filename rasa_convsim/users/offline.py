@@ -1,17 +1,18 @@
 """A customer played from a scenario's `user:` data, with no LLM."""
 
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections.abc import Collection, Iterator, Sequence
 
 from rasa_convsim.conversation import Button, Message, Purpose, Question
 from rasa_convsim.project import Project
 from rasa_convsim.scenario import Customer
-from rasa_convsim.users.agenda import Agenda, Aside
+from rasa_convsim.users.agenda import Agenda, Aside, Moment
 from rasa_convsim.users.dice import Dice
+from rasa_convsim.users.hearing import Hearing
 from rasa_convsim.users.payloads import read_payload
 from rasa_convsim.users.phrasebook import Phrasebook
 from rasa_convsim.users.protocol import BrokenRole, Leave, Move, Say, Seen
-from rasa_convsim.users.wish import Wish
+from rasa_convsim.users.story import Story
+from rasa_convsim.users.wish import Wish, yes_and_no
 
 
 class OfflineUser:
@@ -20,167 +21,214 @@ class OfflineUser:
     def __init__(self, customer: Customer, project: Project, preset: Collection[str], seed: int) -> None:
         """`preset` names the slots that the scenario fills beforehand, for which no question is expected."""
         self._customer = customer
+        self._project = project
         self._dice = Dice(seed)
         self._wish = Wish.of(customer.wants, project)
         self._phrases = Phrasebook(project, self._wish, self._dice)
-        self._slots = project.names("slot") or ()
-        self._wrong = {slot: value for each in customer.behaviours for slot, value in (each.corrects or {}).items()}
-        self._given = {
-            *preset,
-            *(name for name, slot in project.domain.slots.items() if slot.initial_value is not None),
-        }
-        self._opening = self._word_opening()
-        self._volunteered = [
-            slot for slot in customer.facts if self._phrases.names(self._opening, slot, self._value(slot))
-        ]
-        self._agenda = Agenda(customer, self._questions_expected(), self._dice)
-        self._answers = 0
-        self._opened = self._served = self._restated = self._chose = False
-        self._way_out: list[str] | None = None
+        self._hearing = Hearing(project, self._wish)
+        slots = project.domain.slots
+        filled = (name for name in slots if slots[name].initial_value is not None or self._hearing.fills_itself(name))
+        self._story = Story(customer, self._wish, {*preset, *filled})
+        cancels = next((each.cancels for each in customer.behaviours if each.cancels is not None), None)
+        self._way_out = [] if cancels is None else self._phrases.way_out(cancels)
+        self._agenda = Agenda(list(self._asides()), self._suits, self._dice)
+        self._flows = set(self._wish.flows)
+        self._opened = self._served = self._restated = self._chose = self._cancelled = self._volunteered = False
+        self._going_on = self._went_on = False
 
     async def next(self, seen: Sequence[Seen]) -> Move:
         now = seen[-1]
-        question = now.question if now.question and (now.question.flow or now.question.slot in self._slots) else None
-        opened, self._opened = self._opened, True
+        question = now.question
+        if question and not question.flow and question.slot not in self._project.domain.slots:
+            question = None
+        mine = question if question and self._is_mine(question) else None
+        if self._cancelled:
+            return self._insist(mine, now)
         # A welcome or a script may have led to a question already.
-        if not opened and not (question and self._is_mine(question)):
-            for slot in self._volunteered:
-                self._note_given(slot)
-            return _say(self._opening, "opens")
-        if self._way_out is not None:
-            return self._insist(question)
-        if question is None:
-            return self._unasked(seen)
-        return self._asked(question, now) if self._is_mine(question) else self._elsewhere(question)
+        if not (self._opened or self._served or mine):
+            return self._open("opens")
+        if going_on := self._go_on(question, now):
+            return going_on
+        if mine:
+            return self._asked(mine, now)
+        return self._elsewhere(question) if question else self._unasked(seen)
 
     def _is_mine(self, question: Question) -> bool:
         """Whether the wanted flow asks, or something on the way to it for which the user has a fact of its own."""
-        if question.flow in self._wish.flows:
+        if question.flow in self._flows:
             return True
-        return question.slot in self._customer.facts and (not question.flow or question.slot not in self._wish.slots)
+        if question.flow:
+            return question.slot in self._story.facts and question.slot not in self._wish.slots
+        on_the_way = self._opened and not self._served and f"utter_ask_{question.slot}" in self._wish.replies
+        return on_the_way or question.slot in self._story.facts
+
+    def _open(self, purpose: Purpose) -> Say:
+        story, fixed = self._story, self._customer.opening
+        values = {slot: story.value(slot) for slot in story.facts}
+        possible = [slot for slot in values if self._hearing.takes_up_front(slot)]
+        lists = [each.volunteers or possible for each in self._customer.behaviours if each.volunteers is not None]
+        offered = list(dict.fromkeys(slot for slots in lists for slot in slots))
+        text = self._dice.pick(fixed) if fixed else self._phrases.request(values, offered)
+        named = [slot for slot in values if self._phrases.names(text, slot, values[slot])]
+        added = [self._phrases.afterthought(slot, values[slot]) for slot in offered if slot not in named]
+        for slot in dict.fromkeys([*named, *offered]):
+            self._tell(slot)
+        self._opened, self._volunteered = True, bool(offered)
+        return _say(", ".join([text, *added]), purpose)
+
+    def _go_on(self, question: Question | None, now: Seen) -> Say | None:
+        """Agree to "shall we go on?" or "shall I start?", but never twice running, and never to a second round."""
+        self._went_on, self._going_on = self._going_on, False
+        if self._went_on or (question and not question.flow and question.slot in self._story.facts):
+            return None
+        mid_form = bool(question and question.flow)
+        for prompt in self._project.routes.prompts:
+            offered = not self._served and self._story.is_waiting and prompt.answer in yes_and_no(self._project)
+            fits = prompt.form in self._flows and prompt.mid_form == mid_form and (mid_form or offered)
+            if fits and prompt.response == _last_response(now) and (move := self._mean(prompt.answer, now, "answers")):
+                self._going_on = True
+                return move
+        return None
+
+    def _mean(self, intent: str, now: Seen, purpose: Purpose) -> Say | None:
+        if self._project.examples_of(intent):
+            return _say(self._phrases.saying(intent), purpose)
+        return next((_press(b, purpose) for b in now.buttons if read_payload(b.payload or "").intent == intent), None)
 
     def _asked(self, question: Question, now: Seen) -> Move:
         slot = question.slot
-        self._served = self._served or question.flow in self._wish.flows or not self._wish.flows
-        known = slot in self._customer.facts
-        if not known and not self._agenda.has("cancels"):
-            raise BrokenRole(
-                f'{question.flow} asked for "{slot}", which is not among the facts; add it under user.facts'
-            )
-        last_chance = not known or self._customer.facts.keys() <= self._given | {slot}
-        aside = self._agenda.take_correction(slot) or self._agenda.take_due(self._answers, last_chance=last_chance)
-        if aside:
-            return self._play(aside, now)
-        self._answers += 1
-        value = self._value(slot)
-        self._note_given(slot)
+        if question.flow and not self._wish.flows:
+            # No rule shows what the wish starts, so it is whichever flow asks for the user's facts.
+            self._flows.add(question.flow)
+        in_task = question.flow in self._flows or (self._opened and not self._wish.flows)
+        self._served = self._served or in_task
+        # Outside a form nothing holds the question open, so an aside would lose it.
+        if aside := self._agenda.take("corrects", slot) or (question.flow and self._due(slot)):
+            return self._play(aside, now, in_flow=bool(question.flow))
+        if slot not in self._story.facts:
+            asker = question.flow or "the assistant"
+            raise BrokenRole(f'{asker} asked for "{slot}", which is not among the facts; add it under user.facts')
+        value = self._story.value(slot)
+        self._tell(slot)
         button = self._phrases.button(slot, value, now.buttons)
         if button and (self._dice.below(2) or not self._phrases.can_say(slot, value)):
             return _press(button, "answers")
-        return _say(self._phrases.answer(slot, value), "answers")
+        return _say(self._phrases.answer(slot, value, in_flow=bool(question.flow)), "answers")
+
+    def _due(self, slot: str) -> Aside | None:
+        story = self._story
+        ahead = story.ahead(slot, cancelling=bool(self._agenda.cancelling)) if slot in story.facts else []
+        return self._agenda.take_due(Moment(slot, story.latest), ahead, more_to_come=bool(story.wrong))
+
+    def _asides(self) -> Iterator[Aside]:
+        for behaviour in self._customer.behaviours:
+            if behaviour.digresses:
+                yield Aside("digresses", behaviour.digresses)
+            yield from [Aside("repeats")] * (behaviour.repeats or 0)
+        if self._way_out:
+            yield Aside("cancels", self._way_out[0])
+
+    def _suits(self, aside: Aside, moment: Moment) -> bool:
+        hearing, slot = self._hearing, moment.slot
+        if aside.kind == "corrects":
+            return hearing.takes_unasked(aside.about, slot) and not hearing.confuses(slot, aside.about)
+        if aside.kind == "digresses":
+            return not hearing.mistakes_digression(slot, aside.about)
+        if aside.kind == "cancels":
+            return not hearing.mistakes(slot, aside.about)
+        return moment.previous != slot and not hearing.confuses(slot, moment.previous or "")
 
     def _unasked(self, seen: Sequence[Seen]) -> Move:
         now = seen[-1]
-        lost = len(seen) > 1 and self._was_lost(seen[-2].question, now)
-        waiting = not self._served and self._is_waiting()
-        if (waiting or not self._wish.flows) and (choice := self._choose(now.buttons)):
+        waiting = not self._served and self._story.is_waiting
+        if (waiting or not self._flows) and (choice := self._choose(seen)):
             return choice
-        if lost or waiting:
+        if waiting or (len(seen) > 1 and self._was_lost(seen[-2].question, now)):
             return self._restate("the assistant did not take up what the user wanted")
         # With no flow there is no "mid-task", so what is left is said now.
-        anything = not self._wish.flows and self._agenda.take_due(self._answers, last_chance=True)
-        aside = anything or self._agenda.take_correction()
-        return self._play(aside, now) if aside else self._leave()
+        aside = self._agenda.take("corrects") or (None if self._flows else self._agenda.take())
+        return self._play(aside, now, in_flow=False) if aside else self._leave()
 
     def _was_lost(self, question: Question | None, now: Seen) -> bool:
         """Whether an aside made a question vanish unanswered."""
         aside = now.sent is not None and now.sent.purpose in ("digresses", "repeats", "corrects")
-        return aside and question is not None and question.flow in self._wish.flows and question.slot not in self._given
+        return aside and question is not None and question.flow in self._flows and question.slot not in self._story.told
 
-    def _is_waiting(self) -> bool:
-        """Whether the wanted flow must still have something to ask."""
-        unasked = set(self._wish.slots) - self._given
-        return bool(unasked & self._customer.facts.keys() if self._customer.facts else unasked)
-
-    def _choose(self, buttons: Sequence[Button]) -> Move | None:
+    def _choose(self, seen: Sequence[Seen]) -> Move | None:
         """Press a button that leads to the wish, or that gives a fact."""
-        for button in buttons:
-            if not self._chose and read_payload(button.payload or "").intent in self._wish.intents:
+        buttons = seen[-1].buttons
+        # A menu that comes with the answer is no reason to ask again.
+        heard = any(said.response in self._wish.replies for each in seen[1:] for said in each.replies)
+        answered = not self._flows and (self._served or heard or not self._customer.opening)
+        for button in () if self._chose or answered else buttons:
+            if read_payload(button.payload or "").intent in self._wish.intents:
                 self._chose = True
                 return _press(button, "answers")
-        for slot in (slot for slot in self._customer.facts if slot not in self._given):
-            if found := self._phrases.button(slot, self._value(slot), buttons):
-                self._note_given(slot)
+        for slot in self._story.untold:
+            if found := self._phrases.button(slot, self._story.value(slot), buttons):
+                self._tell(slot)
                 return _press(found, "answers")
         return None
 
     def _elsewhere(self, question: Question) -> Move:
-        if self._served and not self._is_waiting():
+        # A question outside any form, once the user has told all, is an afterword such as "how did we do?".
+        if not self._story.is_waiting and (self._served or not question.flow):
             return self._leave()
-        return self._restate(
-            f'{question.flow or "the assistant"} asked for "{question.slot}", which the user is not here for'
-        )
+        asker = question.flow or "the assistant"
+        return self._restate(f'{asker} asked for "{question.slot}", which the user is not here for')
 
     def _restate(self, why: str) -> Move:
         if self._restated:
-            return Leave(gave_up=True, why=why, unplayed=self._unplayed())
+            return self._leave(why)
         self._restated = True
-        return _say(self._word_opening(), "repeats")
+        return self._open("repeats")
 
-    def _play(self, aside: Aside, now: Seen) -> Move:
+    def _play(self, aside: Aside, now: Seen, *, in_flow: bool) -> Move:
+        story = self._story
         if aside.kind == "corrects":
-            slot = aside.about[0]
-            del self._wrong[slot]
-            return _say(self._phrases.answer(slot, self._value(slot), correcting=True), "corrects")
-        if aside.kind == "digresses":
-            return _say(self._phrases.saying(aside.about[0]), "digresses")
+            del story.wrong[aside.about]
+            story.tell(aside.about)
+            text = self._phrases.answer(aside.about, story.value(aside.about), correcting=True, in_flow=in_flow)
+            return _say(text, "corrects")
         if aside.kind == "repeats":
-            return Say((now.sent or Message(text=self._opening)).model_copy(update={"purpose": "repeats"}))
-        self._way_out = self._phrases.way_out(aside.about)
-        return _say(self._phrases.saying(self._way_out.pop(0)), "cancels")
+            return self._repeat(now)
+        self._cancelled = aside.kind == "cancels"
+        return _say(self._phrases.saying(aside.about), aside.kind)
 
-    def _insist(self, question: Question | None) -> Move:
-        if question is None or not self._is_mine(question):
+    def _repeat(self, now: Seen) -> Say:
+        sent, slot = now.sent, self._story.latest
+        # A button is gone by now, and a "yes" to going on is not worth repeating: the latest fact is said instead.
+        if sent and sent.button is None and not self._went_on:
+            return _say(sent.text, "repeats")
+        if slot is None:
+            return self._open("repeats")
+        return _say(self._phrases.answer(slot, self._story.value(slot)), "repeats")
+
+    def _insist(self, question: Question | None, now: Seen) -> Move:
+        if question is None or not question.flow:
             return self._leave()
-        if self._way_out:
-            return _say(self._phrases.saying(self._way_out.pop(0)), "cancels")
-        return Leave(gave_up=True, why=f'the user cancelled, and was still asked for "{question.slot}"')
+        rest, self._way_out = self._way_out[1:], self._way_out[1:]
+        if not rest:
+            return self._leave(f'the user cancelled, and was still asked for "{question.slot}"')
+        prompts = (p for p in self._project.routes.prompts if p.form is None and p.response == _last_response(now))
+        confirming = next((self._mean(prompt.answer, now, "cancels") for prompt in prompts), None)
+        return confirming or _say(self._phrases.saying(rest[0]), "cancels")
 
-    def _leave(self) -> Leave:
-        return Leave(unplayed=self._unplayed())
+    def _leave(self, giving_up: str = "") -> Leave:
+        unplayed = [*map(str, self._agenda.pending), *(f"corrects: {slot}" for slot in self._story.wrong)]
+        if not self._volunteered and any(each.volunteers is not None for each in self._customer.behaviours):
+            unplayed.append("volunteers")
+        return Leave(gave_up=bool(giving_up), why=giving_up, unplayed=tuple(dict.fromkeys(unplayed)))
 
-    def _unplayed(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([*map(str, self._agenda.pending), *(f"corrects: {slot}" for slot in self._wrong)]))
+    def _tell(self, slot: str) -> None:
+        self._story.tell(slot)
+        correction = Aside("corrects", slot)
+        if slot in self._story.wrong and correction not in self._agenda.pending:
+            self._agenda.pending.insert(0, correction)
 
-    def _word_opening(self) -> str:
-        values = {slot: self._value(slot) for slot in self._customer.facts}
-        offered = self._to_volunteer()
-        fixed = self._customer.opening
-        text = self._dice.pick(fixed) if fixed else self._phrases.request(values, offered)
-        unsaid = [slot for slot in offered if not self._phrases.names(text, slot, values[slot])]
-        return ", ".join([text, *(self._phrases.answer(slot, values[slot]) for slot in unsaid)])
 
-    def _to_volunteer(self) -> list[str]:
-        possible = [slot for slot in self._customer.facts if self._phrases.can_volunteer(slot)]
-        lists = [each.volunteers or possible for each in self._customer.behaviours if each.volunteers is not None]
-        return list(dict.fromkeys(slot for slots in lists for slot in slots))
-
-    def _value(self, slot: str) -> Any:
-        return self._wrong.get(slot, self._customer.facts[slot])
-
-    def _questions_left(self) -> int:
-        slots = self._wish.slots or self._customer.facts
-        return sum(slot in self._customer.facts and slot not in {*self._given, *self._volunteered} for slot in slots)
-
-    def _questions_expected(self) -> int:
-        # One who means to cancel can do so at a question that it could not answer.
-        cancels = any(each.cancels is not None for each in self._customer.behaviours)
-        return self._questions_left() + (cancels and not set(self._wish.slots) <= {*self._customer.facts, *self._given})
-
-    def _note_given(self, slot: str) -> None:
-        self._given.add(slot)
-        if slot in self._wrong:
-            self._agenda.plan_correction(slot, self._answers, self._questions_left())
+def _last_response(now: Seen) -> str | None:
+    return now.replies[-1].response if now.replies else None
 
 
 def _say(text: str, purpose: Purpose) -> Say:

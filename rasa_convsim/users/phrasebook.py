@@ -1,5 +1,6 @@
 """The offline user's words. They come from the scenario and the project's NLU data, and so are in its language."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ from rasa_convsim.project import Example, Mention, Project, SlotMapping
 from rasa_convsim.scenario import Customer
 from rasa_convsim.users.dice import Dice
 from rasa_convsim.users.payloads import read_payload
-from rasa_convsim.users.wish import Wish
+from rasa_convsim.users.wish import Wish, yes_and_no
 from rasa_convsim.values import as_written
 
 
@@ -41,18 +42,23 @@ class Phrasebook:
         slots = self._slots_in(example, values)
         return example.text({mention: self._words(slot, values[slot]) for mention, slot in slots.items()})
 
-    def answer(self, slot: str, value: Any, *, correcting: bool = False) -> str:
-        """Give a slot's value in a way that the slot's mappings can take."""
+    def answer(self, slot: str, value: Any, *, correcting: bool = False, in_flow: bool = True) -> str:
+        """Give a slot's value in a way that its mappings can take; outside a flow, never by asking for the wish."""
         mappings = self._mappings(slot)
         if taught := self._intents_meaning(mappings, value):
             return self.saying(self._dice.pick(taught))
         # A slot that takes the whole text would take the words around the value too.
         if any(mapping.type == "from_text" for mapping in mappings) and not correcting:
             return str(as_written(value))
-        if not (examples := self._carriers(mappings, correcting)):
+        if not (examples := self._carriers(mappings, correcting, in_flow)):
             return self._words(slot, value)
         example = self._dice.pick(examples)
         return example.text({example.mentions[0]: self._words(slot, value)})
+
+    def afterthought(self, slot: str, value: Any) -> str:
+        """A value to add to a request, in as few words as will do, since more would blur the request's intent."""
+        needs_context = isinstance(value, int | float) or any(mapping.role for mapping in self._mappings(slot))
+        return self.answer(slot, value) if needs_context else self._words(slot, value)
 
     def button(self, slot: str, value: Any, buttons: Sequence[Button]) -> Button | None:
         """The button that gives a slot this value."""
@@ -61,6 +67,8 @@ class Phrasebook:
             payload = read_payload(button.payload or "")
             carried = [payload.values.get(name) for name in (slot, *(m.entity for m in mappings)) if name]
             carried += [m.value for m in mappings if m.type == "from_intent" and payload.intent in m.intents]
+            if isinstance(value, bool) and payload.intent == ("affirm" if value else "deny"):
+                return button
             if any(alike(as_written(each), as_written(value)) for each in (*carried, button.title, button.payload)):
                 return button
         return None
@@ -68,16 +76,14 @@ class Phrasebook:
     def can_say(self, slot: str, value: Any) -> bool:
         """Whether the project teaches words for this answer; where it does not, a button is the way it expects."""
         mappings = self._mappings(slot)
-        return bool(self._intents_meaning(mappings, value) or self._carriers(mappings, correcting=False))
-
-    def can_volunteer(self, slot: str) -> bool:
-        """Whether the slot can be filled by a message that was not asked for."""
-        return any(mapping.type == "from_entity" for mapping in self._mappings(slot))
+        free = any(mapping.type == "from_text" for mapping in mappings)
+        return bool(free or self._intents_meaning(mappings, value) or self._carriers(mappings, False, True))
 
     def names(self, text: str, slot: str, value: Any) -> bool:
         """Whether the text gives this value, in any of the project's words for it."""
-        padded = f" {_plain(text)} "
-        return any(f" {_plain(words)} " in padded for words in self._spellings(slot, value))
+        # "50" is in "50€", but not in "500" or "50.25".
+        patterns = (rf"(?<!\w)(?<!\d[.,]){re.escape(words)}(?!\w|[.,]\d)" for words in self._spellings(slot, value))
+        return any(re.search(pattern, text, re.IGNORECASE) for pattern in patterns)
 
     def way_out(self, choices: Sequence[str]) -> list[str]:
         """The intents or texts with which to cancel: the project's own row of them, or else one said twice."""
@@ -87,9 +93,7 @@ class Phrasebook:
         return list(way) if len(way) > 1 else [first, first]
 
     def _mappings(self, slot: str) -> list[SlotMapping]:
-        declared = self._project.domain.slots.get(slot)
-        mappings = list(declared.mappings) if declared else []
-        return [m for m in mappings if any(map(m.applies_in, self._wish.flows))] or mappings
+        return self._wish.mappings(slot, self._project)
 
     def _intents_meaning(self, mappings: Sequence[SlotMapping], value: Any) -> list[str]:
         meant = [i for m in mappings if m.type == "from_intent" and alike(m.value, value) for i in m.intents]
@@ -106,7 +110,7 @@ class Phrasebook:
                 found[mention] = slot
         return found
 
-    def _carriers(self, mappings: Sequence[SlotMapping], correcting: bool) -> list[Example]:
+    def _carriers(self, mappings: Sequence[SlotMapping], correcting: bool, in_flow: bool) -> list[Example]:
         """The examples that name just this slot's entity, from the intents that are most like an answer."""
         routes = self._project.routes
         fitting = [
@@ -115,13 +119,15 @@ class Phrasebook:
             if len(example.mentions) == 1 and any(_fills(m, example, example.mentions[0]) for m in mappings)
         ]
         intents = {example.intent for example in fitting}
-        corrections = {intent for intent in intents if "correct" in intent.lower()}
-        others = intents - corrections - set(routes.starts)
+        corrections = {intent for intent in intents if re.search("[ck]orr[ei]", intent.lower())} - set(routes.starts)
+        others = intents - corrections - set(routes.starts) - set(self._wish.intents) - yes_and_no(self._project)
         ranks = (
             corrections if correcting else set(),
             others & {intent for mapping in mappings for intent in mapping.intents},
             {intent for intent in others if intent == "inform" or intent.partition("/")[0] not in routes.answered},
-            intents & set(self._wish.intents),
+            # Whatever it is called, an intent that is taught with a bare value is for answering.
+            others & {example.intent for example in fitting if len(example.parts) == 1},
+            intents & set(self._wish.intents) if in_flow else set(),
         )
         chosen = next((rank for rank in ranks if rank), set())
         return [example for example in fitting if example.intent in chosen]
@@ -143,6 +149,10 @@ def missing_words(customer: Customer, project: Project) -> Iterator[tuple[Locati
         yield ("wants",), f'no NLU example asks for "{customer.wants}"; give the user an "opening"'
     intents = project.names("intent") or ()
     for index, behaviour in enumerate(customer.behaviours):
+        for slot in behaviour.volunteers or ():
+            kinds = {mapping.type for mapping in Wish.of(customer.wants, project).mappings(slot, project)}
+            if kinds and kinds <= {"from_text", "from_intent"}:
+                yield ("behaviours", index), f'"{slot}" takes a whole message, so it cannot be volunteered; remove it'
         if behaviour.cancels == () and not _ways_out(project):
             yield ("behaviours", index), 'no rule or story cancels a form; give "cancels" an intent or a text'
         for words in (behaviour.digresses, *(behaviour.cancels or ())):
@@ -159,7 +169,3 @@ def _ways_out(project: Project) -> list[tuple[str, ...]]:
 def _fills(mapping: SlotMapping, example: Example, mention: Mention) -> bool:
     same_entity = (mapping.entity, mapping.role) == (mention.entity, mention.role)
     return mapping.type == "from_entity" and same_entity and mapping.allows(example.intent)
-
-
-def _plain(text: str) -> str:
-    return " ".join(word.strip(".,;:!?$€£\"'()") for word in text.casefold().split())

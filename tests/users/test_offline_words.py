@@ -1,0 +1,86 @@
+"""The offline user's wording and timing, with no Rasa."""
+
+import asyncio
+from collections import Counter
+
+import pytest
+
+from rasa_convsim.conversation import Message, Question
+from rasa_convsim.project import Project
+from rasa_convsim.scenario import Customer
+from rasa_convsim.users import Leave, OfflineUser, Seen, missing_words
+from rasa_convsim.users.agenda import Agenda, Aside, Moment
+from rasa_convsim.users.dice import Dice
+from rasa_convsim.users.phrasebook import Phrasebook
+from rasa_convsim.users.wish import Wish
+from tests.support.werkstatt import SOURCE
+
+PROJECT = Project.read(SOURCE)
+CONTACT = {"name": "Kim", "hinweis": "nichts"}
+
+
+def phrases(seed=0):
+    return Phrasebook(PROJECT, Wish.of("termin_buchen", PROJECT), Dice(seed))
+
+
+def talk(questions, seed=0, **customer):
+    """The user's moves, when each question stays open until it is answered."""
+    user = OfflineUser(Customer.model_validate(customer), PROJECT, (), seed)
+    seen, left, moves = [Seen(None, (), None)], list(questions), []
+    while not isinstance(move := asyncio.run(user.next(seen)), Leave):
+        moves.append(move.message)
+        left = left[1:] if move.message.purpose == "answers" else left
+        seen.append(Seen(move.message, (), left[0] if left else None))
+    return moves, move
+
+
+def test_a_wish_takes_in_chained_forms():
+    assert Wish.of("termin_buchen", PROJECT).flows == ("termin_form", "kontakt_form")
+
+
+def test_a_code_is_said_in_the_projects_words():
+    said = {phrases(seed).answer("leistung", "L10") for seed in range(20)}
+    assert len(said) > 2
+    assert all("Inspektion" in text or "Durchsicht" in text for text in said)
+
+
+@pytest.mark.parametrize(("text", "named"), [("50€", True), ("bis 50.", True), ("500", False), ("1,50", False)])
+def test_a_value_is_named_only_as_a_whole(text, named):
+    assert phrases().names(text, "groesse", 50) is named
+
+
+def test_an_aside_that_free_text_would_swallow_is_reported_as_unplayed():
+    questions = [Question(slot=slot, flow="kontakt_form") for slot in CONTACT]
+    behaviours = [{"digresses": "frage_zeiten"}, "repeats", "volunteers"]
+    moves, end = talk(questions, wants="kontakt_form", opening="Hallo", facts=CONTACT, behaviours=behaviours)
+    assert moves[1:] == [Message(text=text, purpose="answers") for text in CONTACT.values()]
+    assert end.unplayed == ("digresses: frage_zeiten", "repeats", "volunteers")
+
+
+def test_free_text_cannot_be_volunteered():
+    customer = Customer.model_validate(
+        {"wants": "termin_buchen", "facts": CONTACT, "behaviours": [{"volunteers": ["name"]}]}
+    )
+    [(place, message)] = missing_words(customer, PROJECT)
+    assert place == ("behaviours", 0)
+    assert '"name" takes a whole message' in message
+
+
+def played_at(asides, seed):
+    agenda = Agenda(asides, lambda _, moment: moment.slot != "d", Dice(seed))
+    moments = [Moment(slot) for slot in "abcd"]
+    for index, moment in enumerate(moments):
+        while aside := agenda.take_due(moment, moments[index + 1 :]):
+            yield aside.kind, moment.slot
+
+
+def test_an_aside_falls_evenly_on_the_questions_that_suit_it():
+    counts = Counter(slot for seed in range(300) for _, slot in played_at([Aside("repeats")], seed))
+    assert (counts.keys(), counts.total()) == (set("abc"), 300)
+    assert min(counts.values()) > 70
+
+
+def test_cancelling_waits_for_all_else():
+    asides = [Aside("cancels"), Aside("repeats"), Aside("repeats")]
+    orders = {tuple(kind for kind, _ in played_at(asides, seed)) for seed in range(50)}
+    assert orders == {("repeats", "repeats", "cancels")}
