@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rasa_convsim.api import run, run_async
+    from rasa_convsim.api.suites import run, run_async
     from rasa_convsim.errors import AssistantUnavailable, ConvsimError, InvalidFiles, UsageError
     from rasa_convsim.results import SuiteResult
     from rasa_convsim.running import Options, RunEnded
@@ -25,6 +25,6 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that importing one part of the package does not import them all.
     if name in __all__:
-        homes = (import_module(f"{__name__}.{module}") for module in ("errors", "api"))
+        homes = (import_module(f"{__name__}.{module}") for module in ("errors", "api.suites"))
         return next(getattr(home, name) for home in homes if hasattr(home, name))
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -2,13 +2,15 @@
 
 import asyncio
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from rasa_convsim.assistants import Target, connect
+from rasa_convsim.assistants.models import Model, newest_model
+from rasa_convsim.assistants.training import train
 from rasa_convsim.project import Layout
 from tests.support.provider import serving
 from tests.support.suites import BANK, REPOSITORY, Suite
@@ -26,14 +28,12 @@ def healthy_bank(monkeypatch):
 def bank(tmp_path_factory):
     """The sample bank's folder, with a model that matches its files."""
 
-    async def is_stale(*, train):
-        async with connect(Layout.of(BANK), Target(train=train), lambda _: None) as assistant:
-            return bool(assistant.identity.warnings)
-
+    layout, models = Layout.of(BANK), BANK / "models"
     shared_by_workers = tmp_path_factory.getbasetemp().parent
     with FileLock(shared_by_workers / "bank.lock"):
-        if asyncio.run(is_stale(train=False)):
-            asyncio.run(is_stale(train=True))
+        newest = newest_model(models)
+        if newest is None or Model.read(newest).staleness(layout, []):
+            asyncio.run(train(layout, models, sys.executable, False))
     return BANK
 
 

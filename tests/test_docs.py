@@ -51,7 +51,7 @@ def test_links_lead_to_files(page):
 
 
 def test_every_command_and_flag_is_in_the_manual():
-    manual = (REPOSITORY / "docs" / "commands.md").read_text()
+    manual = "".join(page.read_text() for page in PAGES)
     names = [f"rasa-convsim {name}" for name in main.commands]
     flags = [flag for command in main.commands.values() for each in command.params for flag in each.opts]
 

@@ -8,7 +8,7 @@ import rasa_convsim
 _PROBE = """
 import logging, os, sys
 before = dict(os.environ), list(logging.root.handlers), logging.root.level, list(sys.path)
-import rasa_convsim.api, rasa_convsim.cli, structlog
+import rasa_convsim.api.suites, rasa_convsim.cli, structlog
 assert before == (dict(os.environ), logging.root.handlers, logging.root.level, sys.path)
 assert not structlog.is_configured()
 print(sorted({"rasa", "rasa_sdk", "litellm"} & set(sys.modules)))

@@ -17,6 +17,8 @@ class Assertion(Written):
     key: ClassVar[str]
     takes_list: ClassVar[bool] = False
     """A list may stand under the key, and then every item must hold."""
+    judged: ClassVar[bool] = False
+    """It needs an LLM's scores, so the judge decides it and `check` is not called."""
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)

@@ -1,11 +1,13 @@
 """The `rasa-convsim` command. Each subcommand imports its work only when it runs, so `--help` is quick."""
 
 import os
+import pkgutil
 import threading
+from importlib import import_module
 
 import click
 
-from rasa_convsim.cli.test import test
+from rasa_convsim.cli import commands
 
 _GRACE_S = 5
 
@@ -16,7 +18,8 @@ def main() -> None:
     """Test a Rasa assistant with simulated customers."""
 
 
-main.add_command(test)
+for _module in pkgutil.iter_modules(commands.__path__):
+    main.add_command(import_module(f"{commands.__name__}.{_module.name}").command)
 
 
 def script() -> None:

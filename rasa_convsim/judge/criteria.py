@@ -8,7 +8,7 @@ from typing import Any
 
 from rasa_convsim.conversation import Conversation
 from rasa_convsim.judge.evidence import ledger, transcript
-from rasa_convsim.llm import Llm, Meter, Prompt, UnusableReply
+from rasa_convsim.llm import Llm, Meter, Prompt, Request, UnusableReply
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,9 @@ class Judge:
             event_ledger=ledger(conversation),
             engine_version="calm",
         )
-        return await self.llm.ask([{"role": "user", "content": prompt}], partial(_rulings, len(criteria)), meter)
+        return await self.llm.ask(
+            Request("judge", [{"role": "user", "content": prompt}]), partial(_rulings, len(criteria)), meter
+        )
 
 
 def _rulings(count: int, reply: dict[str, Any]) -> list[Ruling]:

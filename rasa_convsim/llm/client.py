@@ -5,12 +5,13 @@ import logging
 import os
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, Literal, TypedDict, TypeVar
+from typing import Any, TypeVar
 
 import structlog
 
 from rasa_convsim.llm.model import ModelChoice
 from rasa_convsim.llm.replies import UnusableReply, json_object
+from rasa_convsim.llm.request import ChatMessage, Request
 from rasa_convsim.llm.usage import Meter, Usage
 
 T = TypeVar("T")
@@ -18,11 +19,6 @@ T = TypeVar("T")
 _log = structlog.wrap_logger(logging.getLogger(__name__))
 _PAUSES_S = (0.0, 0.5, 1.0)
 """The wait before each attempt."""
-
-
-class ChatMessage(TypedDict):
-    role: Literal["system", "user", "assistant"]
-    content: str
 
 
 class LlmFailure(Exception):
@@ -37,13 +33,13 @@ class Llm:
         self._arguments = choice.arguments()
         self._slots = asyncio.Semaphore(concurrency)
 
-    async def ask(self, messages: Sequence[ChatMessage], parse: Callable[[dict[str, Any]], T], meter: Meter) -> T:
+    async def ask(self, request: Request, parse: Callable[[dict[str, Any]], T], meter: Meter) -> T:
         """The parsed reply. `parse` raises `UnusableReply` to have the model try again."""
         trouble = ""
         for pause in _PAUSES_S:
             await asyncio.sleep(pause)
             try:
-                reply = await self._complete(messages, meter)
+                reply = await self._complete(request.messages, meter)
             except Exception as error:
                 trouble = f"failed: {str(error).strip().splitlines()[0] if str(error).strip() else repr(error)}"
                 if not _may_pass(error):

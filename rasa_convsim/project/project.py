@@ -27,17 +27,26 @@ class Project:
 
     @classmethod
     def read(cls, root: Path) -> "Project":
-        """Read the domain and training data below a folder."""
+        """Read the domain and training data below a folder. Where there is no domain, no name can be checked."""
         layout = Layout.of(root)
-        if layout.domain is None:
-            raise UsageError(
-                f"no Rasa project in {shown(layout.root)}: it has neither domain.yml nor a domain folder. "
-                'Name the assistant\'s folder with --project, or as "project" under "convsim" in eval/conftest.yml'
-            )
         domain_files, data = _read_all(layout.domain, layout.data)
         domain = Domain.merged(domain_files)
         examples = read_examples(data)
-        return cls(layout, domain, examples, read_routes(data, domain.forms), _vocabulary(domain, examples, data))
+        return cls(
+            layout,
+            domain,
+            examples,
+            read_routes(data, domain.forms),
+            _vocabulary(domain, examples, data) if layout.domain else {},
+        )
+
+    def require(self) -> None:
+        """Raise a `UsageError` unless there really is a project here."""
+        if self.layout.domain is None:
+            raise UsageError(
+                f"no Rasa project in {shown(self.layout.root)}: it has neither domain.yml nor a domain folder. "
+                'Name the assistant\'s folder with --project, or as "project" under "convsim" in eval/conftest.yml'
+            )
 
     def names(self, kind: str) -> Collection[str] | None:
         """Every name of one kind, or None where they cannot be known."""

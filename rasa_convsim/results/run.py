@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from datetime import datetime, timezone
 from statistics import fmean
 from typing import Any, Literal
 
@@ -9,6 +10,9 @@ from pydantic import Field, computed_field
 
 from rasa_convsim.conversation import Conversation, Turn
 from rasa_convsim.llm import Usage
+from rasa_convsim.results.assessment import Assessment
+from rasa_convsim.results.checks import CheckResult, Finding
+from rasa_convsim.results.measures import Measures
 from rasa_convsim.values import Value
 
 Outcome = Literal["passed", "failed", "exhausted", "invalid", "error", "skipped"]
@@ -17,6 +21,7 @@ EndReason = Literal[
     "no_user",
     "no_judge",
     "user_done",
+    "stop_condition",
     "user_gave_up",
     "script_done",
     "step_failed",
@@ -51,42 +56,20 @@ class Ending(Value):
     detail: str = ""
 
 
-class CheckResult(Value):
-    """One assertion or criterion, with its evidence."""
-
-    kind: Literal["assertion", "criterion"]
-    label: str
-    status: Literal["holds", "violated", "unmet", "not_judged", "not_reached"]
-    message: str = ""
-    turn: int | None = None
-    step: int | None = None
-    """The step to which it belongs, from 1; None for a goal."""
-    weak: bool = False
-
-
-class Finding(Value):
-    """A failure or a warning."""
-
-    check: str
-    turn: int | None = None
-    message: str
-    understood: str | None = None
-    """What the user said in that turn, and what the assistant made of it."""
-
-
 class RunResult(Value):
     """All that is known of one run."""
 
     format_version: Literal[1] = 1
     scenario_slug: str
     variant: str = ""
+    variant_labels: dict[str, str] = Field(default_factory=dict)
     run_index: int
     attempt: int = 1
     seed: int
     timestamp: str
     duration_s: float
     conversation_id: str
-    user: Literal["scripted", "offline", "llm"] | None = None
+    user: Literal["scripted", "offline", "llm", "custom"] | None = None
     outcome: Outcome
     reason: str | None = None
     """Why the outcome is `skipped`, `invalid` or `error`."""
@@ -95,7 +78,8 @@ class RunResult(Value):
     warnings: tuple[Finding, ...] = ()
     checks: tuple[CheckResult, ...] = ()
     criteria_error: str | None = None
-    task_completion: bool | None = None
+    assessment: Assessment | None = None
+    measures: Measures = Field(default_factory=Measures)
     usage: Usage = Field(default_factory=Usage)
     scenario: dict[str, Any]
     """As it stood in its file."""
@@ -120,6 +104,10 @@ class RunResult(Value):
     @computed_field
     def eval_passed(self) -> bool:
         return self.outcome == "passed"
+
+    @computed_field
+    def task_completion(self) -> bool | None:
+        return self.assessment.task_completion if self.assessment else None
 
     @computed_field
     def criteria(self) -> list[dict[str, Any]]:
@@ -161,3 +149,8 @@ class RunResult(Value):
     def _counted(self, kind: str) -> dict[str, Any] | None:
         passes = [self.passes(check) for check in self.checks_of(kind)]
         return {"passed": sum(passes), "total": len(passes), "all_passed": all(passes)} if passes else None
+
+
+def timestamp() -> str:
+    """Now, as Rasa's results write it."""
+    return datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -5,7 +5,8 @@ from typing import Any, Literal
 from pydantic import computed_field
 
 from rasa_convsim.llm import Usage
-from rasa_convsim.results.run import EndReason, Finding, Outcome
+from rasa_convsim.results.checks import Finding
+from rasa_convsim.results.run import EndReason, Outcome
 from rasa_convsim.values import Value
 
 Verdict = Literal["passed", "failed", "no_verdict", "skipped"]

@@ -1,6 +1,6 @@
 """A run's outcome: the first that applies. Faults of the simulator, the judge or the network are never failures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rasa_convsim.conversation import Conversation, show_crash, show_message, show_understanding, show_value
@@ -23,16 +23,16 @@ def decide(played: Played, checks: Sequence[CheckResult], judge_error: str | Non
         return Decision("skipped", ending.detail)
 
     def findings(status: str, *, weak: bool = False) -> list[Finding]:
-        chosen = (check for check in checks if (check.status, check.weak) == (status, weak))
+        chosen = (check for check in checks if check.gates and (check.status, check.weak) == (status, weak))
         return [_finding(conversation, check.label, check.turn, check.message) for check in chosen]
 
     violated = _crashes(conversation) + findings("violated")
     weak = findings("holds", weak=True)
-    if not checks:
+    if not any(check.gates and check.kind != "detector" for check in checks):
         weak.append(Finding(check="no checks", message="nothing is checked; add assertions or criteria"))
     unmet = findings("unmet") + _unfinished(played, checks) + (weak if strict else [])
     unplayed = [Finding(check="user", message=f'no moment came to play "{part}"') for part in played.unplayed]
-    warnings = tuple([] if strict else weak)
+    warnings = (*([] if strict else weak), *_cautions(conversation, checks))
 
     if violated:
         return Decision("failed", None, (*violated, *unmet), warnings)
@@ -49,6 +49,14 @@ def decide(played: Played, checks: Sequence[CheckResult], judge_error: str | Non
     if unplayed and strict:
         return Decision("invalid", f"strict, and {unplayed[0].message}")
     return Decision("passed", None, (), (*warnings, *unplayed))
+
+
+def _cautions(conversation: Conversation, checks: Sequence[CheckResult]) -> Iterator[Finding]:
+    for check in checks:
+        if not check.gates and check.status in ("violated", "unmet"):
+            yield _finding(conversation, check.label, check.turn, check.message)
+        if check.caution:
+            yield _finding(conversation, check.label, check.turn, check.caution)
 
 
 def _crashes(conversation: Conversation) -> list[Finding]:

@@ -1,46 +1,48 @@
-"""Everything that is settled before the assistant is loaded."""
+"""Which runs a suite makes, and where their results go."""
 
 import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime, timezone
+from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from rasa_convsim.assistants import Identity, Target
+from rasa_convsim.assistants import Identity
 from rasa_convsim.errors import UsageError
-from rasa_convsim.results import Manifest, Policy, ResultsFolder, RunId, Secrets
-from rasa_convsim.running.cast import Cast, make_cast
+from rasa_convsim.results import Manifest, Policy, ResultsFolder, RunId, timestamp
 from rasa_convsim.running.options import Options
-from rasa_convsim.scenario import ScenarioFile, Settings, Workspace, is_folder_name
+from rasa_convsim.running.run import Job
+from rasa_convsim.running.stage import Stage
+from rasa_convsim.scenario import GateSettings, ScenarioFile, Settings, Variant, Workspace, is_folder_name, variants_of
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Which runs to make, with whom, and where their results go. Its paths are absolute."""
+    """All that is settled before the assistant is loaded. Its paths are absolute."""
 
-    workspace: Workspace
-    files: Mapping[str, ScenarioFile]
-    """The chosen scenarios, by slug."""
+    stage: Stage
+    cases: Mapping[tuple[str, str], tuple[ScenarioFile, Variant]]
+    """By slug and variant."""
     settings: Settings
     """With the flags applied."""
     policy: Policy
-    cast: Cast
-    target: Target
-    secrets: Secrets
     results: Path
     name: str | None
 
     @property
     def runs(self) -> list[RunId]:
-        return [RunId(slug=slug, index=index) for slug in self.files for index in range(1, self.settings.runs + 1)]
+        indices = range(1, self.settings.runs + 1)
+        return [RunId(slug=slug, variant=variant, index=index) for slug, variant in self.cases for index in indices]
 
     @property
     def needs_assistant(self) -> bool:
         """False where every scenario is skipped, so that no model is trained or loaded in vain."""
-        return any(self.cast.obstacle(file.scenario) is None for file in self.files.values())
+        return any(self.stage.obstacle(variant.scenario) is None for _, variant in self.cases.values())
+
+    def job(self, run: RunId) -> Job:
+        return Job(run, *self.cases[run.slug, run.variant], run.seed(self.settings.seed))
 
     def begin(self, identity: Identity | None) -> ResultsFolder:
         """Make the results folder and write its manifest."""
@@ -52,8 +54,10 @@ class Plan:
             seed=self.settings.seed,
             policy=self.policy,
             runs=tuple(self.runs),
-            scenario_hashes={slug: _digest(file.written) for slug, file in self.files.items()},
-            settings_hash=_digest([self.settings.model_dump(exclude={"parallel"}), self.cast.models]),
+            scenario_hashes={file.slug: _digest(file.written) for file, _ in self.cases.values()},
+            settings_hash=_digest(
+                [self.settings.model_dump(mode="json", exclude={"parallel"}), self.stage.providers.models]
+            ),
             model=identity.model if identity else None,
             model_id=identity.model_id if identity else None,
             rasa_version=identity.rasa_version if identity else None,
@@ -65,7 +69,7 @@ class Plan:
 
 def make_plan(workspace: Workspace, options: Options) -> Plan:
     """Combine files and flags, or raise the `UsageError` that stands in the way."""
-    flags = options.model_dump(include=set(Settings.model_fields) - {"project"}, exclude_none=True)
+    flags = options.model_dump(include=set(GateSettings.model_fields), exclude_none=True)
     settings = workspace.conftest.convsim.model_copy(update=flags)
     results = (options.results or workspace.eval_folder / "results").resolve()
     if options.name is not None and not is_folder_name(options.name):
@@ -74,28 +78,15 @@ def make_plan(workspace: Workspace, options: Options) -> Plan:
         raise ResultsFolder.taken(results / options.name)
     files = workspace.tagged(options.tags)
     return Plan(
-        workspace=workspace,
-        files={file.slug: file for file in files},
+        stage=Stage.of(workspace, files, options),
+        cases={(file.slug, variant.name): (file, variant) for file in files for variant in variants_of(file.scenario)},
         settings=settings,
         policy=Policy(
             strict=settings.strict, assertions_only=options.assertions_only, offline_only=options.user == "offline"
         ),
-        cast=make_cast(workspace, files, options),
-        target=Target(
-            model=options.model.resolve() if options.model else None,
-            train=options.train,
-            turn_timeout=settings.turn_timeout,
-            show_logs=options.verbose,
-        ),
-        secrets=Secrets(workspace.conftest.model_dump()),
         results=results,
         name=options.name,
     )
-
-
-def timestamp() -> str:
-    """Now, as Rasa's results write it."""
-    return datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def _digest(data: Any) -> str:

@@ -1,13 +1,17 @@
 """The turn loop: a scenario played to its end."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from rasa_convsim.conversation import Conversation
+from rasa_convsim.conversation import Conversation, Turn
 from rasa_convsim.llm import LlmFailure
 from rasa_convsim.results import Ending
 from rasa_convsim.running.dialogue import Dialogue
 from rasa_convsim.scenario import Scenario, Step
 from rasa_convsim.users import BrokenRole, Leave, User, typed_or_pressed
+
+_CUT_SHORT = ("no_user", "no_judge", "step_failed", "crash", "broken_role", "outage", "provider_error")
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,18 @@ class Played:
     steps: tuple[Conversation, ...] = ()
     """For each step that was played to its end, the turns that its checks see."""
     unplayed: tuple[str, ...] = ()
+    transcript: tuple[Turn, ...] = ()
+    """Every turn, evidence or not."""
+    events: tuple[Mapping[str, Any], ...] = ()
+
+    @property
+    def cut_short(self) -> bool:
+        """Whether what has not happened yet never had its chance."""
+        return self.ending.reason in _CUT_SHORT
+
+    def seen_by(self, step: int) -> Conversation | None:
+        """The turns of a step, counted from 1; None if it was not played to its end."""
+        return self.steps[step - 1] if step <= len(self.steps) else None
 
 
 async def play(scenario: Scenario, user: User | None, dialogue: Dialogue, max_turns: int) -> Played:
@@ -56,7 +72,7 @@ class _Loop:
             seen = Conversation(turns if number == 1 else turns[before + 1 :] or (turns[-1].without_facts(),))
             self.steps.append(seen)
             # Later steps were written for a conversation that has not come about.
-            if any(assertion.check(seen).status != "holds" for assertion in step.assertions):
+            if any(assertion.check(seen).status != "holds" for assertion in step.assertions if not assertion.judged):
                 return Ending(reason="step_failed", detail=f"step {number} failed")
         return Ending(reason="script_done")
 

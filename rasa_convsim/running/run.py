@@ -1,56 +1,89 @@
 """One run: play, check, decide."""
 
 import time
+from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
-from rasa_convsim.assistants import Assistant, Start
+from rasa_convsim.assistants import Assistant
 from rasa_convsim.conversation import Conversation
 from rasa_convsim.llm import Meter
-from rasa_convsim.results import RunId, RunResult
-from rasa_convsim.running.checking import check_assertions, check_criteria
+from rasa_convsim.results import Ending, RunId, RunResult, timestamp
 from rasa_convsim.running.dialogue import Dialogue
 from rasa_convsim.running.outcome import decide
-from rasa_convsim.running.plan import Plan, timestamp
-from rasa_convsim.running.play import Played, play
+from rasa_convsim.running.play import Played
+from rasa_convsim.running.stage import Stage
+from rasa_convsim.running.target import SetupFailure
+from rasa_convsim.scenario import ScenarioFile, Variant
 
 
-async def run_once(plan: Plan, assistant: Assistant | None, run: RunId) -> RunResult:
+@dataclass(frozen=True)
+class Job:
+    """A run that is about to be made."""
+
+    run: RunId
+    file: ScenarioFile
+    variant: Variant
+    seed: int
+    conversation_id: str = field(default_factory=lambda: f"sim-{uuid4()}")
+
+
+async def run_once(stage: Stage, assistant: Assistant | None, job: Job) -> RunResult:
     """The run's whole result, with secrets hidden. Only a run that is skipped can do without an assistant."""
-    file = plan.files[run.slug]
-    scenario, seed, meter = file.scenario, run.seed(plan.settings.seed), Meter()
-    conversation_id, began_at, began = f"sim-{uuid4()}", timestamp(), time.perf_counter()
-    dialogue = None
-    if obstacle := plan.cast.obstacle(scenario):
-        played = Played(obstacle, Conversation(()))
-    else:
-        assert assistant is not None
-        user = plan.cast.user(scenario, seed, meter)
-        start = Start(seed, scenario.setup.initial_slots, {"is_simulation": True, **scenario.setup.metadata})
-        async with Dialogue(assistant, conversation_id, start) as dialogue:
-            played = await play(scenario, user, dialogue, scenario.max_turns or plan.settings.max_turns)
-    criteria, judge_error = await check_criteria(scenario, played, plan.cast.judge, meter)
-    checks = (*check_assertions(scenario, played), *criteria)
-    decision = decide(played, checks, judge_error, strict=plan.policy.strict)
+    began_at, began = timestamp(), time.perf_counter()
+    with stage.providers.metered(job.run) as meter:
+        played = await _play(stage, assistant, job, meter)
+        result = await assess(stage, job, played, meter)
+    return result.model_copy(update={"timestamp": began_at, "duration_s": round(time.perf_counter() - began, 3)})
+
+
+async def assess(stage: Stage, job: Job, played: Played, meter: Meter) -> RunResult:
+    """The result of a conversation that is over, wherever it took place."""
+    scenario = job.variant.scenario
+    checks, measures = await stage.checker.check(scenario, played)
+    judgement = await stage.bench.judge_run(scenario, played, meter)
+    checks += judgement.checks
+    decision = decide(played, checks, judgement.error, strict=stage.strict)
     result = RunResult(
-        scenario_slug=run.slug,
-        variant=run.variant,
-        run_index=run.index,
-        attempt=run.attempt,
-        seed=seed,
-        timestamp=began_at,
-        duration_s=round(time.perf_counter() - began, 3),
-        conversation_id=conversation_id,
-        user=plan.cast.kind_of_user(scenario),
+        scenario_slug=job.run.slug,
+        variant=job.run.variant,
+        variant_labels=dict(job.variant.labels),
+        run_index=job.run.index,
+        attempt=job.run.attempt,
+        seed=job.seed,
+        timestamp=timestamp(),
+        duration_s=0,
+        conversation_id=job.conversation_id,
+        user=stage.cast.kind_of_user(scenario),
         outcome=decision.outcome,
         reason=decision.reason,
         ending=played.ending,
         failures=decision.failures,
         warnings=decision.warnings,
-        checks=checks,
-        criteria_error=judge_error,
+        checks=tuple(checks),
+        criteria_error=judgement.error,
+        assessment=judgement.assessment,
+        measures=measures,
         usage=meter.total,
-        scenario=file.written,
-        transcript=dialogue.conversation.turns if dialogue else (),
-        events=tuple(dialogue.events) if dialogue else (),
+        scenario=job.file.written,
+        transcript=played.transcript or played.conversation.turns,
+        events=played.events,
     )
-    return plan.secrets.hidden_in(result)
+    return stage.secrets.hidden_in(result)
+
+
+async def _play(stage: Stage, assistant: Assistant | None, job: Job, meter: Meter) -> Played:
+    scenario = job.variant.scenario
+    if obstacle := stage.obstacle(scenario):
+        return Played(obstacle, Conversation(()))
+    assert assistant is not None
+    played = Played(Ending(reason="outage"), Conversation(()))
+    try:
+        async with (
+            stage.venue.prepared(scenario, job.run.slug, job.conversation_id, job.seed) as start,
+            Dialogue(assistant, job.conversation_id, start) as dialogue,
+        ):
+            played = await stage.cast.play(scenario, dialogue, job.seed, meter)
+            played = replace(played, transcript=dialogue.conversation.turns, events=tuple(dialogue.events))
+    except SetupFailure as failure:
+        return replace(played, ending=Ending(reason="outage", detail=str(failure)))
+    return played

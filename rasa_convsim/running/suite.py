@@ -17,7 +17,9 @@ async def run_all(plan: Plan, assistant: Assistant | None) -> AsyncGenerator[Run
     try:
         while True:
             room = plan.settings.parallel - len(running)
-            running |= {asyncio.create_task(run_once(plan, assistant, run)) for run in islice(waiting, room)}
+            running |= {
+                asyncio.create_task(run_once(plan.stage, assistant, plan.job(run))) for run in islice(waiting, room)
+            }
             if not running:
                 return
             ended, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)

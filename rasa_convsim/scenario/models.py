@@ -1,39 +1,27 @@
 """A scenario file: Rasa's format, plus optional keys of ours."""
 
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from rasa_convsim.checks import AnyAssertion
-from rasa_convsim.project import SlotName
+from rasa_convsim.scenario.checked import Checked, CheckedGoals
 from rasa_convsim.scenario.customer import Customer
-from rasa_convsim.scenario.slot_types import check_slot_types
-from rasa_convsim.values import Count, Many, Text, Written
+from rasa_convsim.scenario.gated import Gated
+from rasa_convsim.scenario.judged import Judged, JudgedGoals
+from rasa_convsim.scenario.setup import Setup
+from rasa_convsim.values import Count, Many, Text
 
 
-class Setup(Written):
-    """The state in which the conversation begins."""
-
-    initial_slots: Annotated[dict[SlotName, Any], AfterValidator(check_slot_types)] = Field(default_factory=dict)
-    metadata: dict[str, Any] = Field(default_factory=dict)
-    """Sent with every message."""
-
-
-class Goals(Written):
+class Goals(CheckedGoals, JudgedGoals):
     """What must be true of the whole conversation."""
 
-    criteria: Many[Text] = ()
-    assertions: tuple[AnyAssertion, ...] = ()
 
-
-class Step(Written):
+class Step(Checked, Judged):
     """One scripted turn, or a stretch that is left to the simulated user. Its checks see its own turns only."""
 
     user: Text | None = None
     simulate: Count | None = None
     metadata: dict[str, Any] = Field(default_factory=dict)
-    assertions: tuple[AnyAssertion, ...] = ()
-    criteria: Many[Text] = ()
 
     @model_validator(mode="after")
     def _one_speaker(self) -> "Step":
@@ -42,7 +30,7 @@ class Step(Written):
         return self
 
 
-class Scenario(Written):
+class Scenario(Gated):
     """One customer's conversation, and what must hold of it."""
 
     name: Text
@@ -70,13 +58,6 @@ class Scenario(Written):
         return not self.steps or any(step.simulate for step in self.steps)
 
     @property
-    def has_assertions(self) -> bool:
-        return any(part.assertions for part in self._checked_parts)
-
-    @property
-    def has_criteria(self) -> bool:
-        return any(part.criteria for part in self._checked_parts)
-
-    @property
-    def _checked_parts(self) -> list[Step | Goals]:
+    def checked_parts(self) -> list[Step | Goals]:
+        """The steps, then the goals."""
         return [*self.steps, self.goals]

@@ -3,12 +3,18 @@
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import Field, model_validator
 
 from rasa_convsim.errors import Faults, nearest
 from rasa_convsim.files import read_yaml
 from rasa_convsim.llm import ModelChoice
-from rasa_convsim.values import Count, Text, Value, Written
+from rasa_convsim.scenario.checked import CheckSettings
+from rasa_convsim.scenario.gated import GateSettings
+from rasa_convsim.scenario.judged import JudgeSettings
+from rasa_convsim.scenario.playing import UserSettings
+from rasa_convsim.scenario.providers import ProviderSettings
+from rasa_convsim.scenario.setup import AssistantSettings
+from rasa_convsim.values import Count, Text, Value
 
 
 class _Open(Value):
@@ -33,17 +39,11 @@ class Evaluation(_Open):
     max_concurrent_llm_calls: Count = 3
 
 
-class Settings(Written):
+class Settings(AssistantSettings, UserSettings, CheckSettings, JudgeSettings, ProviderSettings, GateSettings):
     """Our own section. A flag of the same name beats each of these."""
 
     project: Text | None = None
     """The assistant's folder, relative to the one that holds `eval/`."""
-    strict: bool = False
-    runs: Count = 1
-    parallel: Count = 4
-    seed: int = 0
-    max_turns: Count = 30
-    turn_timeout: PositiveFloat = 30.0
 
 
 class Conftest(_Open):

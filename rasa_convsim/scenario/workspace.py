@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dotenv import dotenv_values
 
-from rasa_convsim.errors import Faults, UsageError, suggestion
+from rasa_convsim.errors import Faults, UsageError, shown, suggestion
 from rasa_convsim.files import read_text
 from rasa_convsim.project import Project
 from rasa_convsim.scenario.discovery import conftest_in, find_eval_folder, find_scenarios
@@ -25,6 +25,18 @@ class Workspace:
     conftest: Conftest
     project: Project
     scenarios: tuple[ScenarioFile, ...]
+
+    @property
+    def root(self) -> Path:
+        """The folder that holds `eval/`, to which paths in settings and scenarios are relative."""
+        return self.eval_folder.parent
+
+    def prompt_file(self, name: str | None) -> Path | None:
+        """The template that a setting names, which must lie inside the project."""
+        path = None if name is None else (self.root / name).resolve()
+        if path and not path.is_relative_to(self.root):
+            raise UsageError(f'the prompt "{name}" is outside the project; move it into {shown(self.root)}')
+        return path
 
     def tagged(self, tags: Sequence[str]) -> list[ScenarioFile]:
         """The scenarios with any of the tags, or all where none is given. A scenario's `type` counts as a tag."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rasa_convsim.conversation import Message, show_said
-from rasa_convsim.llm import ChatMessage, Llm, Meter, Prompt, UnusableReply
+from rasa_convsim.llm import ChatMessage, Llm, Meter, Prompt, Request, UnusableReply
 from rasa_convsim.project import Project
 from rasa_convsim.scenario import Scenario
 from rasa_convsim.users.brief import brief
@@ -40,7 +40,7 @@ class PlayedUser:
         first = len(seen) == 1
         if first and self._opening:
             return Say(Message(text=self._opening, purpose="opens"))
-        text, done = await self._llm.ask(self._chat(seen), _read_reply, self._meter)
+        text, done = await self._llm.ask(Request("user", self._chat(seen)), _read_reply, self._meter)
         if text:
             message = _as_message(text, seen[-1])
             return Say(message.model_copy(update={"purpose": "opens"}) if first else message, last=done)

@@ -52,4 +52,4 @@ def test_the_faults_of_all_files_are_listed(tmp_path):
 
 def test_a_folder_without_a_domain_is_no_project(tmp_path):
     with pytest.raises(UsageError, match="--project"):
-        Project.read(tmp_path)
+        Project.read(tmp_path).require()

@@ -1,4 +1,4 @@
-"""The Python API, which every front calls."""
+"""Running a suite."""
 
 import asyncio
 import time
@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import AsyncExitStack, aclosing
 
-from rasa_convsim.assistants import connect
 from rasa_convsim.gate import summarise
 from rasa_convsim.reports import write_run_report, write_suite_reports
 from rasa_convsim.results import ResultsFolder, SuiteResult
@@ -39,7 +38,7 @@ async def _run_plan(plan: Plan, tell: Listener) -> SuiteResult:
         async with AsyncExitStack() as stack:
             assistant = None
             if plan.needs_assistant:
-                connection = connect(plan.workspace.project.layout, plan.target, lambda line: tell(Status(line)))
+                connection = plan.stage.venue.connect(lambda line: tell(Status(line)))
                 assistant = await stack.enter_async_context(connection)
                 for warning in assistant.identity.warnings:
                     tell(Notice(warning))

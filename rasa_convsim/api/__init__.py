@@ -1,0 +1,1 @@
+"""The Python API, which every front calls: a module for each job."""

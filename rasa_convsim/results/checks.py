@@ -1,0 +1,34 @@
+"""What became of a check."""
+
+from typing import Literal
+
+from rasa_convsim.values import Value
+
+
+class CheckResult(Value):
+    """One check, with its evidence."""
+
+    kind: Literal["assertion", "criterion", "threshold", "expected_tool", "detector"]
+    label: str
+    status: Literal["holds", "violated", "unmet", "not_judged", "not_reached"]
+    message: str = ""
+    turn: int | None = None
+    cited_turns: tuple[int, ...] = ()
+    """Further turns that hold evidence."""
+    step: int | None = None
+    """The step to which it belongs, from 1; None for a goal."""
+    weak: bool = False
+    gates: bool = True
+    """False for a check that only warns."""
+    caution: str | None = None
+    """A reason to look twice, such as a split vote or a score close to its threshold."""
+
+
+class Finding(Value):
+    """A failure or a warning."""
+
+    check: str
+    turn: int | None = None
+    message: str
+    understood: str | None = None
+    """What the user said in that turn, and what the assistant made of it."""
