@@ -10,6 +10,7 @@ from rasa_convsim.conversation.facts import (
     Said,
     SessionChanged,
     SlotSet,
+    ToolCalled,
 )
 from rasa_convsim.conversation.slots import alike
 from rasa_convsim.conversation.translator import Translator
@@ -38,6 +39,7 @@ __all__ = [
     "Said",
     "SessionChanged",
     "SlotSet",
+    "ToolCalled",
     "Translator",
     "Turn",
     "Understanding",

@@ -26,6 +26,10 @@ class Said(Value):
     """Whatever else it carries: image, attachment, elements, custom."""
     response: str | None = None
     """The name of the domain's response, where one was used."""
+    source: str | None = None
+    """The component that worded it, such as `EnterpriseSearchPolicy`."""
+    grounding: str | None = None
+    """The text on which a generated message was meant to rest."""
 
 
 class ActionRan(Value):
@@ -33,6 +37,17 @@ class ActionRan(Value):
 
     kind: Literal["action"] = "action"
     name: str
+
+
+class ToolCalled(Value):
+    """A tool was called: a Mantle or MCP tool, or a custom action. It is an action too."""
+
+    kind: Literal["tool"] = "tool"
+    name: str
+    arguments: dict[str, Any] = Field(default_factory=dict)
+    result: Any = None
+    is_error: bool = False
+    error: str | None = None
 
 
 class SlotSet(Value):
@@ -68,7 +83,7 @@ class SessionChanged(Value):
     change: Literal["started", "restarted", "slots_reset", "paused", "resumed", "rewound", "ended"]
 
 
-Fact = Annotated[Said | ActionRan | SlotSet | FlowChanged | SessionChanged, Field(discriminator="kind")]
+Fact = Annotated[Said | ActionRan | ToolCalled | SlotSet | FlowChanged | SessionChanged, Field(discriminator="kind")]
 
 
 class Crash(Value):

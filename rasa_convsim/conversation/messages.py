@@ -14,12 +14,15 @@ _MEDIA = ("image", "attachment", "elements", "custom")
 def said(event: Event) -> Said:
     """What a `bot` event showed. Quick replies are buttons to the person who taps them."""
     data = event.get("data") or {}
+    metadata = event.get("metadata") or {}
     offered = [*_maps(data.get("buttons")), *_maps(data.get("quick_replies"))]
     return Said(
         text=_text(event.get("text")),
         buttons=tuple(Button(title=_text(b.get("title")) or "", payload=_text(b.get("payload"))) for b in offered),
         media={kind: data[kind] for kind in _MEDIA if data.get(kind)},
-        response=_text((event.get("metadata") or {}).get("utter_action")),
+        response=_text(metadata.get("utter_action")),
+        source=_text(metadata.get("utter_source")),
+        grounding=_passages(metadata.get("search_results")) or _passages(metadata.get("domain_ground_truth")),
     )
 
 
@@ -35,6 +38,12 @@ def understanding(event: Event) -> Understanding:
             for entity in _maps(parsed.get("entities"))
         ),
     )
+
+
+def _passages(value: Any) -> str | None:
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(_passages, value))) or None
+    return _text(value.get("text", value) if isinstance(value, Mapping) else value)
 
 
 def _maps(value: Any) -> list[Event]:

@@ -11,7 +11,7 @@ from rasa_convsim.values import Value
 
 F = TypeVar("F")
 
-Purpose = Literal["opens", "answers", "corrects", "digresses", "repeats", "cancels"]
+Purpose = Literal["opens", "answers", "corrects", "digresses", "repeats", "cancels", "closes", "other"]
 
 
 class Message(Value):
@@ -22,6 +22,10 @@ class Message(Value):
     """The title of the button that was pressed; `text` is then its payload."""
     purpose: Purpose | None = None
     metadata: dict[str, Any] = Field(default_factory=dict)
+    step: int | None = None
+    """The step that generated it."""
+    attempt: int | None = None
+    """Which wording of that step it is."""
 
 
 class Entity(Value):

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from rasa_convsim.conversation.facts import ActionRan, Crash, Fact, FlowChanged, Said, SlotSet
+from rasa_convsim.conversation.facts import ActionRan, Crash, Fact, FlowChanged, Said, SlotSet, ToolCalled
 from rasa_convsim.conversation.turns import Message, Understanding
 
 _CRASHES = {
@@ -52,6 +52,8 @@ def show_fact(fact: Fact) -> str:
         return f"bot: {show_said(fact)}"
     if isinstance(fact, ActionRan):
         return f"action: {fact.name}"
+    if isinstance(fact, ToolCalled):
+        return f"tool: {_show_call(fact)}"
     if isinstance(fact, FlowChanged):
         return f"flow_{fact.change}: {fact.flow}" + _notes(undone=fact.undone)
     if isinstance(fact, SlotSet):
@@ -59,6 +61,13 @@ def show_fact(fact: Fact) -> str:
         notes = _notes(injected=fact.injected, undone=fact.undone)
         return f"slot_set: {fact.name} = {show_value(fact.value)}{refused}{notes}"
     return f"session: {fact.change}"
+
+
+def _show_call(call: ToolCalled) -> str:
+    arguments = ", ".join(f"{name}={show_value(value)}" for name, value in call.arguments.items())
+    result = "" if call.result is None else f" -> {show_value(call.result)}"
+    failure = f" (failed: {call.error})" if call.error else _notes(failed=call.is_error)
+    return f"{call.name}({arguments}){result}{failure}"
 
 
 def _notes(**flags: bool) -> str:
