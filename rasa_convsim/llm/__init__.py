@@ -1,6 +1,7 @@
 """The one door to litellm."""
 
-from rasa_convsim.llm.client import Llm, LlmFailure
+from rasa_convsim.llm.client import Llm
+from rasa_convsim.llm.failures import LlmFailure
 from rasa_convsim.llm.model import ModelChoice
 from rasa_convsim.llm.prompts import Prompt
 from rasa_convsim.llm.replies import UnusableReply

@@ -1,81 +1,113 @@
-"""Asking a model for one JSON object."""
+"""Asking a model for one JSON object, or for embeddings."""
 
-import asyncio
-import logging
-import os
-from collections.abc import Callable, Sequence
-from functools import cache
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, TypeVar
 
-import structlog
-
+from rasa_convsim.llm.account import Account, Slots
+from rasa_convsim.llm.failures import LlmFailure
+from rasa_convsim.llm.line import Line
 from rasa_convsim.llm.model import ModelChoice
-from rasa_convsim.llm.replies import UnusableReply, json_object
+from rasa_convsim.llm.recording import packed, unpacked
+from rasa_convsim.llm.replay import Draft
+from rasa_convsim.llm.replies import UnusableReply, json_object, vectors
 from rasa_convsim.llm.request import ChatMessage, Request
-from rasa_convsim.llm.usage import Meter, Usage
+from rasa_convsim.llm.usage import Meter
 
 T = TypeVar("T")
 
-_log = structlog.wrap_logger(logging.getLogger(__name__))
-_PAUSES_S = (0.0, 0.5, 1.0)
-"""The wait before each attempt."""
-
-
-class LlmFailure(Exception):
-    """The model gave no usable answer. This says nothing about the assistant."""
+_TRIES = 3
+"""The first answer and two repairs."""
 
 
 class Llm:
-    """One configured model, shared by all runs."""
+    """One configured model, shared by all runs. One that is not `live` needs no key, and only replays."""
 
-    def __init__(self, choice: ModelChoice, concurrency: int) -> None:
+    def __init__(
+        self, choice: ModelChoice, concurrency: Slots | int, account: Account | None = None, *, live: bool = True
+    ) -> None:
         self.name = choice.name
-        self._arguments = choice.arguments()
-        self._slots = asyncio.Semaphore(concurrency)
+        slots = Slots(concurrency) if isinstance(concurrency, int) else concurrency
+        self._line = Line(choice, slots, account or Account()) if live else None
 
     async def ask(self, request: Request, parse: Callable[[dict[str, Any]], T], meter: Meter) -> T:
-        """The parsed reply. `parse` raises `UnusableReply` to have the model try again."""
-        trouble = ""
-        for pause in _PAUSES_S:
-            await asyncio.sleep(pause)
+        """The parsed reply, or `LlmFailure`. `parse` raises `UnusableReply` to have the model try again."""
+        basis = request.basis or [f"{message['role']}: {message['content']}" for message in request.messages]
+        if meter.player:
+            with self._replaying():
+                return parse(meter.player.reply(request.role, basis))
+        with _recording(meter, request.role, basis) as draft:
+            draft.reply, parsed = await self._repaired(request, parse, meter)
+        return parsed
+
+    async def embed(self, texts: Sequence[str], meter: Meter) -> list[list[float]]:
+        """One vector for each text, or `LlmFailure`."""
+        if not texts:
+            return []
+        if meter.player:
+            with self._replaying():
+                return vectors(unpacked(meter.player.reply("embedding", texts)), len(texts))
+        with _recording(meter, "embedding", texts) as draft:
             try:
-                reply = await self._complete(request.messages, meter)
-            except Exception as error:
-                trouble = f"failed: {str(error).strip().splitlines()[0] if str(error).strip() else repr(error)}"
-                if not _may_pass(error):
-                    break
-                continue
-            try:
-                return parse(json_object(reply))
+                found = vectors((await self._live().embed(texts, meter)).vectors, len(texts))
             except UnusableReply as error:
-                trouble = f"gave no usable answer: {error}. It said: {reply[:200]!r}"
-                _log.debug("unusable reply", model=self.name, reason=str(error))
-        raise LlmFailure(f"{self.name} {trouble}")
+                raise LlmFailure(f"{self.name} gave no usable answer: {error}") from None
+            draft.reply = packed(found)
+        # Packing rounds, and a recorded run must see the very numbers that its replay will.
+        return unpacked(draft.reply) if meter.recorder else found
 
-    async def _complete(self, messages: Sequence[ChatMessage], meter: Meter) -> str:
-        litellm = await asyncio.to_thread(_litellm)
-        async with self._slots:
-            # Retrying is done above, once; the provider's SDK would multiply it.
-            response = await litellm.acompletion(messages=list(messages), **{"max_retries": 0, **self._arguments})
-        tokens = getattr(getattr(response, "usage", None), "total_tokens", 0) or 0
-        # litellm prices some models that it does not know at zero.
-        meter.add(Usage(llm_calls=1, tokens=tokens, cost_usd=response._hidden_params.get("response_cost") or None))
-        return str(response.choices[0].message.content or "") if response.choices else ""
+    async def _repaired(
+        self, request: Request, parse: Callable[[dict[str, Any]], T], meter: Meter
+    ) -> tuple[dict[str, Any], T]:
+        line, asked = self._live(), request
+        for _ in range(_TRIES):
+            answer = await line.complete(asked, meter)
+            try:
+                reply = json_object(answer.text, answer.finish_reason)
+                # `parse` gets a copy, since the recording must keep what the model said.
+                return reply, parse(json.loads(json.dumps(reply)))
+            except UnusableReply as error:
+                fault, said = str(error), line.quoted(answer.text)
+                asked = replace(request, messages=_with_complaint(request.messages, fault, said))
+        raise LlmFailure(f"{self.name} gave no usable answer: {line.quoted(fault)}. It said: {said!r}")
+
+    def _live(self) -> Line:
+        if self._line is None:
+            raise LlmFailure(f"{self.name} was not called: this is a replay, and the call belongs to no recorded run")
+        return self._line
+
+    @contextmanager
+    def _replaying(self) -> Iterator[None]:
+        try:
+            yield
+        except UnusableReply as error:
+            why = f"its recorded answer no longer fits: {error}. Record it again with --record"
+            raise LlmFailure(f"{self.name} cannot be replayed: {why}") from None
+        except LlmFailure as failure:
+            raise LlmFailure(f"{self.name} cannot be replayed: {failure}") from None
 
 
-def _may_pass(error: Exception) -> bool:
-    status = getattr(error, "status_code", None)
-    return isinstance(status, int) and (status in (408, 409, 429) or status >= 500)
+@contextmanager
+def _recording(meter: Meter, role: str, basis: Sequence[str]) -> Iterator[Draft]:
+    # The place is taken before the call, so that calls made at once are kept in the order of asking.
+    draft = Draft(role, tuple(basis))
+    if meter.recorder:
+        meter.recorder.drafts.append(draft)
+    try:
+        yield draft
+    except LlmFailure as failure:
+        draft.failure = failure
+        raise
 
 
-@cache
-def _litellm() -> Any:
-    # On import litellm would otherwise fetch its price list, and load a .env from wherever it is installed.
-    for name in ("LITELLM_LOCAL_MODEL_COST_MAP", "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"):
-        os.environ.setdefault(name, "True")
-    os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
-    import litellm
-
-    litellm.telemetry = False
-    litellm.suppress_debug_info = True
-    return litellm
+def _with_complaint(messages: Sequence[ChatMessage], fault: str, said: str) -> list[ChatMessage]:
+    """The same prompt with a note at its end. As a turn of its own, the bad reply would pass for part of the chat."""
+    note = (
+        f"[Note on format, not part of the conversation. Your last reply could not be used: {fault}. "
+        f"It began: {json.dumps(said, ensure_ascii=False)}. Answer again, with one whole JSON object and nothing else.]"
+    )
+    if messages and messages[-1]["role"] == "user":
+        return [*messages[:-1], {"role": "user", "content": f"{messages[-1]['content']}\n\n{note}"}]
+    return [*messages, {"role": "user", "content": note}]

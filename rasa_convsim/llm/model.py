@@ -1,6 +1,6 @@
 """An `llm:` section of Rasa's `conftest.yml`, and what it means to litellm."""
 
-from typing import Any
+from typing import Any, TypeGuard
 
 from pydantic import ConfigDict, model_validator
 
@@ -24,6 +24,12 @@ class ModelChoice(Value):
         extra = self.model_extra or {}
         if refused := sorted({"stream", "n", "messages"} & extra.keys()):
             raise ValueError(f'"{refused[0]}" cannot be set, since one whole reply is needed; remove it')
+        for key in ("timeout", "request_timeout"):
+            if _is_literal(value := extra.get(key)) and not (_is_number(value, int | float) and value > 0):
+                raise ValueError(f'"{key}" must be a number of seconds above 0, not {value!r}')
+        for key in ("num_retries", "max_retries"):
+            if _is_literal(value := extra.get(key)) and not (_is_number(value, int) and value >= 0):
+                raise ValueError(f'"{key}" must be a whole number, 0 or more, not {value!r}')
         if self.provider in _PREFIXES and not extra.get("api_base"):
             raise ValueError(f'the provider "{self.provider}" needs "api_base"; add the URL of its server')
         return self
@@ -43,6 +49,7 @@ class ModelChoice(Value):
         extra.pop("deployment", None)
         extra.setdefault("timeout", extra.pop("request_timeout", _DEFAULT_TIMEOUT_S))
         arguments: dict[str, Any] = _expanded({**extra, "model": self.name})
+        arguments["timeout"] = float(arguments["timeout"])
         return arguments
 
     def switched_to(self, name: str) -> "ModelChoice":
@@ -50,6 +57,14 @@ class ModelChoice(Value):
         same_provider = "/" not in name or name.partition("/")[0] == self.name.partition("/")[0]
         kept = {key: value for key, value in (self.model_extra or {}).items() if key != "deployment"}
         return ModelChoice(provider=self.provider, model=name, **kept) if same_provider else ModelChoice(model=name)
+
+
+def _is_literal(value: Any) -> TypeGuard[Any]:
+    return value is not None and "${" not in str(value)
+
+
+def _is_number(value: Any, kind: Any) -> bool:
+    return isinstance(value, kind) and not isinstance(value, bool)
 
 
 def _expanded(value: Any) -> Any:

@@ -5,6 +5,7 @@ import threading
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from unittest.mock import patch
 
 
 @dataclass
@@ -53,6 +54,26 @@ def completion(request, content, finish_reason="stop"):
     }
 
 
+def cut_off(content, finish_reason="length"):
+    """A reply that the provider says it did not finish."""
+    return lambda request: Http(200, completion(request, content, finish_reason))
+
+
+def refusal(message, status=400, **headers):
+    return Http(status, {"error": {"message": message}}, {k.replace("_", "-"): v for k, v in headers.items()})
+
+
+def embeddings(vector_of):
+    """An embedding model, from a function of the text."""
+
+    def reply(request):
+        data = [{"object": "embedding", "index": i, "embedding": vector_of(t)} for i, t in enumerate(request["input"])]
+        usage = {"prompt_tokens": 4, "total_tokens": 4}
+        return Http(200, {"object": "list", "model": request["model"], "data": data, "usage": usage})
+
+    return reply
+
+
 def speaking(*messages):
     """A simulated user that says these in order in every conversation, and is done with the last."""
 
@@ -80,7 +101,7 @@ def serving():
             reply = provider.models[request["model"]](request)
             if not isinstance(reply, Http):
                 reply = Http(200, completion(request, json.dumps(reply) if isinstance(reply, dict) else reply))
-            body = json.dumps(reply.body).encode()
+            body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
             # A client that has timed out is gone by now.
             with suppress(ConnectionError):
                 self.send_response(reply.status)
@@ -93,7 +114,8 @@ def serving():
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    short_pauses = patch("rasa_convsim.llm.trouble.FIRST_PAUSE_S", 0.001)
+    with short_pauses, ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         provider.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
         yield provider

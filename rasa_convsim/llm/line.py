@@ -1,0 +1,119 @@
+"""Getting one answer out of a provider: the only place where calls are retried, limited and paid for."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Any
+
+import structlog
+
+from rasa_convsim.llm import wire
+from rasa_convsim.llm.account import Account, Endpoint, Slots
+from rasa_convsim.llm.failures import ProviderFailure
+from rasa_convsim.llm.model import ModelChoice
+from rasa_convsim.llm.request import Request
+from rasa_convsim.llm.trouble import LONGEST_WAIT_S, Trouble, backoff
+from rasa_convsim.llm.usage import Meter, Price, Usage
+
+_log = structlog.wrap_logger(logging.getLogger(__name__))
+_RETRIES = 3
+_GLANCE_S = 0.1
+"""How often a waiting call looks whether the suite has stopped."""
+
+
+class Line:
+    """The way to one model."""
+
+    def __init__(self, choice: ModelChoice, slots: Slots, account: Account) -> None:
+        self._name = choice.name
+        arguments = choice.arguments()
+        self._retries = int(arguments.pop("num_retries", arguments.get("max_retries", _RETRIES)))
+        # The provider's SDK would multiply our retries by its own.
+        self._arguments = {**arguments, "max_retries": 0}
+        self._slots = slots
+        self._account = account
+        self._endpoint = account.endpoints.setdefault((self._name, str(arguments.get("api_base"))), Endpoint())
+        self._price = account.prices.get(self._name) or account.prices.get(choice.model) or _price_in(arguments)
+        if account.max_cost is not None and self._price is None and not wire.has_listed_price(self._name):
+            raise ValueError(
+                f"the price of {self._name} is unknown, so the spending cap could not be kept; under convsim.prices "
+                f'add "{self._name}": {{input: ..., output: ...}}, in dollars for a million tokens'
+            )
+
+    async def complete(self, request: Request, meter: Meter) -> wire.Answer:
+        """The model's reply, or `ProviderFailure`."""
+        dialect = self._endpoint.dialect
+        return await self._call(wire.complete, lambda: dialect.wording(self._arguments, request), request.role, meter)
+
+    async def embed(self, texts: Sequence[str], meter: Meter) -> wire.Answer:
+        """The texts' embeddings, or `ProviderFailure`."""
+        return await self._call(wire.embed, lambda: {**self._arguments, "input": list(texts)}, "embedding", meter)
+
+    def quoted(self, text: str) -> str:
+        """A provider's words, fit for a message. Secrets go first, since half of one would not be recognised."""
+        line = " ".join(self._account.hidden(text).partition("\nTraceback (most recent")[0].split())
+        return line if len(line) <= 300 else f"{line[:300]}..."
+
+    async def _call(
+        self,
+        send: Callable[[Mapping[str, Any]], Awaitable[wire.Answer]],
+        wording: Callable[[], dict[str, Any]],
+        role: str,
+        meter: Meter,
+    ) -> wire.Answer:
+        failures, not_before = 0, 0.0
+        while True:
+            await self._wait(not_before)
+            async with self._slots.one():
+                await self._wait(not_before)
+                sent = wording()
+                try:
+                    answer = await send(sent)
+                except Exception as error:
+                    trouble = Trouble.of(error)
+                else:
+                    self._charge(answer, role, meter)
+                    return answer
+            _log.debug("call failed", model=self._name, reason=self.quoted(trouble.message))
+            if trouble.kind != "key":
+                self._endpoint.dialect.learn(sent, trouble.message)
+                if wording() != sent:
+                    continue
+            failures += 1
+            not_before = self._next_try(trouble, failures)
+
+    def _next_try(self, trouble: Trouble, failures: int) -> float:
+        """When to try again; `ProviderFailure` if never."""
+        said = self.quoted(trouble.message)
+        if trouble.kind == "key":
+            reason = f"{self._name} has no key that its provider accepts; check api_key and the account ({said})"
+            self._account.stop(reason)
+            raise ProviderFailure(reason)
+        if (wait := trouble.retry_after_s) is not None:
+            if wait > LONGEST_WAIT_S:
+                raise ProviderFailure(f"{self._name} asked for a wait of {wait:.0f} s, which is too long: {said}")
+            self._endpoint.busy_until = max(self._endpoint.busy_until, time.monotonic() + wait)
+        if trouble.kind == "refusal" or failures > self._retries:
+            raise ProviderFailure(f"{self._name} failed{f' {failures} times' if failures > 1 else ''}: {said}")
+        return time.monotonic() + backoff(failures)
+
+    async def _wait(self, not_before: float) -> None:
+        while not self._account.stop_reason:
+            if (left := max(not_before, self._endpoint.busy_until) - time.monotonic()) <= 0:
+                return
+            await asyncio.sleep(min(left, _GLANCE_S))
+        raise ProviderFailure(f"{self._name} was not called: {self._account.stop_reason}")
+
+    def _charge(self, answer: wire.Answer, role: str, meter: Meter) -> None:
+        cost = self._price.of(answer.tokens_in, answer.tokens_out) if self._price else answer.cost_usd
+        meter.add(Usage.of_call(role, answer.tokens_in + answer.tokens_out, cost))
+        self._account.charge(self._name, cost)
+
+
+def _price_in(arguments: Mapping[str, Any]) -> Price | None:
+    """A price given in litellm's own keys."""
+    each_in, each_out = arguments.get("input_cost_per_token"), arguments.get("output_cost_per_token")
+    if each_in is None or each_out is None:
+        return None
+    return Price(input=float(each_in) * 1_000_000, output=float(each_out) * 1_000_000)

@@ -1,0 +1,122 @@
+"""Keeping a run's answers, and giving them back for as long as the run goes the same way."""
+
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from os.path import commonprefix
+from typing import Any
+
+from rasa_convsim.llm.failures import LlmFailure, ProviderFailure
+from rasa_convsim.llm.masks import Masks
+from rasa_convsim.llm.recording import Call, Recording
+
+Rewrite = Callable[[str], str]
+
+_MEND = "If that is as it should be, record it again with --record"
+
+
+@dataclass
+class Draft:
+    """A call that has been made, and its result once there is one."""
+
+    role: str
+    basis: Sequence[str]
+    reply: dict[str, Any] | None = None
+    failure: LlmFailure | None = None
+
+
+@dataclass
+class Recorder:
+    """Gathers one run's calls."""
+
+    drafts: list[Draft] = field(default_factory=list)
+
+    @property
+    def met_outage(self) -> bool:
+        return any(isinstance(draft.failure, ProviderFailure) for draft in self.drafts)
+
+    def recording(self, models: Mapping[str, str], hidden: Rewrite) -> Recording:
+        """The calls that came to an end, without secrets."""
+        calls = [
+            Call(
+                role=draft.role,
+                basis=_lines(draft.basis, hidden),
+                reply=_rewritten(draft.reply, hidden),
+                failure=hidden(str(draft.failure)) if draft.failure else None,
+            )
+            for draft in self.drafts
+            if draft.reply is not None or draft.failure
+        ]
+        return Recording.of(models, calls)
+
+
+class Player:
+    """Serves one run's recorded answers, each once. After the first miss it serves none."""
+
+    def __init__(self, recording: Recording | None, place: str, masks: Masks, hidden: Rewrite) -> None:
+        self._waiting = list(recording.whole_calls()) if recording else []
+        self._place = place
+        self._masks = masks
+        self._hidden = hidden
+        self._miss = None if recording else f"there is no recording {place}; make one with --record"
+
+    def reply(self, role: str, basis: Sequence[str]) -> dict[str, Any]:
+        """The role's earliest unused answer that was given on the same basis, or `LlmFailure`."""
+        if self._miss is None:
+            lines = _lines(basis, self._hidden)
+            calls = [call for call in self._waiting if call.role == role]
+            for call in calls:
+                if (changes := self._changes(call.basis, lines)) is not None:
+                    self._waiting.remove(call)
+                    return _answer(call, changes)
+            how = self._difference(calls[0].basis, lines) if calls else f'it holds no further "{role}" call'
+            self._miss = f"the run differs from {self._place}: {how}. {_MEND}"
+        raise LlmFailure(self._miss)
+
+    def _changes(self, old: Sequence[str], new: Sequence[str]) -> list[tuple[str, str]] | None:
+        if len(old) != len(new):
+            return None
+        found = [self._masks.changes(was, now) for was, now in zip(old, new, strict=True)]
+        return None if None in found else [pair for pairs in found for pair in pairs or ()]
+
+    def _difference(self, old: Sequence[str], new: Sequence[str]) -> str:
+        was, now = next(
+            (was, now)
+            for was, now in zip_longest(old, new)
+            if was is None or now is None or self._masks.changes(was, now) is None
+        )
+        start = max(len(commonprefix([was or "", now or ""])) - 80, 0)
+        return f"recorded {_excerpt(was, start)}, now {_excerpt(now, start)}"
+
+
+def _answer(call: Call, changes: Sequence[tuple[str, str]]) -> dict[str, Any]:
+    if call.reply is None:
+        raise LlmFailure(f"when it was recorded, {call.failure}")
+    # A user who repeats a reference number, or a judge who quotes one, must give today's.
+    today = dict(reversed(changes))
+    values = "|".join(map(re.escape, sorted(today, key=len, reverse=True))) or "(?!)"
+    stale = re.compile(rf"(?<![0-9A-Za-z])(?:{values})(?![0-9A-Za-z])")
+    reply: dict[str, Any] = _rewritten(call.reply, lambda text: stale.sub(lambda match: today[match[0]], text))
+    return reply
+
+
+def _lines(basis: Sequence[str], hidden: Rewrite) -> tuple[str, ...]:
+    """An item's later lines are indented, so that one item is never taken for two."""
+    return tuple(line for item in basis for line in hidden(item).replace("\n", "\n  ").split("\n"))
+
+
+def _rewritten(data: Any, rewrite: Rewrite) -> Any:
+    if isinstance(data, dict):
+        return {key: _rewritten(item, rewrite) for key, item in data.items()}
+    if isinstance(data, list):
+        return [_rewritten(item, rewrite) for item in data]
+    return rewrite(data) if isinstance(data, str) else data
+
+
+def _excerpt(line: str | None, start: int) -> str:
+    if line is None:
+        return "nothing more"
+    cut = ("..." if start else "") + line[start : start + 240] + ("..." if len(line) > start + 240 else "")
+    return json.dumps(cut.strip(), ensure_ascii=False)

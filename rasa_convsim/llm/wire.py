@@ -1,0 +1,149 @@
+"""Single calls through litellm, which is kept quiet and on an event loop of its own.
+
+litellm leaves connections and background tasks on whichever loop calls it, and they complain when that loop ends.
+"""
+
+import asyncio
+import atexit
+import logging
+import os
+import threading
+import warnings
+from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar
+
+from rasa_convsim.llm.replies import LONGEST_REPLY
+
+T = TypeVar("T")
+
+_CLOSING_S = 2
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What one call brought back."""
+
+    tokens_in: int
+    tokens_out: int
+    cost_usd: float | None
+    text: str = ""
+    finish_reason: str | None = None
+    vectors: tuple[Any, ...] = ()
+
+
+async def complete(arguments: Mapping[str, Any]) -> Answer:
+    """One chat completion."""
+
+    async def call(litellm: Any) -> Answer:
+        response = await litellm.acompletion(**arguments)
+        if arguments.get("stream"):
+            return await _gathered(response)
+        if not response.choices:
+            return _answer(response)
+        choice = response.choices[0]
+        return _answer(response, text=str(choice.message.content or ""), finish_reason=choice.finish_reason)
+
+    return await asyncio.wrap_future(_submit(call, arguments["timeout"]))
+
+
+async def embed(arguments: Mapping[str, Any]) -> Answer:
+    """One call for embeddings."""
+
+    async def call(litellm: Any) -> Answer:
+        response = await litellm.aembedding(**arguments)
+        in_order = sorted(response.data, key=lambda item: item["index"] or 0)
+        return _answer(response, vectors=tuple(item["embedding"] for item in in_order))
+
+    return await asyncio.wrap_future(_submit(call, arguments["timeout"]))
+
+
+def has_listed_price(model: str) -> bool:
+    """Whether the price list that ships with litellm has the model."""
+
+    async def call(litellm: Any) -> bool:
+        provider, _, bare = model.partition("/")
+        entry = litellm.model_cost.get(bare, {})
+        entry = litellm.model_cost.get(model) or (
+            entry if entry.get("litellm_provider", "").startswith(provider) else {}
+        )
+        return bool(entry.get("input_cost_per_token"))
+
+    return _submit(call, None).result()
+
+
+def _answer(response: Any, **content: Any) -> Answer:
+    usage = getattr(response, "usage", None)
+    tokens_in, tokens_out = (getattr(usage, name, 0) or 0 for name in ("prompt_tokens", "completion_tokens"))
+    # litellm prices some models that it does not know at zero.
+    cost = getattr(response, "_hidden_params", {}).get("response_cost") or None
+    return Answer(tokens_in, tokens_out, cost, **content)
+
+
+async def _gathered(stream: Any) -> Answer:
+    text, finish_reason, counted = "", None, None
+    async for chunk in stream:
+        counted = chunk if getattr(chunk, "usage", None) else counted
+        for choice in chunk.choices:
+            text += choice.delta.content or ""
+            finish_reason = choice.finish_reason or finish_reason
+        if len(text) > LONGEST_REPLY:
+            break
+    return _answer(counted, text=text, finish_reason=finish_reason)
+
+
+def _submit(call: Callable[[Any], Awaitable[T]], timeout: float | None) -> "Future[T]":
+    async def bounded() -> T:
+        litellm = _litellm()
+        # litellm's own timeout is for each read, so it never ends a reply that drips.
+        try:
+            return await asyncio.wait_for(call(litellm), timeout)
+        except asyncio.TimeoutError:
+            raise TimeoutError(f"timed out after {timeout:g} s") from None
+
+    return asyncio.run_coroutine_threadsafe(bounded(), _loop())
+
+
+@cache
+def _loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    # Our calls report through their futures; all else on this loop is litellm's housekeeping.
+    loop.set_exception_handler(lambda *_: None)
+    threading.Thread(target=loop.run_forever, name="convsim-llm", daemon=True).start()
+    return loop
+
+
+@cache
+def _litellm() -> Any:
+    # On import litellm would otherwise fetch its price list, and load a .env from wherever it is installed.
+    for name in ("LITELLM_LOCAL_MODEL_COST_MAP", "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"):
+        os.environ.setdefault(name, "True")
+    os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
+    if "LITELLM_LOG" not in os.environ:
+        for name in ("LiteLLM", "LiteLLM Router", "LiteLLM Proxy"):
+            logging.getLogger(name).addFilter(lambda _: False)
+    warnings.filterwarnings("ignore", module=r"litellm\b")
+    warnings.filterwarnings("ignore", message="Pydantic serializer warnings")
+    import litellm
+
+    litellm.telemetry = False
+    litellm.suppress_debug_info = True
+    # Registered after litellm's own handlers, so that it runs before them.
+    atexit.register(_close, litellm)
+    return litellm
+
+
+def _close(litellm: Any) -> None:
+    async def wind_down() -> None:
+        tasks = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await litellm.close_litellm_async_clients()
+
+    # The process is ending, and older releases have nothing to close.
+    with suppress(Exception):
+        asyncio.run_coroutine_threadsafe(wind_down(), _loop()).result(_CLOSING_S)
