@@ -2,14 +2,15 @@
 
 import asyncio
 import time
-from collections import Counter
 from collections.abc import Callable
-from contextlib import AsyncExitStack, aclosing
+from contextlib import AsyncExitStack, ExitStack, aclosing
 
+from rasa_convsim.assistants import Assistant
 from rasa_convsim.gate import summarise
-from rasa_convsim.reports import write_run_report, write_suite_reports
+from rasa_convsim.reports import write_junit, write_run_report, write_suite_reports
 from rasa_convsim.results import ResultsFolder, SuiteResult
-from rasa_convsim.running import Notice, Options, Plan, Progress, RunEnded, Started, Status, make_plan, run_all
+from rasa_convsim.running import Notice, Options, Plan, Progress, RunEnded, Started, Status, make_plan
+from rasa_convsim.running.suite import Backlog, run_all
 from rasa_convsim.scenario import open_workspace
 
 Listener = Callable[[Progress], None]
@@ -28,39 +29,52 @@ async def run_async(options: Options | None = None, *, on_progress: Listener | N
     """`run`, for callers that already have an event loop."""
     options = options or Options()
     with open_workspace(options.scenarios, options.project) as workspace:
-        return await _run_plan(make_plan(workspace, options), on_progress or (lambda _: None))
+        suite = await _run_plan(make_plan(workspace, options), on_progress or (lambda _: None))
+    if options.junit:
+        write_junit(options.junit, suite)
+    return suite
 
 
 async def _run_plan(plan: Plan, tell: Listener) -> SuiteResult:
     began = time.perf_counter()
     folder: ResultsFolder | None = None
-    try:
-        async with AsyncExitStack() as stack:
-            assistant = None
-            if plan.needs_assistant:
-                connection = plan.stage.venue.connect(lambda line: tell(Status(line)))
-                assistant = await stack.enter_async_context(connection)
-                for warning in assistant.identity.warnings:
+    # The folder stays locked until its summaries are written, which is after the assistant has let go of the cwd.
+    with ExitStack() as lock:
+        try:
+            async with AsyncExitStack() as connection:
+                assistant = await _connect(plan, connection, tell) if plan.needs_assistant else None
+                manifest = plan.manifest(assistant.identity if assistant else None)
+                for warning in manifest.warnings:
                     tell(Notice(warning))
-            folder = plan.begin(assistant.identity if assistant else None)
-            tell(Started(dict(Counter(run.slug for run in plan.runs))))
-            async for result in await stack.enter_async_context(aclosing(run_all(plan, assistant))):
-                folder.save_run(result)
-                write_run_report(folder, result)
-                tell(RunEnded(result))
-    except (asyncio.CancelledError, KeyboardInterrupt):
-        if folder:
-            tell(
-                Notice(
-                    f"Interrupted. The runs that ended are in {_finish(folder, began, interrupted=True).results_dir}"
-                )
-            )
-        raise
-    return _finish(folder, began, interrupted=False)
+                folder = lock.enter_context(plan.destination.opened(manifest))
+                await _make_runs(plan, assistant, folder, tell)
+        except (asyncio.CancelledError, KeyboardInterrupt):
+            if folder:
+                saved = _finish(plan, folder, began, interrupted=True).results_dir
+                tell(Notice(f"The runs that ended are in {saved}. To make the rest, add --resume to this command."))
+            raise
+        return _finish(plan, folder, began, interrupted=False)
 
 
-def _finish(folder: ResultsFolder, began: float, *, interrupted: bool) -> SuiteResult:
-    suite = summarise(folder, time.perf_counter() - began, interrupted=interrupted)
+async def _connect(plan: Plan, stack: AsyncExitStack, tell: Listener) -> Assistant:
+    return await stack.enter_async_context(plan.stage.venue.connect(lambda line: tell(Status(line))))
+
+
+async def _make_runs(plan: Plan, assistant: Assistant | None, folder: ResultsFolder, tell: Listener) -> None:
+    backlog = Backlog(plan, folder.runs(plan.draft))
+    tell(Started(backlog.counts))
+    async with aclosing(run_all(plan, assistant, backlog)) as results:
+        async for result in results:
+            # The JSON comes last, since it is what marks the run as made.
+            write_run_report(folder, result)
+            folder.save_run(result)
+            tell(RunEnded(result))
+
+
+def _finish(plan: Plan, folder: ResultsFolder, began: float, *, interrupted: bool) -> SuiteResult:
+    stopped = plan.stage.providers.stop_reason
+    warnings = [plan.stage.secrets.hidden(f"Stopped: {stopped}")] if stopped else []
+    suite = summarise(folder, time.perf_counter() - began, interrupted=interrupted, warnings=warnings)
     folder.save_summary(suite)
     write_suite_reports(folder, suite)
     return suite

@@ -49,6 +49,8 @@ class ProgressDisplay:
             self._ended(progress.run)
 
     def _ended(self, run: RunResult) -> None:
+        if run.replaced:
+            return
         own = self._outcomes[run.scenario_slug]
         own[run.outcome] += 1
         self._all[run.outcome] += 1

@@ -1,85 +1,116 @@
-"""The default gate: every counted run must pass, and what cannot be known is not a pass."""
+"""The gate. A failure stands whatever else went wrong, and what cannot be known is not a pass."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
-from rasa_convsim.errors import shown
-from rasa_convsim.llm import Usage
-from rasa_convsim.results import Policy, ResultsFolder, RunSummary, ScenarioResult, SuiteResult
+from rasa_convsim.gate.regressions import new_checks
+from rasa_convsim.results import Change, Outcome, Policy, RunSummary, ScenarioNotes, Tally, Verdict
 
-INTERRUPTED = 130
-
-
-def summarise(folder: ResultsFolder, wall_clock_s: float, *, interrupted: bool = False) -> SuiteResult:
-    """The suite's result, derived from its saved files alone."""
-    manifest = folder.manifest()
-    runs: dict[str, list[RunSummary]] = defaultdict(list)
-    names: dict[str, str] = {}
-    for run in folder.runs(manifest):
-        runs[run.scenario_slug].append(folder.summary_of(run))
-        names[run.scenario_slug] = run.name
-    scenarios = tuple(
-        judge_scenario(slug, names.get(slug, slug), runs[slug], planned, manifest.policy)
-        for slug, planned in Counter(run.slug for run in manifest.runs).items()
-    )
-    code = INTERRUPTED if interrupted else exit_code(scenarios)
-    everything = [run for scenario in scenarios for run in scenario.runs]
-    return SuiteResult(
-        passed=code == 0,
-        exit_code=code,
-        results_dir=shown(folder.path),
-        report_url=folder.report.as_uri(),
-        usage=sum((run.usage for run in everything), Usage()),
-        unjudged_criteria=sum(run.unjudged_criteria for run in everything),
-        warnings=manifest.warnings,
-        wall_clock_s=round(wall_clock_s, 3),
-        scenarios=scenarios,
-    )
+_SLACK = 1e-9
+"""So that 7 of 10 meets 0.7, whatever floats make of it."""
 
 
-def judge_scenario(slug: str, name: str, runs: Sequence[RunSummary], planned: int, policy: Policy) -> ScenarioResult:
-    """One scenario's verdict. A failure stands whatever else went wrong."""
-    counts = Counter(run.outcome for run in runs)
-    counted = counts["passed"] + counts["failed"] + counts["exhausted"]
-    verdict, reason = "passed", None
-    if counted > counts["passed"]:
-        verdict = "failed"
-    elif reason := _doubt(runs, planned, policy):
-        verdict = "no_verdict"
-    elif not counted:
-        verdict, reason = "skipped", runs[0].reason
-    return ScenarioResult(
-        slug=slug,
-        name=name,
-        passed=verdict == "passed",
-        verdict=verdict,
-        reason=reason,
-        pass_rate=counts["passed"] / counted if counted else None,
-        runs=tuple(runs),
-    )
+@dataclass(frozen=True)
+class Standing:
+    """One scenario's runs, and all else that bears on its verdict."""
 
+    runs: Sequence[RunSummary]
+    planned: int
+    policy: Policy = field(default_factory=Policy)
+    notes: ScenarioNotes = field(default_factory=ScenarioNotes)
+    scenario_hash: str = ""
 
-def exit_code(scenarios: Sequence[ScenarioResult]) -> int:
-    """1 for a failure, 3 where a verdict is missing or nothing ran, else 0."""
-    verdicts = {scenario.verdict for scenario in scenarios}
-    if "failed" in verdicts:
-        return 1
-    return 3 if "no_verdict" in verdicts or "passed" not in verdicts else 0
+    @property
+    def tally(self) -> Tally:
+        failed = [run for run in self.runs if run.outcome in ("failed", "exhausted")]
+        return Tally(
+            scenario_hash=self.scenario_hash,
+            deterministic=self.notes.deterministic,
+            passed=self._outcomes["passed"],
+            failed=len(failed),
+            by_check=Counter(key for run in failed for key in dict.fromkeys(each.key for each in run.failures)),
+            crashes=tuple(dict.fromkeys(each.check for run in failed for each in run.failures if each.is_crash)),
+            checks=max((run.checks for run in self.runs), default=0),
+        )
 
+    def verdict(self, change: Change | None = None, before: Tally | None = None) -> tuple[Verdict, str | None]:
+        """The verdict, and what it rests on where that is not plain from the outcomes."""
+        verdict, reason = self._on_failures(change, before)
+        if verdict != "failed" and (doubt := self._doubt()):
+            return "no_verdict", doubt
+        if verdict == "passed" and not self.tally.counted:
+            return "skipped", self.runs[0].reason
+        return verdict, reason
 
-def _doubt(runs: Sequence[RunSummary], planned: int, policy: Policy) -> str | None:
-    """Why runs without a failure still do not show that the scenario passes."""
-    if errors := [run for run in runs if run.outcome == "error"]:
-        return f"{len(errors)} of {len(runs)} runs ended in an error: {errors[0].reason}"
-    if len(invalid := [run for run in runs if run.outcome == "invalid"]) * 2 > len(runs):
-        return f"{len(invalid)} of {len(runs)} runs were invalid: {invalid[0].reason}"
-    if len(runs) < planned:
-        return f"{planned - len(runs)} of {planned} runs did not finish"
-    if not policy.strict:
+    @property
+    def _outcomes(self) -> Counter[Outcome]:
+        return Counter(run.outcome for run in self.runs)
+
+    def _on_failures(self, change: Change | None, before: Tally | None) -> tuple[Verdict, str | None]:
+        tally, least = self.tally, self.policy.min_pass_rate
+        if self.notes.known_failure:
+            return self._as_known_failure(before if change and change.kind != "changed" else None)
+        if not tally.failed:
+            return "passed", None
+        compared = change if change and change.kind not in ("new", "changed") else None
+        if compared and compared.kind == "regressed":
+            return "failed", f"regressed from {compared.before}: {compared.message}"
+        if (least or not compared) and _out_of_reach(self._outcomes, self.planned, least or 1):
+            return "failed", f"its pass rate is below {least:.0%}" if least else None
+        if compared is None:
+            return "passed", None
+        if compared.kind == "undecided":
+            return "no_verdict", compared.message
+        return "passed" if tally.passed else "known_failure", compared.message
+
+    def _as_known_failure(self, before: Tally | None) -> tuple[Verdict, str | None]:
+        tally, known = self.tally, self.notes.known_checks
+        if not tally.failed:
+            return "passed", 'it has begun to pass; remove "known_failure"' if tally.passed else None
+        if known:
+            others = [each.key for run in self.runs for each in run.failures if not {each.key, each.check} & set(known)]
+        else:
+            others = new_checks(before, tally) if before and before.failed else []
+        if others:
+            return "failed", f"{others[0]} fails, which is not the known failure"
+        return "known_failure", self.notes.known_failure
+
+    def _doubt(self) -> str | None:
+        """Why runs that do not fail the gate still do not show that the scenario passes."""
+        runs, policy = self.runs, self.policy
+        if errors := [run for run in runs if run.outcome == "error"]:
+            return f"{len(errors)} of {len(runs)} runs ended in an error: {errors[0].reason}"
+        if len(invalid := [run for run in runs if run.outcome == "invalid"]) * 2 > len(runs):
+            return f"{len(invalid)} of {len(runs)} runs were invalid: {invalid[0].reason}"
+        if len(runs) < self.planned and not is_settled(self._outcomes, self.planned, policy):
+            return f"{self.planned - len(runs)} of {self.planned} runs are missing"
+        if not policy.strict:
+            return None
+        asked_for = {"no_user": policy.offline_only, "no_judge": policy.assertions_only}
+        if skipped := [run for run in runs if run.outcome == "skipped"]:
+            return None if asked_for[skipped[0].ended] else f"strict, and it was skipped: {skipped[0].reason}"
+        if any(run.unjudged_criteria for run in runs) and not policy.assertions_only:
+            return "strict, and nothing judged its criteria; set evaluation.llm, or pass --assertions-only"
         return None
-    asked_for = {"no_user": policy.offline_only, "no_judge": policy.assertions_only}
-    if skipped := [run for run in runs if run.outcome == "skipped"]:
-        return None if asked_for[skipped[0].ended] else f"strict, and it was skipped: {skipped[0].reason}"
-    if any(run.unjudged_criteria for run in runs) and not policy.assertions_only:
-        return "strict, and nothing judged its criteria; set evaluation.llm, or pass --assertions-only"
-    return None
+
+
+def is_settled(outcomes: Counter[Outcome], planned: int, policy: Policy) -> bool:
+    """Whether early stopping is on, and the runs still to come could not move the pass rate across the gate."""
+    least = policy.min_pass_rate or 1
+    sure = outcomes["passed"] >= least * (planned - outcomes["invalid"]) - _SLACK and outcomes["passed"] > 0
+    return policy.stop_early and (sure or _out_of_reach(outcomes, planned, least))
+
+
+def exit_code(verdicts: Iterable[Verdict]) -> int:
+    """1 for a failure, 3 where a verdict is missing or nothing ran, else 0."""
+    seen = set(verdicts)
+    if "failed" in seen:
+        return 1
+    return 3 if "no_verdict" in seen or seen <= {"skipped"} else 0
+
+
+def _out_of_reach(outcomes: Counter[Outcome], planned: int, least: float) -> bool:
+    """Whether the rate would fall short even if every run that erred or is missing had passed."""
+    could_count = planned - outcomes["invalid"] - outcomes["skipped"]
+    return could_count - outcomes["failed"] - outcomes["exhausted"] < least * could_count - _SLACK

@@ -1,18 +1,32 @@
-"""Results for people: text files, the HTML report and the terminal."""
+"""Results for people and for CI: text, Markdown, JUnit, the HTML report and the terminal."""
 
+from pathlib import Path
+
+from rasa_convsim.errors import ConvsimError
+from rasa_convsim.files import write_text
 from rasa_convsim.reports.html import report_page
+from rasa_convsim.reports.junit import junit_xml
+from rasa_convsim.reports.markdown import summary_markdown
 from rasa_convsim.reports.text import run_text, summary_text
 from rasa_convsim.results import ResultsFolder, RunResult, SuiteResult
 
-__all__ = ["write_run_report", "write_suite_reports"]
+__all__ = ["write_junit", "write_run_report", "write_suite_reports"]
 
 
 def write_run_report(folder: ResultsFolder, run: RunResult) -> None:
     """Write `run_N.txt`."""
-    folder.write(folder.run_file(run.id, ".txt"), run_text(run, folder.inspector_url(run.id)))
+    folder.write(folder.run_file(run, ".txt"), run_text(run, folder.inspector_url(run)))
 
 
 def write_suite_reports(folder: ResultsFolder, suite: SuiteResult) -> None:
-    """Write `summary.txt` and `report.html`."""
+    """Write `summary.txt`, `summary.md` and `report.html`."""
     folder.write(folder.path / "summary.txt", summary_text(suite))
+    folder.write(folder.path / "summary.md", summary_markdown(suite))
     folder.write(folder.report, report_page(folder, suite))
+
+
+def write_junit(path: Path, suite: SuiteResult) -> None:
+    try:
+        write_text(path, junit_xml(suite))
+    except OSError as error:
+        raise ConvsimError(f"cannot write {path}: {error.strerror}; the results are in {suite.results_dir}") from None

@@ -1,59 +1,105 @@
 """A finished suite in the terminal. Users' text is only ever `Text`, never markup."""
 
+import shlex
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
 from rasa_convsim.conversation import Turn, show_message, show_said
-from rasa_convsim.reports.words import VERDICTS, caveats, harmless, one_line, plural, score, tally
+from rasa_convsim.reports.words import (
+    VERDICTS,
+    breakdown,
+    caveats,
+    harmless,
+    like_it,
+    notable_changes,
+    one_line,
+    run_name,
+    score,
+    spread,
+    tally,
+    troubled_runs,
+)
 from rasa_convsim.results import Finding, RunResult, RunSummary, ScenarioResult, SuiteResult, read_result
 
-_COLOURS = {"passed": "green", "failed": "red", "no_verdict": "yellow", "skipped": "dim"}
+_COLOURS = {"passed": "green", "failed": "red", "known_failure": "yellow", "no_verdict": "yellow", "skipped": "dim"}
 _TRANSCRIPTS_PER_SCENARIO = 2
 _TURNS_AT_EACH_END = 6
 
 
-def show_suite(console: Console, suite: SuiteResult) -> None:
+@dataclass(frozen=True)
+class Repeat:
+    """The flags with which to repeat a run, as they are typed."""
+
+    assistant: tuple[str, ...] = ()
+    players: tuple[str, ...] = ()
+
+    def commands(self, scenario: ScenarioResult, run: RunSummary, seed: int) -> Iterator[str]:
+        by_slug = scenario.file is None or "eval/scenarios/" in Path(scenario.file).as_posix()
+        which = _argument(scenario.slug if by_slug else str(scenario.file))
+        numbers = [*([f"--seed {seed}"] if seed else []), *([f"--runs {run.index}"] if run.index > 1 else [])]
+        yield " ".join(["Rerun:   rasa-convsim test", which, *numbers, *self.assistant, *self.players])
+        if run.failures:
+            out = _argument(f"eval/scenarios/{scenario.slug}_pinned.yml")
+            yield " ".join(["Pin:     rasa-convsim pin", _argument(run.file), "--out", out, *self.assistant])
+
+
+def _argument(word: str) -> str:
+    return shlex.quote(f"./{word}" if word.startswith("-") else word)
+
+
+def show_suite(console: Console, suite: SuiteResult, repeat: Repeat | None = None) -> None:
     """Failures with their transcripts, then a line for each scenario, then the tally."""
-    lines = [line for scenario in suite.scenarios for line in _troubles(scenario)]
+    lines = [line for scenario in suite.scenarios for line in _troubles(scenario, suite.seed, repeat)]
     width = max(len(scenario.slug) for scenario in suite.scenarios)
     lines += [Text(), *(line for scenario in suite.scenarios for line in _verdict(scenario, width)), Text()]
-    lines += [warning_line(warning) for warning in suite.warnings]
-    lines += [Text(line) for line in caveats(suite)]
-    lines.append(Text(tally(suite), "bold " + {0: "green", 1: "red"}.get(suite.exit_code, "yellow")))
-    lines.append(Text(f"Report: {suite.report_url}"))
-    for line in lines:
-        console.print(line, soft_wrap=True)
+    _show(console, [*lines, *_closing(suite), Text(f"Report: {suite.report_url}")])
+
+
+def show_comparison(console: Console, suite: SuiteResult) -> None:
+    """What has changed since the baseline, and the tally."""
+    _show(console, list(_closing(suite)))
 
 
 def warning_line(message: str) -> Text:
     return Text(f"WARNING: {harmless(message)}", "bold yellow")
 
 
+def _show(console: Console, lines: list[Text]) -> None:
+    for line in lines:
+        console.print(line, soft_wrap=True)
+
+
+def _closing(suite: SuiteResult) -> Iterator[Text]:
+    if suite.baseline:
+        changes = notable_changes(suite)
+        yield Text(f"Against {one_line(suite.baseline)}:" + ("" if changes else " no change."))
+        yield from (Text(f"  {one_line(line)}") for line in changes)
+    yield from map(warning_line, suite.warnings)
+    yield from map(Text, caveats(suite))
+    yield Text(tally(suite), "bold " + {0: "green", 1: "red"}.get(suite.exit_code, "yellow"))
+
+
 def _verdict(scenario: ScenarioResult, width: int) -> Iterator[Text]:
     mark = (f"{VERDICTS[scenario.verdict]:<4} ", f"bold {_COLOURS[scenario.verdict]}")
-    yield Text.assemble(mark, f"{scenario.slug:<{width}}  {score(scenario)}  ", (one_line(scenario.name), "dim"))
+    figures = f"{score(scenario)} ({spread(scenario)})" if spread(scenario) else score(scenario)
+    yield Text.assemble(mark, f"{scenario.slug:<{width}}  {figures}  ", (one_line(scenario.name), "dim"))
     if scenario.reason:
         yield Text(f"     {one_line(scenario.reason)}", _COLOURS[scenario.verdict])
+    yield from (Text(f"     {one_line(line)}") for line in breakdown(scenario))
     for check, warning in {each.check: each for run in scenario.runs for each in run.warnings}.items():
         yield Text(f"     warning: {one_line(check)}: {one_line(warning.message)}", "yellow")
 
 
-def _troubles(scenario: ScenarioResult) -> Iterator[Text]:
-    """One run for each way of going wrong, since twenty runs with one fault are one finding."""
-    alike: dict[tuple[str, ...], list[RunSummary]] = {}
-    for run in scenario.runs:
-        if run.outcome not in ("passed", "skipped"):
-            alike.setdefault((run.outcome, *(failure.check for failure in run.failures)), []).append(run)
-    for position, (run, *others) in enumerate(alike.values()):
-        colour = "red" if run.failures else "yellow"
-        more = f" (and {plural(len(others), 'more run')} like it)" if others else ""
+def _troubles(scenario: ScenarioResult, seed: int, repeat: Repeat | None) -> Iterator[Text]:
+    for position, (run, *others) in enumerate(troubled_runs(scenario)):
+        colour = "red" if scenario.verdict == "failed" and run.failures else "yellow"
+        heading = f"{run.outcome.upper()} {scenario.slug}, {run_name(run)}{like_it(others)}: {scenario.name}"
         yield Text()
-        yield Text(
-            f"{run.outcome.upper()} {scenario.slug}, run {run.index}{more}: {one_line(scenario.name)}", f"bold {colour}"
-        )
+        yield Text(one_line(heading), f"bold {colour}")
         if run.reason:
             yield Text(f"  {one_line(run.reason)}", colour)
         for failure in run.failures:
@@ -61,6 +107,7 @@ def _troubles(scenario: ScenarioResult) -> Iterator[Text]:
         if position < _TRANSCRIPTS_PER_SCENARIO:
             yield from _transcript(read_result(Path(run.file), RunResult))
         yield Text(f"  Inspect: {run.inspector_url}")
+        yield from (Text(f"  {harmless(line)}") for line in (repeat.commands(scenario, run, seed) if repeat else ()))
 
 
 def _failure(failure: Finding) -> Iterator[Text]:

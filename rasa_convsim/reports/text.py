@@ -1,10 +1,24 @@
 """`run_N.txt` and `summary.txt`, laid out as Rasa's runner lays them out."""
 
 from collections.abc import Iterable, Iterator
+from textwrap import indent
 
 from rasa_convsim.conversation import show_message, show_said
-from rasa_convsim.reports.words import VERDICTS, caveats, check_mark, harmless, one_line, score, tally
-from rasa_convsim.results import Finding, RunResult, SuiteResult
+from rasa_convsim.reports.words import (
+    VERDICTS,
+    breakdown,
+    caveats,
+    check_mark,
+    harmless,
+    like_it,
+    notable_changes,
+    one_line,
+    run_name,
+    score,
+    tally,
+    troubled_runs,
+)
+from rasa_convsim.results import Finding, RunResult, ScenarioResult, SuiteResult
 
 
 def run_text(run: RunResult, inspector_url: str) -> str:
@@ -47,11 +61,19 @@ def summary_text(suite: SuiteResult) -> str:
     played = sum(len(each.runs) - each.count("skipped") for each in suite.scenarios)
     lines += ["", f"Total: {passed}/{played} passed", tally(suite), *caveats(suite)]
     lines += [f"Warning: {warning}" for warning in suite.warnings]
+    lines += notable_changes(suite)
     for scenario in (each for each in suite.scenarios if not each.passed):
-        first = next((run.failures for run in scenario.runs if run.failures), ())
-        lines += ["", f"[{VERDICTS[scenario.verdict]}] {scenario.slug}"]
-        lines += [f"  {line}" for line in (*filter(None, [scenario.reason]), *_findings(first))]
+        lines += ["", f"[{VERDICTS[scenario.verdict]}] {scenario.slug}", indent(scenario_text(scenario), "  ")]
     return harmless("\n".join(lines)) + "\n"
+
+
+def scenario_text(scenario: ScenarioResult) -> str:
+    """Why a scenario did not pass: one run for each cause."""
+    lines = [one_line(line) for line in (scenario.reason, *breakdown(scenario)) if line]
+    for run, *others in troubled_runs(scenario):
+        lines.append(f"{run_name(run)}: {run.outcome}{like_it(others)}")
+        lines += [f"  {line}" for line in (*_findings(run.failures), run.inspector_url)]
+    return "\n".join(lines)
 
 
 def _findings(findings: Iterable[Finding]) -> Iterator[str]:

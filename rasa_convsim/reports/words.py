@@ -2,13 +2,21 @@
 
 import re
 from collections import Counter
+from collections.abc import Sized
 
-from rasa_convsim.results import CheckResult, RunResult, ScenarioResult, SuiteResult, Verdict
+from rasa_convsim.results import CheckResult, RunResult, RunSummary, ScenarioResult, SuiteResult, Verdict
 
-VERDICTS: dict[Verdict, str] = {"passed": "PASS", "failed": "FAIL", "no_verdict": "NO VERDICT", "skipped": "SKIP"}
+VERDICTS: dict[Verdict, str] = {
+    "passed": "PASS",
+    "failed": "FAIL",
+    "known_failure": "KNOWN",
+    "no_verdict": "NO VERDICT",
+    "skipped": "SKIP",
+}
 
+_COUNTED_AS = {"known_failure": "known to fail", "no_verdict": "without a verdict"}
 _UNDECIDED = {"not_judged": "NOT JUDGED", "not_reached": "NOT REACHED"}
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def harmless(text: str) -> str:
@@ -31,6 +39,23 @@ def check_mark(run: RunResult, check: CheckResult) -> str:
     return _UNDECIDED.get(check.status, "FAIL")
 
 
+def troubled_runs(scenario: ScenarioResult) -> list[list[RunSummary]]:
+    """The runs that did not pass, grouped by what went wrong first: twenty runs with one fault are one finding."""
+    alike: dict[tuple[str, ...], list[RunSummary]] = {}
+    for run in scenario.runs:
+        if run.outcome not in ("passed", "skipped"):
+            alike.setdefault((run.outcome, *(failure.key for failure in run.failures[:1])), []).append(run)
+    return list(alike.values())
+
+
+def run_name(run: RunSummary) -> str:
+    return f"{run.variant} run {run.index}".strip()
+
+
+def like_it(others: Sized) -> str:
+    return f" (and {plural(len(others), 'more run')} like it)" if len(others) else ""
+
+
 def score(scenario: ScenarioResult) -> str:
     """Passed runs over counted runs, and the runs that do not count."""
     text = f"{scenario.count('passed')}/{scenario.count('passed', 'failed', 'exhausted')}"
@@ -38,12 +63,43 @@ def score(scenario: ScenarioResult) -> str:
     return text + "".join(f", {count} {outcome}" for outcome, count in others.items())
 
 
+def spread(scenario: ScenarioResult) -> str:
+    """What repeats show: the interval, the chance of several passes in a row, and the length of a conversation."""
+    if scenario.interval is None or len(scenario.runs) < 2:
+        return ""
+    k, chance = max(scenario.pass_hat_k.items())
+    parts = [f"{scenario.interval[0]:.0%} to {scenario.interval[1]:.0%}", f"{scenario.mean_turns:g} turns"]
+    return ", ".join(["flaky", *parts, f"pass^{k} {chance:.0%}"] if scenario.flaky else parts)
+
+
+def breakdown(scenario: ScenarioResult) -> list[str]:
+    """A line for each thing that varies, such as the persona."""
+    return [
+        f"by {name}: " + ", ".join(f"{value} {rate}" for value, rate in rates.items())
+        for name, rates in scenario.breakdown.items()
+    ]
+
+
+def headline(scenario: ScenarioResult) -> str:
+    """Why a scenario did not pass, in one line."""
+    first = next((run.failures[0] for run in scenario.runs if run.failures), None)
+    parts = [scenario.reason, f"{score(scenario)} passed; {first.key}: {first.message}" if first else None]
+    return one_line(". ".join(filter(None, parts)))
+
+
+def notable_changes(suite: SuiteResult) -> list[str]:
+    """A line for each scenario that does not stand as it did in the baseline."""
+    return [
+        f"{each.kind}: {each.slug} ({each.before or 'none'} before, {each.after or 'none'} now): {each.message}"
+        for each in suite.changes
+        if each.kind != "unchanged"
+    ]
+
+
 def tally(suite: SuiteResult) -> str:
     """The suite in one line."""
     verdicts = Counter(scenario.verdict for scenario in suite.scenarios)
-    parts = [
-        f"{verdicts[each]} {each.replace('no_verdict', 'without a verdict')}" for each in VERDICTS if verdicts[each]
-    ]
+    parts = [f"{verdicts[each]} {_COUNTED_AS.get(each, each)}" for each in VERDICTS if verdicts[each]]
     runs = sum(len(scenario.runs) - scenario.count("skipped") for scenario in suite.scenarios)
     effort = f"{plural(runs, 'run')}, {suite.wall_clock_s:.1f}s"
     return f"{plural(len(suite.scenarios), 'scenario')}: {', '.join(parts)} ({effort})"
@@ -54,6 +110,8 @@ def caveats(suite: SuiteResult) -> list[str]:
     lines = []
     if count := suite.unjudged_criteria:
         lines.append(f"Not judged: {plural(count, 'criterion', 'criteria')}, over all runs.")
+    if count := sum(len(scenario.replaced_runs) for scenario in suite.scenarios):
+        lines.append(f"Replaced: {plural(count, 'run')} in which the simulated user broke its role.")
     if (usage := suite.usage).llm_calls:
         cost = "price unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
         lines.append(f"Used {plural(usage.llm_calls, 'LLM call')}: {usage.tokens:,} tokens, {cost}.")

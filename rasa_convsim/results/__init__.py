@@ -3,14 +3,17 @@
 from rasa_convsim.results.assessment import Assessment
 from rasa_convsim.results.checks import CheckResult, Finding
 from rasa_convsim.results.folder import ResultsFolder, read_result
-from rasa_convsim.results.manifest import Manifest, Policy
+from rasa_convsim.results.manifest import Baseline, Manifest, Policy, ScenarioNotes, Shard, Tally
 from rasa_convsim.results.measures import Measures
 from rasa_convsim.results.run import Ending, EndReason, Outcome, RunId, RunResult, timestamp
 from rasa_convsim.results.secrets import Secrets
-from rasa_convsim.results.suite import RunSummary, ScenarioResult, SuiteResult, Verdict
+from rasa_convsim.results.suite import Cause, Change, Rate, RunSummary, ScenarioResult, SuiteResult, Verdict
 
 __all__ = [
     "Assessment",
+    "Baseline",
+    "Cause",
+    "Change",
     "CheckResult",
     "EndReason",
     "Ending",
@@ -19,13 +22,17 @@ __all__ = [
     "Measures",
     "Outcome",
     "Policy",
+    "Rate",
     "ResultsFolder",
     "RunId",
     "RunResult",
     "RunSummary",
+    "ScenarioNotes",
     "ScenarioResult",
     "Secrets",
+    "Shard",
     "SuiteResult",
+    "Tally",
     "Verdict",
     "read_result",
     "timestamp",

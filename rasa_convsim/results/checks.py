@@ -4,6 +4,9 @@ from typing import Literal
 
 from rasa_convsim.values import Value
 
+CRASH = "action_crashed"
+"""The name under which a crash stands among the failed checks."""
+
 
 class CheckResult(Value):
     """One check, with its evidence."""
@@ -29,6 +32,16 @@ class Finding(Value):
 
     check: str
     turn: int | None = None
+    step: int | None = None
     message: str
     understood: str | None = None
     """What the user said in that turn, and what the assistant made of it."""
+
+    @property
+    def key(self) -> str:
+        """What makes two runs' findings the same one."""
+        return self.check if self.step is None else f"step {self.step}: {self.check}"
+
+    @property
+    def is_crash(self) -> bool:
+        return self.check.startswith(f"{CRASH}(")

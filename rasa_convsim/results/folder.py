@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
@@ -47,23 +48,36 @@ class ResultsFolder:
 
     @staticmethod
     def taken(path: Path) -> UsageError:
-        return UsageError(f"{shown(path)} exists, and results are never overwritten; choose another --name")
+        return UsageError(
+            f"{shown(path)} exists, and results are never overwritten; choose another --name, or add --resume"
+        )
 
     @property
     def report(self) -> Path:
         return self.path / "report.html"
 
-    def run_file(self, run: RunId, suffix: str = ".json") -> Path:
-        attempt = f"_attempt_{run.attempt}" if run.attempt > 1 else ""
-        return self.path / run.slug / run.variant / f"run_{run.index}{attempt}{suffix}"
+    def run_file(self, run: RunResult, suffix: str = ".json") -> Path:
+        return self.path / run.scenario_slug / run.variant / f"run_{run.place}{suffix}"
 
-    def anchor(self, run: RunId) -> str:
-        """The run's place in the report, such as `transfer/2`."""
-        parts = (run.slug, run.variant, f"{run.index}.{run.attempt}" if run.attempt > 1 else str(run.index))
-        return "/".join(filter(None, parts))
+    def inspector_url(self, run: RunResult) -> str:
+        return f"{self.report.as_uri()}#{quote(run.anchor)}"
 
-    def inspector_url(self, run: RunId) -> str:
-        return f"{self.report.as_uri()}#{quote(self.anchor(run))}"
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other commands from writing here. The system frees the lock of a process that is killed."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.path / ".summary.lock")
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            raise UsageError(f"another command is writing to {shown(self.path)}; wait for it to end") from None
+        except OSError as error:
+            raise UsageError(f"cannot write to {shown(self.path)}: {error.strerror}") from None
+        try:
+            yield
+        finally:
+            lock.release()
 
     def write(self, path: Path, text: str) -> None:
         """Write one of the folder's files."""
@@ -76,32 +90,45 @@ class ResultsFolder:
         self._save(self.path / "manifest.json", manifest)
 
     def save_run(self, run: RunResult) -> None:
-        self._save(self.run_file(run.id), run)
+        self._save(self.run_file(run), run)
 
     def save_summary(self, suite: SuiteResult) -> None:
         self._save(self.path / "summary.json", suite)
 
     def manifest(self) -> Manifest:
+        if not (self.path / "manifest.json").is_file():
+            inside = sorted(path.parent for path in self.path.glob("*/manifest.json"))
+            mend = f"did you mean {shown(inside[-1])}?" if inside else "name a folder that `rasa-convsim test` wrote"
+            raise UsageError(f"no results in {shown(self.path)}, which has no manifest.json; {mend}")
         return read_result(self.path / "manifest.json", Manifest)
 
     def runs(self, manifest: Manifest) -> Iterator[RunResult]:
-        """The planned runs that have ended, read one at a time."""
-        return (read_result(path, RunResult) for run in manifest.runs if (path := self.run_file(run)).exists())
+        """The planned runs that have ended, each after the attempts that it replaced, read one at a time."""
+        return (read_result(path, RunResult) for run in manifest.runs for path in self.files_of(run))
+
+    def files_of(self, run: RunId) -> list[Path]:
+        """The JSON files of a planned run's attempts."""
+        folder = self.path / run.slug / run.variant
+        replaced = takewhile(Path.exists, (folder / f"run_{run.index}.{attempt}.json" for attempt in count(1)))
+        return [*replaced, *filter(Path.exists, [folder / f"run_{run.index}.json"])]
 
     def summary_of(self, run: RunResult) -> RunSummary:
         return RunSummary(
             index=run.run_index,
             variant=run.variant,
+            variant_labels=run.variant_labels,
             attempt=run.attempt,
+            replaced=run.replaced,
             outcome=run.outcome,
             reason=run.reason,
             ended=run.ending.reason,
             turns=run.conversation.last_turn,
             duration_s=run.duration_s,
-            file=shown(self.run_file(run.id)),
-            inspector_url=self.inspector_url(run.id),
+            file=shown(self.run_file(run)),
+            inspector_url=self.inspector_url(run),
             failures=run.failures,
             warnings=run.warnings,
+            checks=len(run.checks),
             unjudged_criteria=sum(check.status == "not_judged" for check in run.checks),
             usage=run.usage,
         )
@@ -119,4 +146,6 @@ def read_result(path: Path, kind: type[V]) -> V:
         problem = "comes from a newer rasa-convsim; upgrade to read it" if newer else "is not what rasa-convsim wrote"
         raise InvalidFiles([Fault(path, None, f"this file {problem}")]) from None
     except json.JSONDecodeError as error:
-        raise InvalidFiles([Fault(path, error.lineno, f"this file is damaged ({error.msg}); run it again")]) from None
+        raise InvalidFiles(
+            [Fault(path, error.lineno, f"this file is damaged ({error.msg}); delete it, and use --resume")]
+        ) from None

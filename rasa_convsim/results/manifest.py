@@ -1,6 +1,8 @@
-"""What a suite set out to do. It is written before any run, so that a missing run can be noticed."""
+"""What a suite set out to do. It is written before any run, and holds all that the gate needs besides the runs."""
 
 from typing import Literal
+
+from pydantic import Field
 
 from rasa_convsim.results.run import RunId
 from rasa_convsim.values import Value
@@ -13,6 +15,55 @@ class Policy(Value):
     assertions_only: bool = False
     offline_only: bool = False
     """`--user offline` was asked for, rather than fallen back on."""
+    min_pass_rate: float | None = None
+    stop_early: bool = False
+
+
+class ScenarioNotes(Value):
+    """What the gate and the reports know of a scenario, whether or not it gets to run."""
+
+    name: str | None = None
+    file: str | None = None
+    deterministic: bool = False
+    """Scripted, unjudged, and on an assistant with no LLM."""
+    known_failure: str | None = None
+    known_checks: tuple[str, ...] = ()
+    """The checks that are known to fail; any, if none is named."""
+
+
+class Tally(Value):
+    """A scenario's counted runs."""
+
+    scenario_hash: str = ""
+    deterministic: bool = False
+    passed: int = 0
+    failed: int = 0
+    """Exhausted runs included."""
+    by_check: dict[str, int] = Field(default_factory=dict)
+    """In how many runs each check failed."""
+    crashes: tuple[str, ...] = ()
+    checks: int = 0
+    """How many checks the scenario has."""
+
+    @property
+    def counted(self) -> int:
+        return self.passed + self.failed
+
+
+class Baseline(Value):
+    """Earlier results, kept here so that the verdict can be derived again without them."""
+
+    source: str
+    scenarios: dict[str, Tally]
+
+
+class Shard(Value):
+    """One part of a suite that is split over machines."""
+
+    index: int
+    count: int
+    suite: tuple[RunId, ...]
+    """The runs of all parts."""
 
 
 class Manifest(Value):
@@ -24,9 +75,18 @@ class Manifest(Value):
     seed: int
     policy: Policy
     runs: tuple[RunId, ...]
+    shard: Shard | None = None
+    filtered: bool = False
+    """Only some scenarios were asked for, so the absence of others means nothing."""
     scenario_hashes: dict[str, str]
+    scenarios: dict[str, ScenarioNotes] = Field(default_factory=dict)
     settings_hash: str
     model: str | None = None
     model_id: str | None = None
+    code_hash: str | None = None
     rasa_version: str | None = None
+    baseline: Baseline | None = None
     warnings: tuple[str, ...] = ()
+
+    def notes(self, slug: str) -> ScenarioNotes:
+        return self.scenarios.get(slug, ScenarioNotes())

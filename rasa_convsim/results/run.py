@@ -4,9 +4,9 @@ import hashlib
 import json
 from datetime import datetime, timezone
 from statistics import fmean
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, computed_field
+from pydantic import AfterValidator, Field, computed_field
 
 from rasa_convsim.conversation import Conversation, Turn
 from rasa_convsim.llm import Usage
@@ -34,11 +34,21 @@ EndReason = Literal[
 ]
 
 
+def _one_part(name: str) -> str:
+    # Results are passed between machines, and their names become paths.
+    if name in (".", "..") or {"/", "\\", "\0"} & set(name):
+        raise ValueError("not a folder's name")
+    return name
+
+
+FolderName = Annotated[str, AfterValidator(_one_part)]
+
+
 class RunId(Value):
     """What tells one run from every other."""
 
-    slug: str
-    variant: str = ""
+    slug: FolderName
+    variant: FolderName = ""
     index: int
     """From 1."""
     attempt: int = 1
@@ -60,11 +70,13 @@ class RunResult(Value):
     """All that is known of one run."""
 
     format_version: Literal[1] = 1
-    scenario_slug: str
-    variant: str = ""
+    scenario_slug: FolderName
+    variant: FolderName = ""
     variant_labels: dict[str, str] = Field(default_factory=dict)
     run_index: int
     attempt: int = 1
+    replaced: bool = False
+    """It was invalid, and a further attempt stands in its place."""
     seed: int
     timestamp: str
     duration_s: float
@@ -89,6 +101,16 @@ class RunResult(Value):
     @property
     def id(self) -> RunId:
         return RunId(slug=self.scenario_slug, variant=self.variant, index=self.run_index, attempt=self.attempt)
+
+    @property
+    def place(self) -> str:
+        """Its name among its variant's runs. The attempt that counts has the plain one."""
+        return f"{self.run_index}.{self.attempt}" if self.replaced else str(self.run_index)
+
+    @property
+    def anchor(self) -> str:
+        """Its place in the report, such as `transfer/2`."""
+        return "/".join(filter(None, (self.scenario_slug, self.variant, self.place)))
 
     @property
     def name(self) -> str:

@@ -2,14 +2,15 @@
 
 from typing import Any, Literal
 
-from pydantic import computed_field
+from pydantic import Field, computed_field
 
 from rasa_convsim.llm import Usage
 from rasa_convsim.results.checks import Finding
 from rasa_convsim.results.run import EndReason, Outcome
 from rasa_convsim.values import Value
 
-Verdict = Literal["passed", "failed", "no_verdict", "skipped"]
+Verdict = Literal["passed", "failed", "known_failure", "no_verdict", "skipped"]
+ChangeKind = Literal["regressed", "fixed", "new", "changed", "gone", "unchanged", "undecided"]
 
 
 class RunSummary(Value):
@@ -17,7 +18,9 @@ class RunSummary(Value):
 
     index: int
     variant: str = ""
+    variant_labels: dict[str, str] = Field(default_factory=dict)
     attempt: int = 1
+    replaced: bool = False
     outcome: Outcome
     reason: str | None = None
     ended: EndReason
@@ -27,8 +30,41 @@ class RunSummary(Value):
     inspector_url: str
     failures: tuple[Finding, ...]
     warnings: tuple[Finding, ...]
+    checks: int = 0
     unjudged_criteria: int
     usage: Usage
+
+
+class Rate(Value):
+    """Passed runs among those that count."""
+
+    passed: int
+    counted: int
+
+    def __str__(self) -> str:
+        return f"{self.passed}/{self.counted}"
+
+
+class Change(Value):
+    """How a scenario stands to the baseline."""
+
+    slug: str
+    kind: ChangeKind
+    before: Rate | None = None
+    after: Rate | None = None
+    p_value: float | None = None
+    message: str = ""
+
+
+class Cause(Value):
+    """The runs that failed first on one check."""
+
+    check: str
+    message: str
+    """That of the first such run."""
+    runs: int
+    scenarios: tuple[str, ...]
+    inspector_url: str
 
 
 class ScenarioResult(Value):
@@ -36,13 +72,22 @@ class ScenarioResult(Value):
 
     slug: str
     name: str
+    file: str | None = None
     passed: bool
     verdict: Verdict
     reason: str | None = None
-    """Why there is no verdict, or why it was skipped."""
+    """What the verdict rests on, where the runs' outcomes do not say it."""
     pass_rate: float | None
     """Over the runs that count: passed, failed and exhausted. None where there are none."""
+    interval: tuple[float, float] | None = None
+    pass_hat_k: dict[int, float] = Field(default_factory=dict)
+    flaky: bool = False
+    mean_turns: float | None = None
+    breakdown: dict[str, dict[str, Rate]] = Field(default_factory=dict)
+    """By each thing that varies, such as the persona, and then by its value."""
     runs: tuple[RunSummary, ...]
+    replaced_runs: tuple[RunSummary, ...] = ()
+    """Invalid attempts, in whose place others were made."""
 
     def count(self, *outcomes: Outcome) -> int:
         """How many runs had one of these outcomes."""
@@ -61,10 +106,14 @@ class SuiteResult(Value):
     exit_code: int
     results_dir: str
     report_url: str
+    seed: int = 0
     usage: Usage
     unjudged_criteria: int
     warnings: tuple[str, ...]
     wall_clock_s: float
+    causes: tuple[Cause, ...] = ()
+    baseline: str | None = None
+    changes: tuple[Change, ...] = ()
     scenarios: tuple[ScenarioResult, ...]
 
     @computed_field

@@ -3,6 +3,5 @@
 from rasa_convsim.running.options import Options
 from rasa_convsim.running.plan import Plan, make_plan
 from rasa_convsim.running.progress import Notice, Progress, RunEnded, Started, Status
-from rasa_convsim.running.suite import run_all
 
-__all__ = ["Notice", "Options", "Plan", "Progress", "RunEnded", "Started", "Status", "make_plan", "run_all"]
+__all__ = ["Notice", "Options", "Plan", "Progress", "RunEnded", "Started", "Status", "make_plan"]

@@ -5,6 +5,7 @@ from typing import Literal
 
 from rasa_convsim.running.providers import ProviderOptions
 from rasa_convsim.running.target import TargetOptions
+from rasa_convsim.scenario.gated import PassRate
 from rasa_convsim.values import Count, Many
 
 
@@ -22,10 +23,19 @@ class Options(StageOptions):
     scenarios: Many[str | Path] = ()
     """Files, folders or slugs; by default everything in `eval/scenarios/`."""
     tags: Many[str] = ()
+    last_failed: bool = False
+    shard: str | None = None
 
     runs: Count | None = None
     parallel: Count | None = None
+    workers: Count | None = None
     seed: int | None = None
+
+    min_pass_rate: PassRate | None = None
+    stop_early: bool | None = None
+    baseline: Path | None = None
 
     name: str | None = None
     results: Path | None = None
+    resume: bool = False
+    junit: Path | None = None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from rasa_convsim.conversation import Conversation, show_crash, show_message, show_understanding, show_value
 from rasa_convsim.results import CheckResult, Finding, Outcome
+from rasa_convsim.results.checks import CRASH
 from rasa_convsim.running.play import Played
 
 
@@ -24,7 +25,7 @@ def decide(played: Played, checks: Sequence[CheckResult], judge_error: str | Non
 
     def findings(status: str, *, weak: bool = False) -> list[Finding]:
         chosen = (check for check in checks if check.gates and (check.status, check.weak) == (status, weak))
-        return [_finding(conversation, check.label, check.turn, check.message) for check in chosen]
+        return [_finding(conversation, check.label, check.turn, check.message, check.step) for check in chosen]
 
     violated = _crashes(conversation) + findings("violated")
     weak = findings("holds", weak=True)
@@ -54,14 +55,14 @@ def decide(played: Played, checks: Sequence[CheckResult], judge_error: str | Non
 def _cautions(conversation: Conversation, checks: Sequence[CheckResult]) -> Iterator[Finding]:
     for check in checks:
         if not check.gates and check.status in ("violated", "unmet"):
-            yield _finding(conversation, check.label, check.turn, check.message)
+            yield _finding(conversation, check.label, check.turn, check.message, check.step)
         if check.caution:
-            yield _finding(conversation, check.label, check.turn, check.caution)
+            yield _finding(conversation, check.label, check.turn, check.caution, check.step)
 
 
 def _crashes(conversation: Conversation) -> list[Finding]:
     return [
-        _finding(conversation, f"action_crashed({crash.action})", turn.number, show_crash(crash))
+        _finding(conversation, f"{CRASH}({crash.action})", turn.number, show_crash(crash))
         for turn in conversation.turns
         for crash in turn.crashes
     ]
@@ -83,9 +84,11 @@ def _exhaustion(played: Played) -> Finding:
     return _finding(conversation, "max_turns", conversation.last_turn, message)
 
 
-def _finding(conversation: Conversation, check: str, number: int | None, message: str) -> Finding:
+def _finding(
+    conversation: Conversation, check: str, number: int | None, message: str, step: int | None = None
+) -> Finding:
     turn = conversation.turns[number] if number is not None else None
     understood = None
     if turn and turn.user and turn.understood:
         understood = f"{show_value(show_message(turn.user))} as {show_understanding(turn.understood)}"
-    return Finding(check=check, turn=number, message=message, understood=understood)
+    return Finding(check=check, turn=number, step=step, message=message, understood=understood)

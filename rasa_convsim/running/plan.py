@@ -2,20 +2,25 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from rasa_convsim.assistants import Identity
-from rasa_convsim.errors import UsageError
-from rasa_convsim.results import Manifest, Policy, ResultsFolder, RunId, timestamp
+from rasa_convsim.errors import shown
+from rasa_convsim.gate import read_baseline
+from rasa_convsim.results import Manifest, Policy, RunId, ScenarioNotes, Shard, timestamp
+from rasa_convsim.running.destination import Destination
 from rasa_convsim.running.options import Options
 from rasa_convsim.running.run import Job
+from rasa_convsim.running.selection import last_failed, read_shard, shard_of
 from rasa_convsim.running.stage import Stage
-from rasa_convsim.scenario import GateSettings, ScenarioFile, Settings, Variant, Workspace, is_folder_name, variants_of
+from rasa_convsim.scenario import GateSettings, ScenarioFile, Settings, Variant, Workspace, variants_of
+
+_NO_BEARING_ON_RUNS = {"name", "type", "tags", "known_failure"}
+"""Keys of a scenario that can change without making it another test."""
 
 
 @dataclass(frozen=True)
@@ -27,66 +32,107 @@ class Plan:
     """By slug and variant."""
     settings: Settings
     """With the flags applied."""
-    policy: Policy
-    results: Path
-    name: str | None
-
-    @property
-    def runs(self) -> list[RunId]:
-        indices = range(1, self.settings.runs + 1)
-        return [RunId(slug=slug, variant=variant, index=index) for slug, variant in self.cases for index in indices]
+    draft: Manifest
+    """The manifest, but for what only the loaded assistant can tell."""
+    destination: Destination
 
     @property
     def needs_assistant(self) -> bool:
         """False where every scenario is skipped, so that no model is trained or loaded in vain."""
-        return any(self.stage.obstacle(variant.scenario) is None for _, variant in self.cases.values())
+        return any(
+            self.stage.obstacle(self.cases[run.slug, run.variant][1].scenario) is None for run in self.draft.runs
+        )
 
     def job(self, run: RunId) -> Job:
         return Job(run, *self.cases[run.slug, run.variant], run.seed(self.settings.seed))
 
-    def begin(self, identity: Identity | None) -> ResultsFolder:
-        """Make the results folder and write its manifest."""
-        name = self.name or datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
-        folder = ResultsFolder.claim(self.results, name, exact=self.name is not None)
-        manifest = Manifest(
-            created=timestamp(),
-            convsim_version=version("rasa-convsim"),
-            seed=self.settings.seed,
-            policy=self.policy,
-            runs=tuple(self.runs),
-            scenario_hashes={file.slug: _digest(file.written) for file, _ in self.cases.values()},
-            settings_hash=_digest(
-                [self.settings.model_dump(mode="json", exclude={"parallel"}), self.stage.providers.models]
-            ),
-            model=identity.model if identity else None,
-            model_id=identity.model_id if identity else None,
-            rasa_version=identity.rasa_version if identity else None,
-            warnings=identity.warnings if identity else (),
-        )
-        folder.save_manifest(manifest)
-        return folder
+    def manifest(self, identity: Identity | None) -> Manifest:
+        if identity is None:
+            return self.draft
+        steady = getattr(identity, "uses_llm", False) is False
+        learnt = {
+            "model": identity.model,
+            "model_id": identity.model_id,
+            "code_hash": getattr(identity, "code_hash", None),
+            "rasa_version": identity.rasa_version,
+            "warnings": (*self.draft.warnings, *identity.warnings),
+            "scenarios": {
+                slug: notes.model_copy(update={"deterministic": notes.deterministic and steady})
+                for slug, notes in self.draft.scenarios.items()
+            },
+        }
+        return self.draft.model_copy(update=learnt)
 
 
 def make_plan(workspace: Workspace, options: Options) -> Plan:
     """Combine files and flags, or raise the `UsageError` that stands in the way."""
     flags = options.model_dump(include=set(GateSettings.model_fields), exclude_none=True)
     settings = workspace.conftest.convsim.model_copy(update=flags)
-    results = (options.results or workspace.eval_folder / "results").resolve()
-    if options.name is not None and not is_folder_name(options.name):
-        raise UsageError(f'"{options.name}" cannot name a folder; for results somewhere else, use --results')
-    if options.name is not None and (results / options.name).exists():
-        raise ResultsFolder.taken(results / options.name)
-    files = workspace.tagged(options.tags)
-    return Plan(
-        stage=Stage.of(workspace, files, options),
-        cases={(file.slug, variant.name): (file, variant) for file in files for variant in variants_of(file.scenario)},
-        settings=settings,
-        policy=Policy(
-            strict=settings.strict, assertions_only=options.assertions_only, offline_only=options.user == "offline"
+    destination = Destination.of(options.results or workspace.eval_folder / "results", options.name, options.resume)
+    files, warnings = _chosen(workspace, options, destination.parent)
+    cases = {(file.slug, each.name): (file, each) for file in files for each in variants_of(file.scenario)}
+    indices = range(1, settings.runs + 1)
+    suite = tuple(RunId(slug=slug, variant=variant, index=index) for slug, variant in cases for index in indices)
+    own: Collection[str] = [file.slug for file in files]
+    shard = None
+    if options.shard:
+        index, count = read_shard(options.shard)
+        own, shard = set(shard_of(list(own), index, count)), Shard(index=index, count=count, suite=suite)
+    stage = Stage.of(workspace, files, options)
+    draft = Manifest(
+        created=timestamp(),
+        convsim_version=version("rasa-convsim"),
+        seed=settings.seed,
+        policy=_policy(settings, options),
+        runs=tuple(run for run in suite if run.slug in own),
+        shard=shard,
+        filtered=bool(options.scenarios or options.tags or options.last_failed),
+        scenario_hashes={file.slug: _scenario_hash(file) for file in files},
+        scenarios={file.slug: _notes(file, stage) for file in files},
+        settings_hash=_digest(
+            [settings.model_dump(mode="json", exclude={"parallel", "workers"}), stage.providers.models]
         ),
-        results=results,
-        name=options.name,
+        baseline=read_baseline(options.baseline) if options.baseline else None,
+        warnings=warnings,
     )
+    destination.check(draft)
+    return Plan(stage, cases, settings, draft, destination)
+
+
+def _chosen(workspace: Workspace, options: Options, results: Path) -> tuple[list[ScenarioFile], tuple[str, ...]]:
+    files = workspace.tagged(options.tags)
+    if not options.last_failed:
+        return files, ()
+    if failed := last_failed([file.slug for file in files], results):
+        return [file for file in files if file.slug in failed], ()
+    return files, (f"No failure is on record in {shown(results)}, so --last-failed runs every scenario.",)
+
+
+def _policy(settings: Settings, options: Options) -> Policy:
+    return Policy(
+        strict=settings.strict,
+        assertions_only=options.assertions_only,
+        offline_only=options.user == "offline",
+        min_pass_rate=settings.min_pass_rate,
+        # The exact test assumes that the number of runs was fixed beforehand.
+        stop_early=settings.stop_early and options.baseline is None,
+    )
+
+
+def _notes(file: ScenarioFile, stage: Stage) -> ScenarioNotes:
+    scenario, known = file.scenario, file.scenario.known_failure
+    judged = stage.bench.judge is not None and stage.bench.is_needed(scenario)
+    return ScenarioNotes(
+        name=scenario.name,
+        file=shown(file.document.path),
+        deterministic=stage.cast.kind_of_user(scenario) == "scripted" and not judged,
+        known_failure=known.reason if known else None,
+        known_checks=known.checks if known else (),
+    )
+
+
+def _scenario_hash(file: ScenarioFile) -> str:
+    return _digest({key: value for key, value in file.written.items() if key not in _NO_BEARING_ON_RUNS})
 
 
 def _digest(data: Any) -> str:

@@ -1,10 +1,34 @@
 """The keys that say how runs add up to a verdict."""
 
-from rasa_convsim.values import Count, Written
+from typing import Annotated
+
+from pydantic import Field, NonNegativeInt
+
+from rasa_convsim.values import Count, Many, Text, Written
+
+PassRate = Annotated[float, Field(gt=0, le=1)]
+
+
+class KnownFailure(Written):
+    """Why a scenario may fail without blocking, and on which checks."""
+
+    shorthand = "reason"
+
+    reason: Text
+    checks: Many[Text] = ()
+    """Their labels, as failures show them."""
+
+    @classmethod
+    def spelt_out(cls, data: object) -> object:
+        if isinstance(data, bool):
+            raise ValueError('"known_failure" takes the reason why it fails; write that, or remove the key')
+        return super().spelt_out(data)
 
 
 class Gated(Written):
     """A scenario's own say in the gate."""
+
+    known_failure: KnownFailure | None = None
 
 
 class GateSettings(Written):
@@ -13,4 +37,9 @@ class GateSettings(Written):
     strict: bool = False
     runs: Count = 1
     parallel: Count = 4
+    workers: Count = 1
     seed: int = 0
+    min_pass_rate: PassRate | None = None
+    stop_early: bool = False
+    replace_invalid: NonNegativeInt = 2
+    """How often a run whose LLM-played user broke its role is made again."""

@@ -56,8 +56,8 @@ class Conftest(_Open):
 
 def read_conftest(path: Path) -> Conftest:
     """The settings, or every fault in them."""
-    # A model's key is needed only when the model is about to be called.
-    document = read_yaml(path, expands=lambda location: "llm" not in location)
+    # A key is needed only when its model is about to be called, and a token only for the environment chosen.
+    document = read_yaml(path, expands=lambda location: not {"llm", "environments"} & set(location))
     if document.data is None:
         return Conftest()
     # Ignoring `evaluaton:` would leave every criterion unjudged, and `convsm:` would turn strictness off.

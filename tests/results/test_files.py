@@ -18,10 +18,11 @@ def test_results_have_the_layout_and_keys_of_rasas_runner(suite):
 
     folder = suite.root / "eval/results/nightly"
     assert result.results_dir == "eval/results/nightly"
-    assert sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.*")) == [
+    assert sorted(path.relative_to(folder).as_posix() for path in folder.rglob("[!.]*.*")) == [
         "manifest.json",
         "report.html",
         "summary.json",
+        "summary.md",
         "summary.txt",
         *(f"transfer_corrected/run_{index}.{kind}" for index in (1, 2) for kind in ("json", "txt")),
     ]

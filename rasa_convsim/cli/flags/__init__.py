@@ -13,6 +13,7 @@ PATH = click.Path(path_type=Path)
 COUNT = click.IntRange(min=1)
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON document on stdout, and nothing else.")
+junit_flag = click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Also write JUnit XML here.")
 
 
 def group(*flags: Decorator) -> Decorator:

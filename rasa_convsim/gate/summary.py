@@ -1,0 +1,105 @@
+"""A suite's result, derived from its saved files alone."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from rasa_convsim.errors import UsageError, shown
+from rasa_convsim.gate.figures import causes, figures
+from rasa_convsim.gate.regressions import compare
+from rasa_convsim.gate.verdicts import Standing, exit_code
+from rasa_convsim.llm import Usage
+from rasa_convsim.results import Baseline, Change, Manifest, ResultsFolder, RunSummary, ScenarioResult, SuiteResult
+
+INTERRUPTED = 130
+
+
+def summarise(
+    folder: ResultsFolder,
+    wall_clock_s: float,
+    *,
+    interrupted: bool = False,
+    manifest: Manifest | None = None,
+    warnings: Sequence[str] = (),
+) -> SuiteResult:
+    """Put the folder's runs to the gate that its manifest, or the one given, describes."""
+    manifest = manifest or folder.manifest()
+    attempts, names = _read(folder, manifest)
+    standings = _standings(manifest, attempts)
+    changes = _changes(manifest, standings)
+    before = manifest.baseline.scenarios if manifest.baseline else {}
+    scenarios = []
+    for slug, standing in standings.items():
+        verdict, reason = standing.verdict(changes.get(slug), before.get(slug))
+        result = ScenarioResult(
+            slug=slug,
+            name=names.get(slug) or standing.notes.name or slug,
+            file=standing.notes.file,
+            passed=verdict == "passed",
+            verdict=verdict,
+            reason=reason,
+            runs=tuple(standing.runs),
+            replaced_runs=tuple(run for run in attempts[slug] if run.replaced),
+            **figures(standing.runs),
+        )
+        scenarios.append(result)
+    code = INTERRUPTED if interrupted else exit_code(scenario.verdict for scenario in scenarios)
+    return SuiteResult(
+        passed=code == 0,
+        exit_code=code,
+        results_dir=shown(folder.path),
+        report_url=folder.report.as_uri(),
+        seed=manifest.seed,
+        usage=sum((run.usage for runs in attempts.values() for run in runs), Usage()),
+        unjudged_criteria=sum(run.unjudged_criteria for scenario in scenarios for run in scenario.runs),
+        warnings=(*manifest.warnings, *warnings),
+        wall_clock_s=round(wall_clock_s, 3),
+        causes=tuple(causes(scenarios)),
+        baseline=manifest.baseline.source if manifest.baseline else None,
+        changes=tuple(changes.values()),
+        scenarios=tuple(scenarios),
+    )
+
+
+def read_baseline(path: Path) -> Baseline:
+    """An earlier suite's results, as counts."""
+    folder = ResultsFolder(path.resolve())
+    manifest = folder.manifest()
+    tallies = {slug: standing.tally for slug, standing in _standings(manifest, _read(folder, manifest)[0]).items()}
+    if not any(tally.counted for tally in tallies.values()):
+        raise UsageError(f"{shown(folder.path)} holds no run that passed or failed, so it cannot be a baseline")
+    return Baseline(source=shown(folder.path), scenarios=tallies)
+
+
+def _read(folder: ResultsFolder, manifest: Manifest) -> tuple[dict[str, list[RunSummary]], dict[str, str]]:
+    attempts: dict[str, list[RunSummary]] = defaultdict(list)
+    names: dict[str, str] = {}
+    for run in folder.runs(manifest):
+        attempts[run.scenario_slug].append(folder.summary_of(run))
+        names[run.scenario_slug] = run.name
+    return attempts, names
+
+
+def _standings(manifest: Manifest, attempts: Mapping[str, list[RunSummary]]) -> dict[str, Standing]:
+    return {
+        slug: Standing(
+            runs=[run for run in attempts[slug] if not run.replaced],
+            planned=planned,
+            policy=manifest.policy,
+            notes=manifest.notes(slug),
+            scenario_hash=manifest.scenario_hashes.get(slug, ""),
+        )
+        for slug, planned in Counter(run.slug for run in manifest.runs).items()
+    }
+
+
+def _changes(manifest: Manifest, standings: Mapping[str, Standing]) -> dict[str, Change]:
+    if manifest.baseline is None:
+        return {}
+    before = manifest.baseline.scenarios
+    # Counted over all shards, so that a verdict is the same however the suite is split.
+    suite = {run.slug for run in (manifest.shard.suite if manifest.shard else manifest.runs)}
+    family = sum(slug in before and not manifest.notes(slug).deterministic for slug in suite)
+    changes = {slug: compare(slug, before.get(slug), each.tally, family) for slug, each in standings.items()}
+    gone = [] if manifest.filtered else [slug for slug in before if slug not in suite]
+    return changes | {slug: compare(slug, before[slug], None, family) for slug in gone}

@@ -1,0 +1,77 @@
+"""The folder that a suite writes to: a new one, or one that it takes up again."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from rasa_convsim.errors import UsageError, shown
+from rasa_convsim.results import Manifest, ResultsFolder
+from rasa_convsim.scenario import is_folder_name
+
+_MUST_MATCH = {
+    "runs": "the planned runs are others",
+    "seed": "the seed is another",
+    "scenario_hashes": "a scenario has changed",
+    "policy": "the gate's flags are others",
+    "settings_hash": "the settings have changed",
+    "baseline": "the baseline is another",
+    "model_id": "the model has changed",
+    "code_hash": "the actions have changed",
+}
+
+
+@dataclass(frozen=True)
+class Destination:
+    """`<parent>/<name>/`; with no name, one is made from the time."""
+
+    parent: Path
+    name: str | None
+    resumes: bool
+
+    @classmethod
+    def of(cls, parent: Path, name: str | None, resume: bool = False) -> "Destination":
+        """With `resume` and no name, the latest suite is meant."""
+        parent = parent.resolve()
+        if name is not None and not is_folder_name(name):
+            raise UsageError(f'"{name}" cannot name a folder; for results somewhere else, use --results')
+        if resume and name is None:
+            manifests = sorted(parent.glob("*/manifest.json"), key=lambda path: path.stat().st_mtime_ns)
+            if not manifests:
+                raise UsageError(f"there is no suite to resume in {shown(parent)}; leave out --resume")
+            name = manifests[-1].parent.name
+        exists = name is not None and (parent / name).exists()
+        if exists and not resume:
+            raise ResultsFolder.taken(parent / str(name))
+        return cls(parent, name, exists)
+
+    def check(self, manifest: Manifest) -> None:
+        """Refuse to mix runs of different things. What the manifest does not know yet is not compared."""
+        if not self.resumes or (earlier := self._earlier()) is None:
+            return
+        for key, difference in _MUST_MATCH.items():
+            unknown = key in ("model_id", "code_hash") and manifest.model_id is None
+            if not unknown and getattr(manifest, key) != getattr(earlier, key):
+                mend = "repeat the command that began it, or start afresh under another --name"
+                raise UsageError(f"cannot resume {self.name}: {difference}; {mend}")
+
+    @contextmanager
+    def opened(self, manifest: Manifest) -> Iterator[ResultsFolder]:
+        """The folder with its manifest written, locked against other commands."""
+        name = self.name or datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
+        exact = self.name is not None
+        folder = (
+            ResultsFolder(self.parent / name) if self.resumes else ResultsFolder.claim(self.parent, name, exact=exact)
+        )
+        with folder.locked():
+            self.check(manifest)
+            if not self.resumes or self._earlier() is None:
+                folder.save_manifest(manifest)
+            yield folder
+
+    def _earlier(self) -> Manifest | None:
+        """None for a folder whose suite was killed before it had written anything."""
+        path = self.parent / str(self.name)
+        begun = not path.is_dir() or any(not entry.name.startswith(".") for entry in path.iterdir())
+        return ResultsFolder(path).manifest() if begun else None
