@@ -1,0 +1,1 @@
+"""Writing scenarios: from a run, a project, a brief or another format."""

@@ -1,0 +1,83 @@
+"""Scenario files that we write: readable, valid, and never on top of another."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Mapping
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from rasa_convsim.errors import UsageError, shown
+from rasa_convsim.files import Document, write_text
+from rasa_convsim.files.scalars import resolve
+from rasa_convsim.project import Vocabulary
+from rasa_convsim.scenario import Scenario, ScenarioFile
+
+
+class _Dumper(yaml.SafeDumper):
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+def _text(dumper: yaml.SafeDumper, text: str) -> yaml.Node:
+    # PyYAML quotes what YAML 1.1 would misread; Rasa's dialect also misreads `1e3`, and expands `${NAME}`.
+    quoted = not isinstance(resolve(text), str) or "${" in text or not text.isprintable()
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style='"' if quoted else None)
+
+
+class Variable(str):
+    """A text whose `${NAME}` is to be filled in when the file is read, as for a secret that a result has hidden."""
+
+
+_Dumper.add_representer(str, _text)
+_Dumper.add_representer(Variable, lambda dumper, text: dumper.represent_str(str(text)))
+_Dumper.add_representer(tuple, yaml.SafeDumper.represent_list)
+_Dumper.add_multi_representer(int, lambda dumper, number: dumper.represent_int(int(number)))
+_Dumper.add_multi_representer(float, lambda dumper, number: dumper.represent_float(float(number)))
+
+
+def yaml_text(data: Mapping[str, Any], comment: str = "") -> str:
+    """YAML that reads back as the same data in Rasa's dialect, under a comment."""
+    lines = ("".join(filter(str.isprintable, line)) for line in comment.splitlines())
+    body = yaml.dump(dict(data), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)
+    return "".join(f"# {line}".rstrip() + "\n" for line in lines) + body
+
+
+def drafted(path: Path, scenario: Mapping[str, Any], vocabulary: Vocabulary | None) -> ScenarioFile:
+    """A scenario as if it had been read from this path, so that it can be run unwritten; or `InvalidFiles`."""
+    parsed = Document(path, dict(scenario), {}).parse(Scenario, vocabulary)
+    return ScenarioFile(Document(path, {"scenario": dict(scenario)}, {}), parsed)
+
+
+def write_scenario(path: Path, scenario: Mapping[str, Any], comment: str = "") -> None:
+    """Write what stands under `scenario:` to a new file."""
+    write_new(path, yaml_text({"scenario": scenario}, comment))
+
+
+def write_new(path: Path, text: str) -> None:
+    """Write a file, unless there is one."""
+    require_free(path)
+    try:
+        write_text(path, text)
+    except OSError as error:
+        raise UsageError(f"cannot write {shown(path)}: {error.strerror}") from None
+
+
+def require_free(path: Path) -> None:
+    """Refuse a path that is taken; call this before slow work, too."""
+    if path.exists() or path.is_symlink():
+        raise UsageError(f"{shown(path)} exists, and is never overwritten; choose another name")
+
+
+def free_path(folder: Path, title: str, taken: Collection[str] = ()) -> Path:
+    """A file in the folder named after the title, whose slug is neither there nor among those taken."""
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", title).lower())
+    stem = re.sub("conftest$", "conftest_case", "_".join(words)[:50].strip("_")) or "scenario"
+    used = {name.casefold() for name in (*taken, *(path.stem for path in folder.rglob("*.y*ml")))}
+    slugs = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
+    return folder / f"{next(slug for slug in slugs if slug.casefold() not in used)}.yml"
