@@ -4,8 +4,7 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
-from os.path import commonprefix
+from itertools import takewhile, zip_longest
 from typing import Any
 
 from rasa_convsim.llm.failures import LlmFailure, ProviderFailure
@@ -87,7 +86,8 @@ class Player:
             for was, now in zip_longest(old, new)
             if was is None or now is None or self._masks.changes(was, now) is None
         )
-        start = max(len(commonprefix([was or "", now or ""])) - 80, 0)
+        alike = takewhile(lambda pair: pair[0] == pair[1], zip(was or "", now or "", strict=False))
+        start = max(len(list(alike)) - 80, 0)
         return f"recorded {_excerpt(was, start)}, now {_excerpt(now, start)}"
 
 

@@ -126,7 +126,7 @@ def _litellm() -> Any:
         for name in ("LiteLLM", "LiteLLM Router", "LiteLLM Proxy"):
             logging.getLogger(name).addFilter(lambda _: False)
     warnings.filterwarnings("ignore", module=r"litellm\b")
-    warnings.filterwarnings("ignore", message="Pydantic serializer warnings")
+    warnings.filterwarnings("ignore", message="Pydantic serializer warnings|Items? .* on TypedDict class")
     import litellm
 
     litellm.telemetry = False

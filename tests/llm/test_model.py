@@ -42,3 +42,9 @@ def test_one_unknown_price_makes_the_sum_unknown():
 
     assert priced + priced == Usage(llm_calls=2, tokens=10, cost_usd=1.0)
     assert priced + unpriced == Usage(llm_calls=2, tokens=7, cost_usd=None)
+
+
+@pytest.mark.parametrize("written", [{"timeout": "soon"}, {"timeout": 0}, {"num_retries": -1}, {"max_retries": True}])
+def test_a_timeout_or_a_number_of_retries_must_be_one(written):
+    with pytest.raises(ValidationError, match=f'"{next(iter(written))}" must be'):
+        ModelChoice(model="m", **written)
