@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rasa_convsim.project.sections import as_list, as_map, items_of
@@ -42,13 +42,9 @@ class Example:
 
 def read_examples(files: Iterable[dict[str, Any]]) -> tuple[Example, ...]:
     """Every intent's examples, in the order of the files."""
-    blocks = (block for block in items_of(files, "nlu") if "intent" in block)
-    return tuple(
-        parse_example(str(as_written(block["intent"])), line)
-        for block in blocks
-        for line in _lines(block.get("examples"))
-        if line
-    )
+    blocks = list(items_of(files, "nlu"))
+    synonyms = {words.lower(): value for value, words in _entries(blocks, "synonym")}
+    return tuple(_with_synonyms(parse_example(intent, line), synonyms) for intent, line in _entries(blocks, "intent"))
 
 
 def parse_example(intent: str, line: str) -> Example:
@@ -59,6 +55,23 @@ def parse_example(intent: str, line: str) -> Example:
         parts += [line[position : match.start()], _mention(match)]
         position = match.end()
     return Example(intent, tuple(part for part in (*parts, line[position:]) if part))
+
+
+def _entries(blocks: Iterable[dict[str, Any]], kind: str) -> Iterator[tuple[str, str]]:
+    for block in blocks:
+        if kind in block:
+            yield from ((str(as_written(block[kind])), line) for line in _lines(block.get("examples")) if line)
+
+
+def _with_synonyms(example: Example, synonyms: Mapping[str, str]) -> Example:
+    """As in Rasa, a `synonym` block gives the value of words that are annotated with none, whatever their case."""
+    parts = (
+        replace(part, value=synonyms.get(part.words.lower(), part.value))
+        if isinstance(part, Mention) and part.value == part.words
+        else part
+        for part in example.parts
+    )
+    return Example(example.intent, tuple(parts))
 
 
 def _lines(examples: Any) -> Iterator[str]:

@@ -1,19 +1,26 @@
 """Who plays each scenario."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
-from rasa_convsim.errors import InvalidFiles, UsageError
+from rasa_convsim.errors import Fault, InvalidFiles, UsageError
 from rasa_convsim.llm import Meter
 from rasa_convsim.project import Project
 from rasa_convsim.results import Ending
+from rasa_convsim.running.authors import authors_for, step_faults
 from rasa_convsim.running.dialogue import Dialogue
 from rasa_convsim.running.options import StageOptions
-from rasa_convsim.running.play import Played, play
+from rasa_convsim.running.play import Played, Players, Review, play
 from rasa_convsim.running.providers import Providers
-from rasa_convsim.scenario import Scenario, ScenarioFile, Workspace
+from rasa_convsim.scenario import Scenario, ScenarioFile, Settings, Workspace
+from rasa_convsim.scenario.personas import resolve
 from rasa_convsim.users import OfflineUser, PlayedUser, Simulator, User, missing_words
+from rasa_convsim.users.brief import Briefing
+from rasa_convsim.users.custom import CustomUser, Function
+from rasa_convsim.users.generated import Author, Model, Writer
+from rasa_convsim.users.guard import Guard
+from rasa_convsim.users.language import language_of
 
 
 @dataclass(frozen=True)
@@ -22,53 +29,96 @@ class Cast:
 
     workspace: Workspace
     simulator: Simulator | None
+    authors: Mapping[str, Author] = field(default_factory=dict)
+    functions: Mapping[str, Function] = field(default_factory=dict)
+    language: str | None = None
 
     @classmethod
     def of(
         cls, workspace: Workspace, files: Sequence[ScenarioFile], options: StageOptions, providers: Providers
     ) -> "Cast":
         """Set up a model only if these scenarios will call it, so that no other needs a key."""
-        choice = None if options.user == "offline" else providers.choice("simulation")
+        settings, offline = workspace.conftest.convsim, options.user == "offline"
+        choice = None if offline else providers.choice("simulation")
         if options.user == "llm" and choice is None:
             raise UsageError("--user llm needs a model; set simulation.llm in eval/conftest.yml, or pass --user-model")
-        if choice and any(file.scenario.simulated for file in files):
+        ours = [file for file in files if file.scenario.simulated and not file.scenario.played_by]
+        faults = [*casting_faults(files, settings), *(() if choice else _missing_words(ours, workspace.project))]
+        if faults:
+            raise InvalidFiles(faults)
+        simulator = None
+        if choice and ours:
             prompt = workspace.prompt_file(workspace.conftest.simulation.simulated_user_prompt)
-            return cls(workspace, Simulator.of(providers.llm("simulation", choice), prompt))
-        _check_words(files, workspace.project)
-        return cls(workspace, None)
+            simulator = Simulator.of(providers.llm("simulation", choice), prompt)
+        authors = authors_for([file.scenario for file in files], workspace, None if offline else providers)
+        functions = _functions(files, workspace)
+        language = language_of(workspace.project, settings.language) if simulator or authors or functions else None
+        return cls(workspace, simulator, authors, functions, language)
 
     def kind_of_user(self, scenario: Scenario) -> Literal["scripted", "offline", "llm", "custom"] | None:
         """Who plays the scenario, if anybody can."""
-        if not scenario.simulated:
-            return "scripted"
-        return "llm" if self.simulator else "offline" if scenario.user else None
+        if self.obstacle(scenario):
+            return None
+        if scenario.simulated:
+            return "custom" if scenario.played_by else "llm" if self.simulator else "offline"
+        sources = [self.authors[step.generator].source for step in scenario.steps if step.generator]
+        return "llm" if any(isinstance(each, Model) for each in sources) else "custom" if sources else "scripted"
 
     def obstacle(self, scenario: Scenario) -> Ending | None:
         """Why nobody can play the scenario, if that is so."""
-        if self.kind_of_user(scenario):
+        if any(step.generator and step.generator not in self.authors for step in scenario.steps):
+            return Ending(reason="no_user", detail='no LLM words its "generate" step; set simulation.llm')
+        if not scenario.simulated or scenario.played_by or self.simulator or scenario.user:
             return None
         why = 'no LLM plays the user, and the scenario has no "user" data for the offline one'
         return Ending(reason="no_user", detail=f"{why}; set simulation.llm, or add it")
 
-    async def play(self, scenario: Scenario, dialogue: Dialogue, seed: int, meter: Meter) -> Played:
-        """Hold one run's conversation."""
-        max_turns = scenario.max_turns or self.workspace.conftest.convsim.max_turns
-        return await play(scenario, self._user(scenario, seed, meter), dialogue, max_turns)
+    async def play(
+        self, scenario: Scenario, dialogue: Dialogue, seed: int, meter: Meter, review: Review | None = None
+    ) -> Played:
+        """Hold one run's conversation. The scenario is one of `variants_of`."""
+        settings = self.workspace.conftest.convsim
+        persona = resolve(scenario.persona[0], settings.personas) if scenario.persona else None
+        briefing = Briefing(scenario, self.workspace.project, persona, settings.simulation_rules, self.language)
+        guard = Guard(briefing, settings.guard_retries, {*settings.unguarded, *scenario.unguarded})
+        user = self._user(briefing, guard, seed, meter) if scenario.simulated else None
+        players = Players(user, Writer(self.authors, briefing, guard, seed, meter), review)
+        return await play(scenario, players, dialogue, scenario.max_turns or settings.max_turns)
 
-    def _user(self, scenario: Scenario, seed: int, meter: Meter) -> User | None:
-        if scenario.simulated and self.simulator:
-            return PlayedUser(self.simulator, scenario, self.workspace.project, seed, meter)
-        if scenario.simulated and scenario.user:
-            return OfflineUser(scenario.user, self.workspace.project, scenario.setup.initial_slots, seed)
-        return None
+    def _user(self, briefing: Briefing, guard: Guard, seed: int, meter: Meter) -> User:
+        scenario = briefing.scenario
+        if scenario.played_by:
+            return CustomUser(self.functions[scenario.played_by], briefing)
+        if self.simulator:
+            return PlayedUser(self.simulator, briefing, guard, seed, meter)
+        assert scenario.user is not None
+        return OfflineUser(scenario.user, briefing.project, scenario.setup.initial_slots, seed, briefing.persona)
 
 
-def _check_words(files: Sequence[ScenarioFile], project: Project) -> None:
-    faults = [
-        file.document.fault(("scenario", "user", *location), message)
-        for file in files
-        if file.scenario.user and file.scenario.simulated
-        for location, message in missing_words(file.scenario.user, project)
-    ]
-    if faults:
-        raise InvalidFiles(faults)
+def casting_faults(files: Sequence[ScenarioFile], settings: Settings) -> Iterator[Fault]:
+    """Personas and generators that the settings do not have. Finding them needs no model or key."""
+    for file in files:
+        for index, persona in enumerate(file.scenario.persona):
+            try:
+                resolve(persona, settings.personas)
+            except ValueError as error:
+                yield file.document.fault(("scenario", "persona", index), str(error))
+        for location, message in step_faults(file.scenario, settings):
+            yield file.document.fault(("scenario", *location), message)
+
+
+def _missing_words(files: Sequence[ScenarioFile], project: Project) -> Iterator[Fault]:
+    for file in files:
+        for location, message in missing_words(file.scenario.user, project) if file.scenario.user else ():
+            yield file.document.fault(("scenario", "user", *location), message)
+
+
+def _functions(files: Sequence[ScenarioFile], workspace: Workspace) -> dict[str, Function]:
+    functions = {}
+    for file in files:
+        if name := file.scenario.played_by:
+            try:
+                functions[name] = Function.load(name, workspace.root)
+            except UsageError as error:
+                raise InvalidFiles([file.document.fault(("scenario", "played_by"), str(error))]) from None
+    return functions

@@ -1,16 +1,22 @@
 """The turn loop: a scenario played to its end."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from rasa_convsim.conversation import Conversation, Turn
+from rasa_convsim.conversation import Conversation, Message, Turn
 from rasa_convsim.llm import LlmFailure
 from rasa_convsim.results import Ending
 from rasa_convsim.running.dialogue import Dialogue
 from rasa_convsim.scenario import Scenario, Step
 from rasa_convsim.users import BrokenRole, Leave, User, typed_or_pressed
+from rasa_convsim.users.generated import Writer
+from rasa_convsim.users.protocol import UserCrashed
 
+Review = Callable[[Step, Conversation, Conversation], Awaitable[bool]]
+"""Whether a step's judged checks pass, given one attempt's turn and the whole conversation."""
+
+_SCRIPT_DONE = Ending(reason="script_done")
 _CUT_SHORT = ("no_user", "no_judge", "step_failed", "crash", "broken_role", "outage", "provider_error")
 
 
@@ -38,64 +44,111 @@ class Played:
         return self.steps[step - 1] if step <= len(self.steps) else None
 
 
-async def play(scenario: Scenario, user: User | None, dialogue: Dialogue, max_turns: int) -> Played:
+@dataclass(frozen=True)
+class Players:
+    """Who takes the turns that the script does not spell out."""
+
+    user: User | None
+    writer: Writer | None = None
+    review: Review | None = None
+
+
+async def play(scenario: Scenario, players: Players, dialogue: Dialogue, max_turns: int) -> Played:
     """Play the script, the simulated user, or each in turn."""
-    loop = _Loop(user, dialogue, max_turns)
+    loop = _Loop(players, dialogue, max_turns)
     try:
         ending = await (loop.script(scenario.steps) if scenario.steps else loop.simulate(None))
     except BrokenRole as broken:
         ending = Ending(reason="broken_role", detail=str(broken))
+    except UserCrashed as crash:
+        ending = Ending(reason="provider_error", detail=str(crash))
     except LlmFailure as failure:
         ending = Ending(reason="provider_error", detail=f"the simulated user's model {failure}")
     return Played(ending, dialogue.evidence, tuple(loop.steps), loop.unplayed)
 
 
 class _Loop:
-    def __init__(self, user: User | None, dialogue: Dialogue, max_turns: int) -> None:
-        self._user = user
+    def __init__(self, players: Players, dialogue: Dialogue, max_turns: int) -> None:
+        self._players = players
         self._dialogue = dialogue
         self._max_turns = max_turns
+        self._step_began = 0
+        """The turns before those that the current step's checks see."""
         self.steps: list[Conversation] = []
         self.unplayed: tuple[str, ...] = ()
 
     async def script(self, steps: tuple[Step, ...]) -> Ending:
-        dialogue = self._dialogue
+        ending = _SCRIPT_DONE
         for number, step in enumerate(steps, 1):
-            if dialogue.ending:
-                return dialogue.ending
-            before = dialogue.turns
+            if self._dialogue.ending:
+                return self._dialogue.ending
+            self._step_began = self._dialogue.turns
             ending = await self._step(step)
-            if ending.reason in ("crash", "outage", "turn_budget"):
+            if ending.reason in ("crash", "outage", "turn_budget", "provider_error"):
                 return ending
-            turns = dialogue.evidence.turns
-            # As in Rasa's own tests, the first step also sees the start-up: a welcome has no other step to check it.
-            seen = Conversation(turns if number == 1 else turns[before + 1 :] or (turns[-1].without_facts(),))
-            self.steps.append(seen)
+            self.steps.append(seen := self._seen())
             # Later steps were written for a conversation that has not come about.
-            if any(assertion.check(seen).status != "holds" for assertion in step.assertions if not assertion.judged):
+            if not _holds(step, seen):
                 return Ending(reason="step_failed", detail=f"step {number} failed")
-        return Ending(reason="script_done")
+        return ending if ending.reason in ("user_gave_up", "stop_condition") else _SCRIPT_DONE
+
+    def _seen(self) -> Conversation:
+        turns = self._dialogue.evidence.turns
+        own = turns[self._step_began + 1 :]
+        # As in Rasa's own tests, the first step also sees the start-up: a welcome has no other step to check it.
+        return Conversation((own or (turns[-1].without_facts(),)) if self.steps else (turns[0], *own))
 
     async def _step(self, step: Step) -> Ending:
+        if step.generator:
+            return await self._generate(step)
         if step.user is None:
             return await self.simulate(step)
-        message = typed_or_pressed(step.user, self._dialogue.seen[-1])
-        await self._dialogue.say(message.model_copy(update={"metadata": step.metadata}))
-        return self._dialogue.ending or Ending(reason="script_done")
+        await self._say(typed_or_pressed(step.user, self._dialogue.seen[-1]), step)
+        return self._dialogue.ending or _SCRIPT_DONE
+
+    async def _say(self, message: Message, step: Step | None, attempt: int | None = None) -> None:
+        marks = {"metadata": step.metadata, "step": len(self.steps) + 1, "attempt": attempt} if step else {}
+        await self._dialogue.say(message.model_copy(update=marks))
+
+    async def _generate(self, step: Step) -> Ending:
+        """Try wordings until one passes. The last stands whatever it does, so it needs no review."""
+        writer, review, dialogue = self._players.writer, self._players.review, self._dialogue
+        assert writer is not None
+        tried: list[str] = []
+        while True:
+            self._step_began = dialogue.turns
+            await self._say(await writer.write(step, dialogue.seen, tried), step, len(tried) + 1)
+            tried.append(dialogue.seen[-1].typed)
+            if dialogue.ending or len(tried) > step.retries:
+                return dialogue.ending or _SCRIPT_DONE
+            seen = self._seen()
+            try:
+                if _holds(step, seen) and (review is None or await review(step, seen, dialogue.evidence)):
+                    return _SCRIPT_DONE
+            except LlmFailure as failure:
+                return Ending(reason="provider_error", detail=f"the judge {failure}")
 
     async def simulate(self, step: Step | None) -> Ending:
         """Let the user talk until it is done, or until the step's share of turns is used."""
-        assert self._user is not None
-        dialogue = self._dialogue
+        user, dialogue = self._players.user, self._dialogue
+        assert user is not None
         last_turn = dialogue.turns + step.simulate if step and step.simulate else None
         while dialogue.ending is None and dialogue.turns != last_turn:
-            move = await self._user.next(dialogue.seen)
+            move = await user.next(dialogue.seen)
             if isinstance(move, Leave):
                 self.unplayed = move.unplayed
-                return Ending(reason="user_gave_up" if move.gave_up else "user_done", detail=move.why)
+                return _left(move)
             if dialogue.turns >= self._max_turns:
                 return Ending(reason="turn_budget", detail=f"the user was not done after {dialogue.turns} turns")
-            await dialogue.say(move.message.model_copy(update={"metadata": step.metadata}) if step else move.message)
-            if move.last:
-                break
+            await self._say(move.message, step)
         return dialogue.ending or Ending(reason="user_done")
+
+
+def _left(move: Leave) -> Ending:
+    if move.stopped:
+        return Ending(reason="stop_condition", detail=move.why)
+    return Ending(reason="user_gave_up" if move.gave_up else "user_done", detail=move.why)
+
+
+def _holds(step: Step, seen: Conversation) -> bool:
+    return all(assertion.check(seen).status == "holds" for assertion in step.assertions if not assertion.judged)

@@ -15,7 +15,7 @@ from pydantic import (
 
 from rasa_convsim.errors import suggestion
 from rasa_convsim.project import SlotName, known
-from rasa_convsim.values import Many, Text, Written, problem
+from rasa_convsim.values import Many, Text, Written, as_written, problem
 
 
 def _intent_or_text(words: str, info: ValidationInfo) -> str:
@@ -29,6 +29,15 @@ def _intent_or_text(words: str, info: ValidationInfo) -> str:
 def _sayable(value: Any) -> Any:
     if value is None or isinstance(value, dict | list) or value == "":
         raise ValueError("a fact is one text, number, true or false")
+    return value
+
+
+def _one_or_several(value: Any) -> Any:
+    if not isinstance(value, list):
+        return _sayable(value)
+    written = [as_written(_sayable(each)) for each in value]
+    if not written or len(set(written)) < len(written):
+        raise ValueError("a list of values needs at least one, and each only once")
     return value
 
 
@@ -65,8 +74,14 @@ class Customer(Written):
 
     wants: Annotated[Text, known("intent", "flow")] | None = None
     opening: Many[Text] = ()
-    facts: Facts = Field(default_factory=dict)
+    facts: dict[SlotName, Annotated[Any, AfterValidator(_one_or_several)]] = Field(default_factory=dict)
+    """A list gives the scenario a variant for each value; a variant's own facts are single."""
     behaviours: Many[Behaviour] = ()
+
+    @property
+    def fact_values(self) -> dict[str, list[Any]]:
+        """All the values of each fact."""
+        return {slot: value if isinstance(value, list) else [value] for slot, value in self.facts.items()}
 
     @model_validator(mode="after")
     def _coherent(self) -> "Customer":
@@ -84,7 +99,7 @@ class Customer(Written):
     def _contradictions(self, behaviour: Behaviour) -> list[str]:
         first_values = behaviour.corrects or {}
         unknown = [slot for slot in (*first_values, *(behaviour.volunteers or ())) if slot not in self.facts]
-        same = [slot for slot, value in first_values.items() if slot in self.facts and self.facts[slot] == value]
+        same = [slot for slot, value in first_values.items() if value in self.fact_values.get(slot, ())]
         return [f'"{slot}" is not among the facts; add its true value there' for slot in unknown] + [
             f'"corrects" gives the value that is said first, so "{slot}" must differ from the fact' for slot in same
         ]

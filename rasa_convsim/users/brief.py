@@ -1,22 +1,57 @@
 """A scenario's customer as prose, for an LLM. The goals stay out of it: a user who knows the checks can game them."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
 from rasa_convsim.project import Project
 from rasa_convsim.scenario import Behaviour, Customer, Scenario
+from rasa_convsim.scenario.personas import Persona
 from rasa_convsim.users.wish import Wish
 from rasa_convsim.values import as_written
 
 
-def brief(scenario: Scenario, project: Project) -> str:
-    """Who the customer is, what they want and know, and when they stop."""
-    lines = [scenario.simulation_context.strip()] if scenario.simulation_context else []
-    if scenario.persona:
-        lines.append(f"What you are like: {scenario.persona.strip()}")
-    if scenario.user:
-        lines += _customer(scenario.user, project)
-    lines += [f"Stop when: {condition}" for condition in scenario.stop_when]
-    return "\n".join(lines)
+@dataclass(frozen=True)
+class Briefing:
+    """All that whoever words a customer's turns is told."""
+
+    scenario: Scenario
+    project: Project
+    persona: Persona | None = None
+    rules: tuple[str, ...] = ()
+    language: str | None = None
+
+    @cached_property
+    def character(self) -> str:
+        """How the customer behaves, whatever the errand."""
+        lines = [f"Write in {self.language}, unless told otherwise."] if self.language else []
+        lines += [rule.strip() for rule in self.rules]
+        if self.persona:
+            lines += _persona(self.persona)
+        return "\n".join(lines)
+
+    @cached_property
+    def text(self) -> str:
+        """Who the customer is, what they want and know, and when they stop."""
+        scenario = self.scenario
+        errand = [scenario.simulation_context.strip()] if scenario.simulation_context else []
+        if scenario.user:
+            errand += _customer(scenario.user, self.project)
+        errand = errand or ["Carry on with the errand that you have begun, making up any details that it needs."]
+        stops = (f"Stop when: {condition}" for condition in scenario.stop_when)
+        return "\n".join(filter(None, [self.character, *errand, *stops]))
+
+
+def _persona(persona: Persona) -> Iterator[str]:
+    if persona.description:
+        yield f"What you are like: {persona.description.strip()}"
+    habits = {
+        f"Your messages are {persona.wording}.": persona.wording != "plain",
+        "You make typos, but never in your facts.": persona.typos,
+        "You sometimes pass over a question.": persona.skips,
+    }
+    yield from (habit for habit, has in habits.items() if has)
+    yield from (f"Your {name}: {', '.join(values)}" for name, values in persona.attributes.items())
 
 
 def _customer(customer: Customer, project: Project) -> Iterator[str]:

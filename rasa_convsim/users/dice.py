@@ -19,3 +19,8 @@ class Dice:
 
     def pick(self, choices: Sequence[T]) -> T:
         return choices[self.below(len(choices))]
+
+
+def seed_for(seed: int, turn: int, attempt: int) -> int:
+    """A seed of its own for each call of a run, in the range that every provider takes."""
+    return (seed + 1009 * turn + attempt) % 2**31

@@ -17,7 +17,10 @@ class Hearing:
         """Whether saying this would fill the slot that is asked for."""
         if intent_or_text not in (self.project.names("intent") or ()):
             return any(m.type == "from_text" and not m.intents for m in self._mappings(asked))
-        intent = intent_or_text.partition("/")[0]
+        intent, domain = intent_or_text.partition("/")[0], self.project.domain
+        forms = [flow for flow in self.wish.flows if asked in domain.forms.get(flow, ())]
+        if forms and all(intent in domain.ignored_intents.get(form, ()) for form in forms):
+            return False
         return any(m.type in ("from_text", "from_intent") and m.allows(intent) for m in self._mappings(asked))
 
     def mistakes_digression(self, asked: str, about: str) -> bool:
@@ -36,6 +39,13 @@ class Hearing:
         """Whether the slot can still be changed while another is asked for."""
         forms = [flow for flow in self.wish.flows if asked in self.project.domain.forms.get(flow, ())]
         return any(not forms or any(map(m.applies_in, forms)) for m in self._mappings(slot))
+
+    def takes_entity(self, slot: str, asked: str) -> bool:
+        """Whether a bare value is sure to reach this slot, and no other, while another is asked for."""
+        mappings = self._mappings(slot)
+        open_to_all = all(m.type == "from_entity" and not any(asks for _, asks in m.conditions) for m in mappings)
+        shared = any(self.confuses(slot, other) for other in self.wish.slots)
+        return bool(mappings) and open_to_all and not shared and self.takes_unasked(slot, asked)
 
     def takes_up_front(self, slot: str) -> bool:
         """Whether the request itself can fill the slot."""

@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterator, Sequence
 from rasa_convsim.conversation import Button, Message, Purpose, Question
 from rasa_convsim.project import Project
 from rasa_convsim.scenario import Customer
+from rasa_convsim.scenario.personas import Persona
 from rasa_convsim.users.agenda import Agenda, Aside, Moment
 from rasa_convsim.users.dice import Dice
 from rasa_convsim.users.hearing import Hearing
+from rasa_convsim.users.manner import Manner
 from rasa_convsim.users.payloads import read_payload
 from rasa_convsim.users.phrasebook import Phrasebook
 from rasa_convsim.users.protocol import BrokenRole, Leave, Move, Say, Seen
@@ -18,13 +20,16 @@ from rasa_convsim.users.wish import Wish, yes_and_no
 class OfflineUser:
     """Asks for what it wants, answers what it is asked, and plays its behaviours at seeded points."""
 
-    def __init__(self, customer: Customer, project: Project, preset: Collection[str], seed: int) -> None:
+    def __init__(
+        self, customer: Customer, project: Project, preset: Collection[str], seed: int, persona: Persona | None = None
+    ) -> None:
         """`preset` names the slots that the scenario fills beforehand, for which no question is expected."""
         self._customer = customer
         self._project = project
         self._dice = Dice(seed)
         self._wish = Wish.of(customer.wants, project)
-        self._phrases = Phrasebook(project, self._wish, self._dice)
+        self._manner = Manner(persona, seed)
+        self._phrases = Phrasebook(project, self._wish, self._dice, self._manner)
         self._hearing = Hearing(project, self._wish)
         slots = project.domain.slots
         filled = (name for name in slots if slots[name].initial_value is not None or self._hearing.fills_itself(name))
@@ -108,12 +113,27 @@ class OfflineUser:
         if slot not in self._story.facts:
             asker = question.flow or "the assistant"
             raise BrokenRole(f'{asker} asked for "{slot}", which is not among the facts; add it under user.facts')
+        if question.flow and (instead := self._skip(slot, now)):
+            return instead
         value = self._story.value(slot)
         self._tell(slot)
         button = self._phrases.button(slot, value, now.buttons)
         if button and (self._dice.below(2) or not self._phrases.can_say(slot, value)):
             return _press(button, "answers")
         return _say(self._phrases.answer(slot, value, in_flow=bool(question.flow)), "answers")
+
+    def _skip(self, slot: str, now: Seen) -> Say | None:
+        """Pass over a question: give a later fact, or the last one again, unless it would pass for the answer."""
+        story, hearing = self._story, self._hearing
+        if not self._manner.skips(slot):
+            return None
+        # Answering early would take away a question at which a behaviour was to be played.
+        for later in () if self._agenda.pending or story.wrong else story.untold:
+            harmless = later != slot and hearing.takes_entity(later, slot) and not hearing.confuses(slot, later)
+            if harmless and self._phrases.can_say(later, story.value(later)):
+                self._tell(later)
+                return _say(self._phrases.answer(later, story.value(later)), "other")
+        return self._repeat(now) if self._suits(Aside("repeats"), Moment(slot, story.latest)) else None
 
     def _due(self, slot: str) -> Aside | None:
         story = self._story

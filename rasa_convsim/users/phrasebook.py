@@ -9,6 +9,7 @@ from rasa_convsim.files import Location
 from rasa_convsim.project import Example, Mention, Project, SlotMapping
 from rasa_convsim.scenario import Customer
 from rasa_convsim.users.dice import Dice
+from rasa_convsim.users.manner import Manner
 from rasa_convsim.users.payloads import read_payload
 from rasa_convsim.users.wish import Wish, yes_and_no
 from rasa_convsim.values import as_written
@@ -17,7 +18,8 @@ from rasa_convsim.values import as_written
 class Phrasebook:
     """Puts one customer's wishes and facts into words."""
 
-    def __init__(self, project: Project, wish: Wish, dice: Dice) -> None:
+    def __init__(self, project: Project, wish: Wish, dice: Dice, manner: Manner | None = None) -> None:
+        self._manner = manner or Manner(None, 0)
         self._project = project
         self._wish = wish
         self._dice = dice
@@ -26,7 +28,7 @@ class Phrasebook:
         """An example of the intent, best one that names no values; any other text is said as it stands."""
         examples = self._project.examples_of(intent_or_text)
         plain = [example for example in examples if not example.mentions]
-        return self._dice.pick(plain or examples).text() if examples else intent_or_text
+        return self._pick(plain or examples).text() if examples else intent_or_text
 
     def request(self, values: Mapping[str, Any], offered: Sequence[str]) -> str:
         """Ask for the wish, naming the offered slots and, if the examples allow it, no others."""
@@ -38,7 +40,7 @@ class Phrasebook:
 
         examples = [example for intent in self._wish.intents for example in self._project.examples_of(intent)]
         best = min(map(unfitness, examples))
-        example = self._dice.pick([example for example in examples if unfitness(example) == best])
+        example = self._pick([example for example in examples if unfitness(example) == best])
         slots = self._slots_in(example, values)
         return example.text({mention: self._words(slot, values[slot]) for mention, slot in slots.items()})
 
@@ -52,7 +54,7 @@ class Phrasebook:
             return str(as_written(value))
         if not (examples := self._carriers(mappings, correcting, in_flow)):
             return self._words(slot, value)
-        example = self._dice.pick(examples)
+        example = self._pick(examples)
         return example.text({example.mentions[0]: self._words(slot, value)})
 
     def afterthought(self, slot: str, value: Any) -> str:
@@ -91,6 +93,16 @@ class Phrasebook:
         first = self._dice.pick(choices or [way[0] for way in ways])
         way = next((way for way in ways if way[0] == first), (first,))
         return list(way) if len(way) > 1 else [first, first]
+
+    def rivals(self, text: str, slot: str, value: Any) -> list[str]:
+        """The project's words in this text for values of the slot other than this one."""
+        entities = {mapping.entity for mapping in self._mappings(slot)}
+        mentions = (m for example in self._project.examples for m in example.mentions if m.entity in entities)
+        others = {m.words for m in mentions if not alike(m.value, as_written(value))}
+        return sorted(words for words in others if re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text, re.IGNORECASE))
+
+    def _pick(self, examples: Sequence[Example]) -> Example:
+        return self._manner.mistyped(self._dice.pick(self._manner.preferred(examples)))
 
     def _mappings(self, slot: str) -> list[SlotMapping]:
         return self._wish.mappings(slot, self._project)

@@ -1,17 +1,34 @@
 """A customer played by an LLM."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from rasa_convsim.conversation import Message, show_said
+from rasa_convsim.conversation import Message, Purpose
 from rasa_convsim.llm import ChatMessage, Llm, Meter, Prompt, Request, UnusableReply
-from rasa_convsim.project import Project
-from rasa_convsim.scenario import Scenario
-from rasa_convsim.users.brief import brief
-from rasa_convsim.users.dice import Dice
-from rasa_convsim.users.protocol import BrokenRole, Leave, Move, Say, Seen
+from rasa_convsim.users.brief import Briefing
+from rasa_convsim.users.dice import Dice, seed_for
+from rasa_convsim.users.guard import Draft, Guard
+from rasa_convsim.users.guard.wording import is_farewell, tokens
+from rasa_convsim.users.protocol import Leave, Move, Say, Seen, history_lines, worded
+
+_WHYS = ("finished", "stop_when", "gave_up")
+_SCHEMA = {
+    "type": "object",
+    "properties": {
+        "message": {"type": "string"},
+        "done": {"type": "boolean"},
+        "purpose": {"type": "string", "enum": list(get_args(Purpose))},
+        "why": {"type": "string", "enum": [*_WHYS, ""]},
+    },
+    "required": ["message", "done"],
+    "additionalProperties": False,
+}
+# A seed alone changes nothing at temperature 0, or with a provider that ignores it.
+_APPROACHES = ("come straight to the point", "put your wish as a question", "give a reason", "describe your situation")
+_TONES = ("casually", "politely", "matter-of-factly", "in lower case", "in whole sentences", "in everyday words")
+_STILL_ASKED = "(You meant to leave, but the assistant has a question. Answer it if your errand needs that.)"
 
 
 @dataclass(frozen=True)
@@ -27,51 +44,82 @@ class Simulator:
 
 
 class PlayedUser:
-    """Shows the model what a customer would see, with the roles swapped, and sends what it writes."""
+    """Shows the model what a customer would see, with the roles swapped, and sends what the guard lets through."""
 
-    def __init__(self, simulator: Simulator, scenario: Scenario, project: Project, seed: int, meter: Meter) -> None:
+    def __init__(self, simulator: Simulator, briefing: Briefing, guard: Guard, seed: int, meter: Meter) -> None:
         self._llm = simulator.llm
-        self._system = simulator.prompt.render(simulation_context=brief(scenario, project))
+        self._briefing = briefing
+        self._system = simulator.prompt.render(simulation_context=briefing.text, language=briefing.language or "")
+        self._guard = guard
+        self._seed = seed
         self._meter = meter
-        openings = scenario.user.opening if scenario.user else ()
-        self._opening = Dice(seed).pick(openings) if openings else None
+        dice, customer = Dice(seed), briefing.scenario.user
+        self._opening = dice.pick(customer.opening) if customer and customer.opening else None
+        self._style = f"(Where your brief leaves it open, {dice.pick(_APPROACHES)} and write {dice.pick(_TONES)}.)"
+        self._last_words: dict[int, Draft] = {}
+        """By the turn in which they were sent."""
 
     async def next(self, seen: Sequence[Seen]) -> Move:
-        first = len(seen) == 1
+        now, first = seen[-1], len(seen) == 1
         if first and self._opening:
             return Say(Message(text=self._opening, purpose="opens"))
-        text, done = await self._llm.ask(Request("user", self._chat(seen)), _read_reply, self._meter)
-        if text:
-            message = _as_message(text, seen[-1])
-            return Say(message.model_copy(update={"purpose": "opens"}) if first else message, last=done)
-        if first:
-            raise BrokenRole("the simulated user left without saying anything")
-        return Leave()
+        last = self._last_words.pop(len(seen) - 1, None)
+        if last and not self._guard.left_too_soon(last, seen):
+            return self._leave(last)
+        draft = await self._guard.insist(
+            lambda notes: self._write(seen, [_STILL_ASKED, *notes] if last else notes),
+            lambda draft: self._guard.of_turn(draft, seen, self._system),
+        )
+        if not draft.text or (last and draft.done and tokens(draft.text) == tokens(last.text)):
+            return self._leave(draft)
+        message = worded(draft.text, now)
+        closes = message.button is None and _closes(draft, now)
+        if closes and now.sent and now.sent.purpose == "closes" and now.question in (None, seen[-2].question):
+            return replace(self._leave(draft, "only farewells were left to say"), gave_up=now.question is not None)
+        if draft.done:
+            self._last_words[len(seen)] = draft
+        purpose = "opens" if first else "closes" if closes else "other" if draft.purpose == "closes" else draft.purpose
+        return Say(message.model_copy(update={"purpose": purpose}))
 
-    def _chat(self, seen: Sequence[Seen]) -> list[ChatMessage]:
+    async def _write(self, seen: Sequence[Seen], notes: Sequence[str]) -> Draft:
+        request = Request(
+            "guard" if notes else "user",
+            self._chat(seen, notes),
+            basis=[*self._briefing.text.splitlines(), *history_lines(seen), *notes],
+            schema=_SCHEMA,
+            seed=seed_for(self._seed, len(seen), len(notes)),
+        )
+        return await self._llm.ask(request, _read_reply, self._meter)
+
+    def _chat(self, seen: Sequence[Seen], notes: Sequence[str]) -> list[ChatMessage]:
         chat: list[ChatMessage] = [{"role": "system", "content": self._system}]
         for turn in seen:
             if turn.sent:
-                chat.append({"role": "assistant", "content": turn.sent.button or turn.sent.text})
-            silence = "(The assistant says nothing.)" if turn.sent else "(The chat is open. Write your first message.)"
-            chat.append({"role": "user", "content": "\n".join(map(show_said, turn.replies)) or silence})
+                chat.append({"role": "assistant", "content": turn.typed})
+                chat.append({"role": "user", "content": turn.heard or "(The assistant says nothing.)"})
+            else:
+                start = turn.heard or "(The chat is open. Write your first message.)"
+                chat.append({"role": "user", "content": f"{start}\n{self._style}"})
+        # Some models refuse two messages running from one side.
+        chat[-1]["content"] = "\n".join([chat[-1]["content"], *notes])
         return chat
 
+    def _leave(self, draft: Draft, why: str = "") -> Leave:
+        conditions = self._briefing.scenario.stop_when
+        if draft.why == "stop_when" and conditions:
+            return Leave(stopped=True, why=" or ".join(conditions))
+        return Leave(gave_up=draft.why == "gave_up", why=why)
 
-def _read_reply(reply: dict[str, Any]) -> tuple[str, bool]:
-    text, done = reply.get("message"), reply.get("done")
+
+def _closes(draft: Draft, now: Seen) -> bool:
+    # While a question is open, a model's word for it is not enough to hold back what may be the answer.
+    return is_farewell(draft.text) or (draft.purpose == "closes" and now.question is None)
+
+
+def _read_reply(reply: dict[str, Any]) -> Draft:
+    text, done, purpose, why = (reply.get(key) for key in ("message", "done", "purpose", "why"))
     if not isinstance(text, str) or not isinstance(done, bool):
         raise UnusableReply('it needs "message" (text) and "done" (true or false)')
     if not text.strip() and not done:
         raise UnusableReply('"message" is empty, yet "done" is false')
-    return text.strip(), done
-
-
-def _as_message(text: str, now: Seen) -> Message:
-    for button in now.buttons:
-        if text == button.payload or text.strip("[]").casefold() == button.title.strip("[]").casefold():
-            return Message(text=button.payload or text, button=button.title)
-    # Rasa takes such text as a command and skips NLU, which no customer could make it do.
-    if text.startswith("/"):
-        raise BrokenRole(f"the simulated user sent a command that it was not offered: {text}")
-    return Message(text=text)
+    return Draft(text.strip(), done, purpose if purpose in get_args(Purpose) else None, why if why in _WHYS else None)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from rasa_convsim.conversation import Button, Message, Question, Said, Turn
+from rasa_convsim.conversation import Button, Message, Question, Said, Turn, show_said
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,16 @@ class Seen:
         return cls(turn.user, tuple(turn.replies), turn.question)
 
     @property
+    def typed(self) -> str:
+        """What the customer typed, or the title of the button that it pressed."""
+        return self.sent.button or self.sent.text if self.sent else ""
+
+    @property
+    def heard(self) -> str:
+        """The assistant's messages, as a customer sees them."""
+        return "\n".join(map(show_said, self.replies))
+
+    @property
     def buttons(self) -> list[Button]:
         """The buttons that can be pressed now."""
         return [button for said in self.replies for button in said.buttons if button.payload]
@@ -27,10 +37,9 @@ class Seen:
 
 @dataclass(frozen=True)
 class Say:
-    """Send a message; with `last`, leave after its reply."""
+    """Send a message."""
 
     message: Message
-    last: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,6 +50,8 @@ class Leave:
     why: str = ""
     unplayed: tuple[str, ...] = ()
     """The parts of the user's role for which no moment came."""
+    stopped: bool = False
+    """One of the scenario's `stop_when` conditions came about."""
 
 
 Move = Say | Leave
@@ -50,11 +61,32 @@ class BrokenRole(Exception):
     """The simulated user cannot go on as the scenario describes it, so the run says nothing about the assistant."""
 
 
+class UserCrashed(Exception):
+    """The project's own user or generator failed, which says nothing about the assistant."""
+
+
 class User(Protocol):
     """One customer in one conversation."""
 
     async def next(self, seen: Sequence[Seen]) -> Move:
         """What to do, given every turn so far; the first is the start-up."""
+
+
+def worded(text: str, seen: Seen) -> Message:
+    """What a model or a function wrote, which presses a button if it is the title or payload of one on offer."""
+    for button in seen.buttons:
+        if text == button.payload or text.strip("[]").casefold() == button.title.strip("[]").casefold():
+            return Message(text=button.payload or text, button=button.title)
+    return Message(text=text)
+
+
+def history_lines(seen: Sequence[Seen]) -> list[str]:
+    """The conversation as the customer saw it, a line for each message."""
+    lines = []
+    for turn in seen:
+        lines += [f"User: {turn.typed}"] if turn.sent else []
+        lines += [f"Bot: {show_said(said)}" for said in turn.replies]
+    return lines
 
 
 def typed_or_pressed(text: str, seen: Seen) -> Message:

@@ -1,11 +1,15 @@
 """A German assistant of other shapes than the bank. Import the fixture into the test module that needs it."""
 
+import asyncio
 import shutil
+import sys
 
 import pytest
 from filelock import FileLock
 
-from tests.support.suites import REPOSITORY, Suite
+from rasa_convsim.assistants.training import train
+from rasa_convsim.project import Layout
+from tests.support.suites import REPOSITORY
 
 SOURCE = REPOSITORY / "tests" / "fixtures" / "werkstatt"
 
@@ -19,8 +23,5 @@ def werkstatt(tmp_path_factory, worker_id):
     with FileLock(shared / "werkstatt.lock"):
         if not any(project.glob("models/*.tar.gz")):
             shutil.copytree(SOURCE, project, dirs_exist_ok=True)
-            suite = Suite(tmp_path_factory.mktemp("training"), project)
-            suite.scenario(steps=[{"user": "Wann haben Sie geöffnet?"}])
-            done = suite.command("test")
-            assert done.returncode == 0, done.stdout + done.stderr
+            asyncio.run(train(Layout.of(project), project / "models", sys.executable, False))
     return project

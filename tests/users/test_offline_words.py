@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -11,6 +12,7 @@ from rasa_convsim.scenario import Customer
 from rasa_convsim.users import Leave, OfflineUser, Seen, missing_words
 from rasa_convsim.users.agenda import Agenda, Aside, Moment
 from rasa_convsim.users.dice import Dice
+from rasa_convsim.users.hearing import Hearing
 from rasa_convsim.users.phrasebook import Phrasebook
 from rasa_convsim.users.wish import Wish
 from tests.support.werkstatt import SOURCE
@@ -55,6 +57,12 @@ def test_an_aside_that_free_text_would_swallow_is_reported_as_unplayed():
     moves, end = talk(questions, wants="kontakt_form", opening="Hallo", facts=CONTACT, behaviours=behaviours)
     assert moves[1:] == [Message(text=text, purpose="answers") for text in CONTACT.values()]
     assert end.unplayed == ("digresses: frage_zeiten", "repeats", "volunteers")
+
+
+def test_an_intent_that_the_form_ignores_may_interrupt_free_text():
+    project = replace(PROJECT, domain=replace(PROJECT.domain, ignored_intents={"kontakt_form": ("frage_zeiten",)}))
+    hearing = Hearing(project, Wish.of("kontakt_form", project))
+    assert [hearing.mistakes("name", intent) for intent in ("frage_zeiten", "frage_preise")] == [False, True]
 
 
 def test_free_text_cannot_be_volunteered():

@@ -1,0 +1,125 @@
+"""The wording of a `generate` step's turn."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rasa_convsim.conversation import Message, show_value
+from rasa_convsim.llm import Llm, Meter, Prompt, Request, UnusableReply
+from rasa_convsim.scenario import Step
+from rasa_convsim.scenario.placeholders import filled
+from rasa_convsim.scenario.playing import Generator
+from rasa_convsim.users.brief import Briefing
+from rasa_convsim.users.custom import Function
+from rasa_convsim.users.dice import seed_for
+from rasa_convsim.users.guard import Draft, Guard, Objection
+from rasa_convsim.users.guard.wording import tokens
+from rasa_convsim.users.protocol import Seen, UserCrashed, history_lines, worded
+
+# This stands apart from the prompt, so that a project's own need say nothing of the reply's shape.
+_ROLE = (
+    "You write one message of a customer to a company's automated assistant, as a real person types it. "
+    'Never speak for the assistant. To press a [button], give its title. Never begin with "/".\n'
+    'Reply with one JSON object: {"message": "<what you type>"}'
+)
+_SCHEMA = {
+    "type": "object",
+    "properties": {"message": {"type": "string"}},
+    "required": ["message"],
+    "additionalProperties": False,
+}
+
+
+@dataclass(frozen=True)
+class Model:
+    """A generator's model and prompt."""
+
+    llm: Llm
+    prompt: Prompt
+
+    @classmethod
+    def of(cls, llm: Llm, prompt: Path | None) -> "Model":
+        return cls(llm, Prompt(prompt or Path(__file__).with_name("generated.jinja2")))
+
+
+@dataclass(frozen=True)
+class Author:
+    """A generator that is ready to be called."""
+
+    settings: Generator
+    source: Model | Function
+
+
+@dataclass(frozen=True)
+class Writer:
+    """Words the generated turns of one conversation."""
+
+    authors: Mapping[str, Author]
+    briefing: Briefing
+    guard: Guard
+    seed: int
+    meter: Meter
+
+    async def write(self, step: Step, seen: Sequence[Seen], tried: Sequence[str]) -> Message:
+        """The step's next attempt; `tried` holds the earlier ones."""
+        assert step.generator is not None
+        author = self.authors[step.generator]
+        variables = {**author.settings.variables, **step.variables}
+        instruction = filled(step.generate or author.settings.instruction or "", variables)
+        if isinstance(author.source, Model):
+            text = await self._ask(author.source, instruction, variables, seen, _window(author, seen), tried)
+        elif (words := await author.source.words(instruction, _window(author, seen), variables)) is None:
+            raise UserCrashed(f"{author.source.name} returned None; it must return the message's text")
+        else:
+            text = words
+        return worded(text, seen[-1])
+
+    async def _ask(
+        self,
+        model: Model,
+        instruction: str,
+        variables: Mapping[str, Any],
+        seen: Sequence[Seen],
+        window: Sequence[Seen],
+        tried: Sequence[str],
+    ) -> str:
+        history, scenario = history_lines(window), self.briefing.scenario
+        given = {"user_provided_instructions": instruction, "conversation_history": "\n".join(history)}
+        prompt = model.prompt.render(**{"variables": variables, **variables, **given})
+        briefed = scenario.simulation_context or scenario.user
+        background = self.briefing.text if briefed else self.briefing.character
+        again = [f"(Word it differently from {', '.join(map(show_value, tried))}.)"] if tried else []
+        values = [f"{name}: {show_value(value)}" for name, value in variables.items()]
+
+        async def write(notes: Sequence[str]) -> Draft:
+            request = Request(
+                "guard" if notes else "generator",
+                [
+                    {"role": "system", "content": f"{_ROLE}\n{background}".strip()},
+                    {"role": "user", "content": "\n".join([prompt, *again, *notes])},
+                ],
+                basis=[instruction, *values, *background.splitlines(), *history, *again, *notes],
+                schema=_SCHEMA,
+                seed=seed_for(self.seed, len(seen), len(notes)),
+            )
+            return await model.llm.ask(request, _read_reply, self.meter)
+
+        def object_to(draft: Draft) -> Objection | None:
+            stale = Objection("repeated an attempt", "It has been tried; use other words.", binding=False)
+            fault = self.guard.of_words(draft.text, seen, f"{instruction}\n{background}", _ROLE)
+            return fault or (stale if tokens(draft.text) in map(tokens, tried) else None)
+
+        return (await self.guard.insist(write, object_to)).text
+
+
+def _window(author: Author, seen: Sequence[Seen]) -> Sequence[Seen]:
+    turns = author.settings.history
+    return seen if turns is None else seen[max(len(seen) - turns, 0) :]
+
+
+def _read_reply(reply: dict[str, Any]) -> Draft:
+    text = reply.get("message")
+    if not isinstance(text, str) or not text.strip():
+        raise UnusableReply('it needs "message", with the text to send')
+    return Draft(text.strip())

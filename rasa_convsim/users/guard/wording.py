@@ -1,0 +1,81 @@
+"""Faults that show in a message's words alone."""
+
+import re
+from collections.abc import Sequence
+
+from rasa_convsim.users.guard import phrases
+from rasa_convsim.users.guard.draft import Objection
+from rasa_convsim.users.protocol import Seen
+
+_QUOTED = re.compile(r"\"[^\"\n]*\"|[“„«「][^”“»」\n]*[”“»」]|(?<!\w)'[^\n]*?'(?!\w)")
+_UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
+_TOKEN = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+_FEWEST_COPIED = 4
+_ENOUGH_COPIED = 8
+
+
+def tokens(text: str) -> list[str]:
+    """The words, without case or punctuation; a character each in scripts that have no spaces."""
+    return _TOKEN.findall(text.casefold())
+
+
+def command(text: str) -> Objection | None:
+    """Rasa takes such text as a command and skips NLU, which no customer could make it do."""
+    if not text.startswith("/"):
+        return None
+    return Objection("sent a command that it was not offered", 'Use plain words, and do not begin with "/".')
+
+
+def as_assistant(text: str, seen: Sequence[Seen], brief: str) -> Objection | None:
+    """Offering service, or saying the assistant's own lines back to it."""
+    mend = "You are the customer, not the assistant. Say what the customer says next."
+    if _unbidden(text, brief, phrases.SERVICE, phrases.SPEAKER):
+        return Objection("spoke as the assistant", mend)
+    words = tokens(text)
+    # The assistant may be the one who echoes, or may have suggested the very words.
+    if len(words) < _FEWEST_COPIED or _within(words, brief) or any(words == tokens(turn.typed) for turn in seen):
+        return None
+    lines = [line for turn in seen for line in (turn.heard, *(said.text or "" for said in turn.replies))]
+    return Objection("echoed the assistant", mend) if words in map(tokens, lines) else None
+
+
+def recital(text: str, brief: str, prompt: str) -> Objection | None:
+    """Thinking aloud, or copying sentences that were addressed to the player. Copying a request is no fault."""
+    mend = "Write only what the customer would type, in the first person, and nothing about your instructions."
+    if _unbidden(text, brief, phrases.THINKING):
+        return Objection("wrote out its reasoning", mend)
+    sentences = re.split(r"(?<=[.!?])\s+|[。！？\n]", _QUOTED.sub("\n", f"{brief}\n{prompt}"))
+    copied = {
+        " ".join(words)
+        for words in map(tokens, sentences)
+        if len(words) >= _FEWEST_COPIED and not phrases.OWN & set(words) and _within(words[:_ENOUGH_COPIED], text)
+    }
+    # Three whole sentences are a recital in any language.
+    return (
+        Objection("recited its brief", mend) if len(copied) > 2 or any(map(phrases.DIRECTION.match, copied)) else None
+    )
+
+
+def is_farewell(text: str) -> bool:
+    """Whether the message holds nothing but thanks and goodbyes."""
+    return _only(text, phrases.FAREWELLS)
+
+
+def is_greeting(text: str) -> bool:
+    return _only(text, phrases.GREETINGS)
+
+
+def _only(text: str, kind: frozenset[str]) -> bool:
+    words = set(re.findall(r"[^\s.,;:!?¡'’。，、！()-]+", text.lower()))
+    return bool(words & kind) and all(word in kind | phrases.COURTESIES or not tokens(word) for word in words)
+
+
+def _unbidden(text: str, brief: str, *patterns: re.Pattern[str]) -> bool:
+    """Whether one matches, outside quotation marks, in words that the brief did not ask for."""
+    own = text if text.lstrip().startswith("{") else _QUOTED.sub("…", text.replace("’", "'"))
+    found = (match[0] for pattern in patterns for match in pattern.finditer(own))
+    return any(words.strip(" .!?\n").casefold() not in brief.casefold() for words in found)
+
+
+def _within(words: Sequence[str], text: str) -> bool:
+    return f" {' '.join(words)} " in f" {' '.join(tokens(text))} "

@@ -1,0 +1,135 @@
+"""What the guard holds back and what it lets through, with no Rasa and no model."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rasa_convsim.conversation import Button, Message, Question, Said
+from rasa_convsim.project import Project
+from rasa_convsim.scenario import Scenario
+from rasa_convsim.users import Seen
+from rasa_convsim.users.brief import Briefing
+from rasa_convsim.users.guard import Draft, Guard
+from rasa_convsim.users.guard.wording import is_farewell
+from tests.support.suites import BANK
+from tests.support.werkstatt import SOURCE
+
+PROJECTS = {"bank": Project.read(BANK), "werkstatt": Project.read(SOURCE)}
+CONTEXT = 'You want to send Bob some money for rent. Send it to Bob today. Ask "can you tell me what it costs?" once.'
+FACTS = {"recipient": "Bob", "amount": 1250, "confirmed": True}
+YES_NO = (Button(title="Yes", payload="/affirm"), Button(title="No", payload="/deny"))
+
+
+def turn(sent, heard, slot=None, buttons=()):
+    question = Question(slot=slot, flow="transfer_form") if slot else None
+    return Seen(Message(text=sent), (Said(text=heard, buttons=buttons),), question)
+
+
+START = [Seen(None, (), None)]
+WHO = [*START, turn("I want to send money", "Who would you like to pay?", "recipient")]
+HOW_MUCH = [*WHO, turn("Bob", "How much should Bob get?", "amount")]
+AGAIN = [*HOW_MUCH, turn("1250", "How much should Bob get?", "amount")]
+CONFIRM = [*HOW_MUCH, turn("1250", "Send $1,250.00 to Bob?", "confirmed", YES_NO)]
+MISHEARD = [*HOW_MUCH, turn("1250", "Send $12.50 to Bob?", "confirmed", YES_NO)]
+
+
+def guard(project="bank", unguarded=(), **scenario):
+    usual = {"name": "case", "simulation_context": CONTEXT, "user": {"wants": "transfer_money", "facts": FACTS}}
+    return Guard(Briefing(Scenario.model_validate({**usual, **scenario}), PROJECTS[project]), 2, unguarded)
+
+
+@pytest.mark.parametrize(
+    ("seen", "draft", "fault"),
+    [
+        (START, Draft("Hello! How can I help you today?"), "spoke as the assistant"),
+        (WHO, Draft("Gern. Wie kann ich Ihnen helfen?"), "spoke as the assistant"),
+        (WHO, Draft("¿En qué puedo ayudarle?"), "spoke as the assistant"),
+        (WHO, Draft("Bob\nAssistant: How much?"), "spoke as the assistant"),
+        (WHO, Draft("who would you like to pay"), "echoed"),
+        (START, Draft("You want to send Bob some money for rent."), "recited"),
+        (START, Draft("The user wants to pay Bob, so I will say that."), "reasoning"),
+        (START, Draft("<think>be brief</think> pay Bob"), "reasoning"),
+        (WHO, Draft("/affirm"), "command"),
+        (START, Draft("send 70 to Bob"), "facts"),
+        (WHO, Draft("Alice please"), "facts"),
+        (HOW_MUCH, Draft("125 dollars"), "facts"),
+        (HOW_MUCH, Draft("٧٠"), "facts"),
+        (CONFIRM, Draft("actually make it 70"), "facts"),
+        (START, Draft("", done=True), "without saying"),
+        (START, Draft("Thanks, bye!", done=True), "quit"),
+        (START, Draft("hello", done=True), "quit"),
+        (START, Draft("näkemiin", done=True, purpose="closes"), "quit"),
+        (HOW_MUCH, Draft("thank you, goodbye", done=True), "quit"),
+    ],
+)
+def test_a_broken_role_is_caught(seen, draft, fault):
+    objection = guard().of_turn(draft, seen, "")
+    assert fault in objection.fault
+    assert objection.binding
+
+
+@pytest.mark.parametrize(
+    ("seen", "draft"),
+    [
+        (START, Draft("Hi, can you help me? I want to send Bob some money for rent.")),
+        (START, Draft("Send it to Bob today.")),
+        (START, Draft("Can you tell me what it costs?", done=True)),
+        (WHO, Draft("Stop saying how can I help you and pay Bob")),
+        (WHO, Draft('What do you mean, "Who would you like to pay?"')),
+        (WHO, Draft("Bob, not Alice")),
+        (WHO, Draft("As a customer of yours I expect better. Bob.")),
+        *((HOW_MUCH, Draft(text)) for text in ("$1,250.00", "1.250,00 €", "1 250", "1250 for 2 months", "is it free?")),
+        (CONFIRM, Draft("Yes")),
+        (CONFIRM, Draft("/affirm")),
+        (MISHEARD, Draft("No")),
+        (MISHEARD, Draft("not 12.50!")),
+        (MISHEARD, Draft("bye", done=True)),
+        (AGAIN, Draft("goodbye", done=True)),
+        ([*START, turn("pay Bob", "Sorry?")], Draft("", done=True)),
+    ],
+)
+def test_a_sensible_customer_is_left_alone(seen, draft):
+    assert guard().of_turn(draft, seen, "") is None
+
+
+@pytest.mark.parametrize(
+    ("seen", "draft"),
+    [(AGAIN, Draft("try 1000 then")), (HOW_MUCH, Draft("bye", done=True, why="gave_up")), (CONFIRM, Draft("No"))],
+)
+def test_what_the_assistant_may_have_provoked_never_makes_a_run_invalid(seen, draft):
+    assert not guard().of_turn(draft, seen, "").binding
+
+
+def test_a_value_that_is_to_be_corrected_is_no_departure():
+    user = {"wants": "transfer_money", "facts": FACTS, "behaviours": [{"corrects": {"amount": 500}}]}
+    assert guard(user=user).of_turn(Draft("500"), HOW_MUCH, "") is None
+
+
+def test_a_rule_can_be_turned_off():
+    assert guard(unguarded=["facts"]).of_turn(Draft("70"), HOW_MUCH, "") is None
+
+
+def test_a_code_is_held_against_the_projects_words_for_it():
+    german = guard("werkstatt", simulation_context=None, user={"wants": "termin_buchen", "facts": {"leistung": "L10"}})
+    seen = [*START, turn("Termin bitte", "Worum geht es?", "leistung")]
+    assert german.of_turn(Draft("eine Durchsicht"), seen, "") is None
+    assert "Reifenwechsel" in german.of_turn(Draft("Reifenwechsel"), seen, "").fault
+
+
+@pytest.mark.parametrize("name", PROJECTS)
+def test_no_nlu_example_is_taken_for_a_broken_role(name):
+    texts = [example.text() for example in PROJECTS[name].examples]
+    assert [text for text in texts if guard().of_words(text, WHO, CONTEXT, "")] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "farewell"),
+    [("Thanks, you too! 👋", True), ("Vielen Dank, tschüss", True), ("谢谢，再见", True), ("no thanks", False)],
+)
+def test_a_farewell_says_nothing_else(text, farewell):
+    assert is_farewell(text) is farewell
+
+
+@given(st.text(alphabet=st.sampled_from("0123456789٧²,.' -$a\n")))
+def test_the_true_amount_passes_whatever_follows_it(rest):
+    assert guard().of_turn(Draft(f"1250 dollars {rest}"), HOW_MUCH, "") is None
