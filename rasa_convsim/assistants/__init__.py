@@ -1,6 +1,6 @@
 """What is tested: a Rasa assistant, behind one small protocol."""
 
 from rasa_convsim.assistants.connection import connect
-from rasa_convsim.assistants.protocol import Assistant, Identity, Reply, Start, Target
+from rasa_convsim.assistants.protocol import Assistant, Identity, Reply, Server, Start, Target
 
-__all__ = ["Assistant", "Identity", "Reply", "Start", "Target", "connect"]
+__all__ = ["Assistant", "Identity", "Reply", "Server", "Start", "Target", "connect"]

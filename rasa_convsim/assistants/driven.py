@@ -25,7 +25,9 @@ class DrivenAssistant:
     async def open(self, conversation_id: str, start: Start) -> Reply:
         """Start the session, then inject the slots."""
         request = {"op": "open", "conversation": conversation_id, "seed": start.seed, "timeout": self.turn_timeout}
-        return await self._turn({**request, "slots": dict(start.slots), "metadata": dict(start.metadata)})
+        request |= {"slots": dict(start.slots), "metadata": dict(start.metadata), "seeds": dict(start.seeds)}
+        stubs = {action: dict(stub) for action, stub in start.stubs.items()}
+        return await self._turn({**request, "stubs": stubs, "failing": dict(start.failing)})
 
     async def send(self, conversation_id: str, text: str, metadata: Mapping[str, Any]) -> Reply:
         """Deliver one message, once."""

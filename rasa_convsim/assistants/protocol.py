@@ -3,9 +3,29 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from rasa_convsim.conversation import Crash
+
+Engine = Literal["open_source", "calm", "mantle"]
+
+NO_STUBS = (
+    "a running server calls its own actions, so none can be stubbed or made to fail there. "
+    "Run this without --url or --env, or leave out stub_custom_actions and failing_actions"
+)
+
+
+@dataclass(frozen=True)
+class Server:
+    """A running Rasa server, and how to be let in."""
+
+    url: str
+    """Its root, with no secret in it and no slash at the end."""
+    token: str | None = field(default=None, repr=False)
+    jwt: str | None = field(default=None, repr=False)
+    jwt_secret: str | None = field(default=None, repr=False)
+    jwt_method: str = "HS256"
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True)
@@ -17,6 +37,20 @@ class Target:
     train: bool = False
     turn_timeout: float = 30.0
     show_logs: bool = False
+    python: Path | None = None
+    """The interpreter, or the environment, that has Rasa; by default it is searched for."""
+    home: Path | None = None
+    """A folder besides the project's in which its environment may lie."""
+    own_process: bool = False
+    """Use a host even where this process could hold the assistant."""
+    actions_url: str | None = field(default=None, repr=False)
+    """An action server to call, in place of importing the actions."""
+    stubs_only: bool = False
+    """Import no action, and let none run but as a stub."""
+    variables: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Environment variables for the assistant alone."""
+    server: Server | None = None
+    """With this, only `turn_timeout` applies of the rest."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +61,12 @@ class Start:
     """Picks among the assistant's response variations."""
     slots: Mapping[str, Any] = field(default_factory=dict)
     metadata: Mapping[str, Any] = field(default_factory=dict)
+    stubs: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """The `events` and `responses` that stand in for a custom action."""
+    failing: Mapping[str, int | None] = field(default_factory=dict)
+    """How many of an action's first calls fail; None for all."""
+    seeds: Mapping[str, Any] = field(default_factory=dict)
+    """Mantle's seeded memory, which goes into the first message's metadata."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +89,15 @@ class Identity:
     rasa_version: str
     warnings: tuple[str, ...] = ()
     """Reasons to doubt that this is the assistant the user means, such as a stale model."""
+    engine: Engine = "open_source"
+    uses_llm: bool | None = None
+    """False only where the model surely has no LLM component."""
+    code_hash: str | None = None
+    """Of the actions' sources, where they were imported."""
+    url: str | None = None
+    """The server's, free of secrets."""
+    domain: Mapping[str, Any] | None = None
+    """A server's `/domain`, with the list from its `/flows` under "flows" where it has one."""
 
 
 class Assistant(Protocol):

@@ -41,7 +41,8 @@ async def train(layout: Layout, folder: Path, python: str, show_logs: bool = Fal
     if layout.config is None:
         raise UsageError(
             f"There is no config.yml in {layout.root} to train a model from. "
-            "Name the assistant's folder with --project, or a trained model with --model."
+            "Name the assistant's folder with --project, or a trained model with --model. "
+            "A Mantle agent must be trained with `rasa train` first."
         )
     try:
         folder.mkdir(parents=True, exist_ok=True)

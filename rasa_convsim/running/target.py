@@ -1,30 +1,22 @@
 """From flags, settings and a scenario to the assistant's side of a run."""
 
-from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from copy import deepcopy
 from dataclasses import dataclass
-from pathlib import Path
-
-from pydantic import PositiveFloat
+from typing import Any
 
 from rasa_convsim.assistants import Assistant, Start, Target, connect
+from rasa_convsim.assistants.protocol import NO_STUBS
+from rasa_convsim.assistants.seeds import seed_fields, split_seeds
+from rasa_convsim.errors import UsageError, suggestion
+from rasa_convsim.project import files_under
+from rasa_convsim.running.environments import TargetOptions, chosen_environment, target_of
+from rasa_convsim.running.hooks import HookedRun, Hooks, SetupFailure
 from rasa_convsim.scenario import Scenario, Workspace
-from rasa_convsim.values import Written
+from rasa_convsim.scenario.setup import Stub
 
-
-class TargetOptions(Written):
-    """The flags that say which assistant is tested."""
-
-    project: Path | None = None
-    model: Path | None = None
-    train: bool = False
-    turn_timeout: PositiveFloat | None = None
-    verbose: bool = False
-    """Show Rasa's own logs, on stderr."""
-
-
-class SetupFailure(Exception):
-    """A run's surroundings could not be prepared or cleared, which says nothing about the assistant."""
+__all__ = ["SetupFailure", "TargetOptions", "Venue"]
 
 
 @dataclass(frozen=True)
@@ -33,18 +25,30 @@ class Venue:
 
     workspace: Workspace
     target: Target
+    environment: str | None
+    stubs: Mapping[str, Stub]
+    """The settings' own, by action or by `slug::action`."""
+    seeds: frozenset[str]
+    before: Hooks
+    after: Hooks
 
     @classmethod
     def of(cls, workspace: Workspace, options: TargetOptions) -> "Venue":
         """Combine flags and settings, or raise the `UsageError` that stands in the way."""
-        workspace.project.require()
-        target = Target(
-            model=options.model.resolve() if options.model else None,
-            train=options.train,
-            turn_timeout=options.turn_timeout or workspace.conftest.convsim.turn_timeout,
-            show_logs=options.verbose,
+        chosen = chosen_environment(workspace.conftest.convsim, options.env)
+        target = target_of(chosen, options, workspace.root)
+        if target.server is None:
+            workspace.project.require()
+        _check_stubs(chosen.stub_custom_actions, workspace, target)
+        return cls(
+            workspace=workspace,
+            target=target,
+            environment=options.env,
+            stubs=chosen.stub_custom_actions,
+            seeds=seed_fields(workspace.project.layout.root),
+            before=Hooks.load("before_run", chosen.before_run, workspace.root),
+            after=Hooks.load("after_run", chosen.after_run, workspace.root),
         )
-        return cls(workspace, target)
 
     def connect(self, notify: Callable[[str], None]) -> AbstractAsyncContextManager[Assistant]:
         """The assistant, ready to talk while the block lasts."""
@@ -53,4 +57,54 @@ class Venue:
     @asynccontextmanager
     async def prepared(self, scenario: Scenario, slug: str, conversation_id: str, seed: int) -> AsyncIterator[Start]:
         """How one run's conversation begins; the block is that conversation."""
-        yield Start(seed, scenario.setup.initial_slots, {"is_simulation": True, **scenario.setup.metadata})
+        setup = scenario.setup
+        stubs, failing = self._stubs_of(scenario, slug), {each.action: each.times for each in setup.failing_actions}
+        if self.target.server and (stubs or failing):
+            raise SetupFailure(NO_STUBS)
+        run = HookedRun(
+            slug=slug,
+            tags=tuple(scenario.tags),
+            conversation_id=conversation_id,
+            seed=seed,
+            slots=deepcopy(setup.initial_slots),
+            metadata={"is_simulation": True, **deepcopy(setup.metadata)},
+            environment=self.environment,
+            action_environment=dict(self.target.variables),
+        )
+        try:
+            await self.before.run(run)
+            slots, seeds = split_seeds(run.slots, self.seeds)
+            yield Start(seed, slots, run.metadata, stubs=stubs, failing=failing, seeds=seeds)
+        except BaseException:
+            # Half-made test data is cleared too, but it is the first failure that explains the run.
+            with suppress(SetupFailure):
+                await self.after.run(run)
+            raise
+        await self.after.run(run)
+
+    def _stubs_of(self, scenario: Scenario, slug: str) -> dict[str, dict[str, Any]]:
+        shared = {name: stub for name, stub in self.stubs.items() if "::" not in name}
+        own = {name.rpartition("::")[2]: stub for name, stub in self.stubs.items() if name.startswith(f"{slug}::")}
+        stubs = {**shared, **own, **scenario.setup.stub_custom_actions}
+        return {action: stub.model_dump(mode="json") for action, stub in stubs.items()}
+
+
+def _check_stubs(stubs: Mapping[str, Stub], workspace: Workspace, target: Target) -> None:
+    """A stub that is misspelt, or that cannot work, would let the real action run."""
+    if target.server and any("::" not in name for name in stubs):
+        raise UsageError(
+            "conftest.yml stubs actions, but a running server calls its own. To let them really run, "
+            'name the server under "environments" with "stub_custom_actions: {}", and choose it with --env'
+        )
+    actions = workspace.project.names("action")
+    for name in stubs:
+        slug, _, action = name.rpartition("::")
+        if actions is not None and action not in actions:
+            raise UsageError(f'conftest.yml stubs "{action}", which is no action; {suggestion(action, actions)}')
+        if slug and slug not in (slugs := _slugs(workspace)):
+            raise UsageError(f'conftest.yml has a stub for "{slug}", which is no scenario; {suggestion(slug, slugs)}')
+
+
+def _slugs(workspace: Workspace) -> set[str]:
+    on_disk = files_under(workspace.eval_folder / "scenarios")
+    return {file.slug for file in workspace.scenarios} | {path.stem for path in on_disk if path.exists()}

@@ -22,22 +22,30 @@ from .sources import Sources
 from .tracebacks import one_line, shortened, trace
 from .turns import CURRENT_TURN, Call
 
+NEEDS_DOMAIN = 449
+"""The status with which Rasa Pro's SDK asks to be called again with the domain."""
+
 _THREAD_NAME = "convsim-actions"
 # How sqlite3, asyncio and others complain of an object that was made on another thread.
 _WRONG_THREAD = re.compile(r"same thread|(different|another) (thread|loop|event loop)")
+_OTHER_BACKENDS = (
+    "If the actions have an environment of their own, start `rasa run actions` there and add "
+    "--actions http://localhost:5055/webhook. With --actions stubs, none is imported."
+)
 
 
 class ActionRunner:
     """Answers each call with the status and body that the action server would send, and records what that hides."""
 
-    def __init__(self, module: str | None, sources: Sources) -> None:
+    def __init__(self, module: str | None, sources: Sources, imports: bool) -> None:
+        self.imports = imports
         self._sources = sources
         self._executor = _Executor()
         self._calls: set[Call] = set()
         self._lock = threading.Lock()
         self._replaced = False
         # Imported on the thread that will run them: connections opened at import are often tied to theirs.
-        self.thread = LoopThread(_THREAD_NAME, partial(self._register, module))
+        self.thread = LoopThread(_THREAD_NAME, partial(self._register, module) if imports else lambda: None)
         self.imported = self.thread.prepared
 
     def names(self) -> set[str]:
@@ -90,9 +98,13 @@ class ActionRunner:
         except ActionExecutionRejection as rejection:
             return 400, {"action_name": rejection.action_name, "error": str(rejection)}
         except BaseException as error:
+            if type(error).__name__ == "ActionMissingDomainException":
+                return NEEDS_DOMAIN, {}
             self._report(call, error)
             return 500, {}
         try:
+            # Newer SDKs return a pydantic model.
+            result = result.model_dump() if hasattr(result, "model_dump") else result
             return 200, json.loads(json.dumps(result, default=_as_the_server_writes))
         except Exception as error:
             call.turn.crash(call.action, "invalid_reply", one_line(error))
@@ -134,7 +146,7 @@ class ActionRunner:
             raise Refusal(
                 f'In this process "{module}" means {found[0]}, which is not the project\'s. '
                 "Test the assistant in a process that has not imported that module.",
-                usage=True,
+                elsewhere=True,
             )
 
     def _import_failure(self, error: BaseException) -> str:
@@ -142,7 +154,7 @@ class ActionRunner:
         if isinstance(error, ModuleNotFoundError):
             mend = f'Install the package that provides "{error.name}" in this environment, or correct the import.'
         detail = trace(error, self._sources) or one_line(error)
-        return f"The custom actions could not be imported:\n{detail}\n{mend}"
+        return f"The custom actions could not be imported:\n{detail}\n{mend}\n{_OTHER_BACKENDS}"
 
 
 class _Executor(ActionExecutor):  # type: ignore[misc]

@@ -1,9 +1,9 @@
-"""Rasa's agent, wired to our store and to the local actions."""
+"""Rasa Open Source's agent, wired to our store and to the local actions."""
 
 from __future__ import annotations
 
 import os
-from typing import Any, Iterator
+from typing import Any, Callable, Iterator
 
 import rasa
 from rasa.core.agent import Agent
@@ -12,9 +12,10 @@ from rasa.shared.core.events import SlotSet
 from rasa.utils.endpoints import EndpointConfig
 
 from .actions import ActionRunner
-from .endpoint import LocalEndpoint
+from .endpoint import ActionEndpoint
 from .failures import Failures
 from .messages import Json, Refusal
+from .openings import obstacle
 from .responses import WatchedGenerator
 from .sources import Sources
 from .store import HistoryStore
@@ -27,13 +28,14 @@ class LoadedAgent:
 
     def __init__(self, model: str, endpoints: Json, actions: ActionRunner, sources: Sources) -> None:
         validate_replies_quickly()
-        self.store = HistoryStore()
+        self._store = HistoryStore()
         self._actions = actions
+        self._endpoints = endpoints
         self._agent = Agent.load(
             model,
             generator=EndpointConfig.from_dict(endpoints["nlg"]) if endpoints["nlg"] else None,
-            tracker_store=self.store,
-            action_endpoint=LocalEndpoint(actions, endpoints["selective_domain"]),
+            tracker_store=self._store,
+            action_endpoint=ActionEndpoint(actions, endpoints),
         )
         self._processor = self._agent.processor
         if self._processor.model_metadata.training_type.name == "NLU":
@@ -45,27 +47,55 @@ class LoadedAgent:
         self._processor.nlg = WatchedGenerator(self._agent.nlg)
         self._processor.handle_reminder = _ignore_reminder
         self.domain = self._agent.domain
-        self.failures = Failures(self._processor, sources)
+        self._failures = Failures(self._processor, sources)
 
     def identity(self) -> Json:
         """What was loaded, and what about it may make a sound assistant look broken."""
-        return {"model_id": self._agent.model_id, "rasa_version": rasa.__version__, "warnings": list(self._doubts())}
+        nodes = self._processor.model_metadata.predict_schema.nodes.values()
+        # Rasa's own components call no LLM; a custom one, or an NLG server, may.
+        stock = all(node.uses.__module__.startswith("rasa.") for node in nodes) and not self._endpoints["nlg"]
+        return {
+            "model_id": self._agent.model_id,
+            "rasa_version": rasa.__version__,
+            "engine": "open_source",
+            "uses_llm": False if stock else None,
+            "warnings": list(self._doubts()),
+        }
+
+    def begin(self, conversation: str) -> Callable[[], list[Json]]:
+        """Make room for a conversation; the result hands out each of its events once."""
+        return self._store.begin(conversation).new_events
+
+    def forget(self, conversation: str) -> None:
+        """Free a conversation's history."""
+        self._store.forget(conversation)
+
+    def escaped(self, turn: Turn, error: BaseException) -> None:
+        """End a turn out of which Rasa raised."""
+        self._failures.escaped(turn, error)
 
     async def open(self, turn: Turn, request: Json) -> None:
         """Start the session, then set the slots: the other way round, Rasa would never start it."""
-        unknown = sorted(set(request["slots"]) - {slot.name for slot in self.domain.slots})
-        if unknown:
-            turn.abort(f'the model has no slot "{unknown[0]}" to set; if it is new, run again with --train')
+        why = obstacle(request, self.domain)
+        if why:
+            turn.abort(why)
             return
         tracker = await self._processor.fetch_tracker_with_initial_session(
             turn.conversation.id, CollectingOutputChannel(), request["metadata"] or None
         )
-        for name, value in request["slots"].items():
+        await self._set(tracker, request["slots"])
+
+    async def _set(self, tracker: Any, slots: Json) -> None:
+        for name, value in slots.items():
             tracker.update(SlotSet(name, value), self.domain)
         await self._processor.save_tracker(tracker)
 
     async def send(self, turn: Turn, request: Json) -> None:
         """Deliver a message as the REST channel does."""
+        erased = turn.conversation.injection.erased()
+        if erased:
+            await self._set(await self._processor.get_tracker(turn.conversation.id), erased)
+            turn.conversation.new_events()  # Not the assistant's doing, so no check may see them.
         message = UserMessage(
             request["text"],
             CollectingOutputChannel(),
@@ -80,7 +110,7 @@ class LoadedAgent:
         if metadata.training_type.name == "CORE":
             yield "The model has no NLU, so it understands only payloads such as /greet. Add NLU data and use --train."
         custom = [name for name in self.domain.user_actions if not name.startswith("utter_")]
-        if custom and not self._actions.names():
+        if custom and self._actions.imports and not self._actions.names():
             yield (
                 f"The domain lists custom actions, such as {custom[0]}, but the project has no code for any. "
                 "Put it in an `actions` package, or name its module as `actions_module` in endpoints.yml."

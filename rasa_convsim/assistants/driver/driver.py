@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .injection import Injection
 from .messages import Json, Refusal, plain
 from .project import Project
 from .surroundings import inside_project
@@ -18,18 +19,19 @@ from .tracebacks import one_line
 from .turns import Conversation, Turn, promise
 
 if TYPE_CHECKING:
-    from .agent import LoadedAgent
+    from .project import AnyAgent
 
 
 class Driver:
     """Serves requests, each a dict with an `op`. A process has one driver at most.
 
     load      root, model, endpoints, compare_with, show_logs
-              -> model_id, rasa_version, warnings, domain_changes; or error, usage
-    open      conversation, seed, slots, metadata, timeout -> events, crashes, outage
+              -> model_id, rasa_version, engine, uses_llm, code_hash, warnings, domain_changes;
+                 or error, usage, elsewhere
+    open      conversation, seed, slots, seeds, metadata, stubs, failing, timeout -> events, crashes, outage
     send      conversation, text, metadata -> events, crashes, outage
     close     conversation
-    shutdown  Ends one `load`, however that went. The agent stays in memory for the next.
+    shutdown  Ends one `load`, however that went. Rasa Open Source's agent stays in memory for the next.
     """
 
     def __init__(self) -> None:
@@ -73,9 +75,14 @@ class Driver:
             return _outage("no assistant is connected")
         if name in self._conversations:
             return _outage(f'a conversation "{name}" is open already')
-        variations = random.Random(request["seed"])
         self._conversations[name] = Conversation(
-            name, request["timeout"], variations, agent.store.begin(name).new_events
+            id=name,
+            timeout=request["timeout"],
+            variations=random.Random(request["seed"]),
+            new_events=agent.begin(name),
+            injection=Injection(request["slots"]),
+            stubs=request["stubs"],
+            failing=request["failing"],
         )
         return self._send(request)
 
@@ -85,7 +92,7 @@ class Driver:
             return _outage(f'no conversation "{request["conversation"]}" is open')
         if conversation.cut_short:
             return _outage("an earlier turn of this conversation was cut short")
-        turn = Turn(conversation)
+        turn = Turn(conversation, opens=request["op"] == "open")
         project.watchdog.watch(turn)
         project.thread.start(partial(_take, turn, project.agent, request), turn)
         return turn.reply
@@ -96,7 +103,7 @@ class Driver:
             for turn in project.watchdog.turns():
                 if turn.conversation is conversation:
                     turn.abort("the conversation was closed in the middle of a turn")
-            project.agent.store.forget(conversation.id)
+            project.agent.forget(conversation.id)
         return _answered({})
 
     def _shutdown(self, request: Json) -> Future[Json]:
@@ -107,6 +114,8 @@ class Driver:
             if self._surroundings is not None:
                 self._surroundings.close()
                 self._surroundings = None
+            if self._project is not None:
+                return self._project.release()
         return _answered({})
 
 
@@ -119,14 +128,14 @@ async def _load(project: Project, request: Json, shared: bool, reply: Future[Jso
         reply.set_result(Refusal(f"The assistant could not be loaded: {one_line(error)}").reply)
 
 
-async def _take(turn: Turn, agent: LoadedAgent, request: Json) -> None:
+async def _take(turn: Turn, agent: AnyAgent, request: Json) -> None:
     turn.task = asyncio.current_task()
     if turn.ended:
         return
     try:
         await (agent.open if request["op"] == "open" else agent.send)(turn, request)
     except BaseException as error:
-        agent.failures.escaped(turn, error)
+        agent.escaped(turn, error)
     turn.finish()
 
 

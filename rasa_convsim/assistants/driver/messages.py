@@ -11,9 +11,10 @@ Json = Dict[str, Any]
 class Refusal(Exception):
     """Why the assistant cannot be loaded, worded for the user."""
 
-    def __init__(self, message: str, usage: bool = False) -> None:
+    def __init__(self, message: str, usage: bool = False, elsewhere: bool = False) -> None:
+        """`elsewhere` means that a new process would not refuse."""
         super().__init__(message)
-        self.reply: Json = {"error": message, "usage": usage}
+        self.reply: Json = {"error": message, "usage": usage, "elsewhere": elsewhere}
 
 
 def plain(value: Any) -> Any:

@@ -5,19 +5,28 @@ from __future__ import annotations
 import asyncio
 import importlib
 import os
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Union
 
+from .edition import is_pro, validate_licence
 from .loops import LoopThread
 from .messages import Json, Refusal
 from .sources import Sources
 from .tracebacks import causes, one_line, trace
+from .turns import promise
 from .watchdog import Watchdog
 
 if TYPE_CHECKING:
     from .actions import ActionRunner
     from .agent import LoadedAgent
+    from .pro import ProAgent
 
+    AnyAgent = Union[LoadedAgent, ProAgent]
+
+_RELEASE_SECONDS = 5
 _ONE_PER_PROCESS = "Python cannot unload an assistant's code, so start a new process."
 
 
@@ -26,7 +35,7 @@ class Project:
 
     def __init__(self, root: Path) -> None:
         self.thread = LoopThread("convsim-agent")
-        self.agent: LoadedAgent | None = None
+        self.agent: AnyAgent | None = None
         self.watchdog: Watchdog | None = None
         self._sources = Sources(root)
         self._actions: ActionRunner | None = None
@@ -37,15 +46,17 @@ class Project:
         """Refuse a request that the code already imported would answer wrongly."""
         root = self._sources.root
         if Path(request["root"]) != root:
-            raise Refusal(f"This process already holds the assistant in {root}. {_ONE_PER_PROCESS}", usage=True)
+            raise Refusal(f"This process already holds the assistant in {root}. {_ONE_PER_PROCESS}", elsewhere=True)
         if self._actions is None:
             return
         changed = self._sources.changed()
-        if request["endpoints"]["actions_module"] != self._actions_module:
+        if self._actions.imports and request["endpoints"]["actions_module"] != self._actions_module:
             changed.append("`actions_module`")
         if changed:
             names = ", ".join(changed[:5])
-            raise Refusal(f"{names} changed after this process loaded the assistant. {_ONE_PER_PROCESS}", usage=True)
+            raise Refusal(
+                f"{names} changed after this process loaded the assistant. {_ONE_PER_PROCESS}", elsewhere=True
+            )
 
     async def load(self, request: Json, shared: bool) -> Json:
         """Get the agent ready and say what it is. `shared` means that the present one is in use."""
@@ -56,33 +67,58 @@ class Project:
             # Sanic installs uvloop's policy at import, under which the loops that exist cannot start subprocesses.
             asyncio.set_event_loop_policy(policy)
 
+    def release(self) -> Future[Json]:
+        """Let go of an agent that holds connections, as Rasa Pro's does."""
+        done = promise()
+        close = getattr(self.agent, "release", None)
+        if close is None:
+            done.set_result({})
+        else:
+            self.agent = None
+            self.thread.start(partial(_release, close, done))
+        return done
+
     async def _load(self, request: Json, shared: bool) -> Json:
-        # Actions come first: they are quick to import, and the likeliest to be broken.
-        actions = await self._import_actions(request["endpoints"]["actions_module"])
+        pro = is_pro()
+        if pro:
+            validate_licence()
         archive = os.stat(request["model"])
         wanted = (request["model"], archive.st_mtime_ns, archive.st_size, request["endpoints"])
+        if shared and self.agent is not None and wanted != self._loaded:
+            raise Refusal("Another model of this assistant is still in use.", elsewhere=True)
+        imports = not (request["endpoints"]["actions_url"] or request["endpoints"]["stubs_only"])
+        # Actions come before the model: they are quick to import, and the likeliest to be broken.
+        actions = await self._import_actions(request["endpoints"]["actions_module"], imports)
         if self.agent is None or wanted != self._loaded:
-            if shared and self.agent is not None:
-                raise Refusal("Another model of this assistant is still in use. Disconnect from it first.", usage=True)
             self.agent = None
-            self.agent, self._loaded = self._load_agent(request, actions), wanted
-        return {**self.agent.identity(), "domain_changes": _domain_changes(self.agent, request["compare_with"])}
+            self.agent, self._loaded = await self._load_agent(request, actions, pro), wanted
+        return {
+            **self.agent.identity(),
+            "code_hash": self._sources.actions_hash() if imports else None,
+            # Rasa Pro adds its own slots and responses to a domain, so there only the files' dates can tell.
+            "domain_changes": [] if pro else _domain_changes(self.agent, request["compare_with"]),
+        }
 
-    async def _import_actions(self, module: str | None) -> ActionRunner:
-        if self._actions is None:
+    async def _import_actions(self, module: str | None, imports: bool) -> ActionRunner:
+        if self._actions is None or (imports and not self._actions.imports):
             _require("rasa_sdk.executor")
             from .actions import ActionRunner
 
-            self._actions, self._actions_module = ActionRunner(module, self._sources), module
+            self._actions, self._actions_module = ActionRunner(module, self._sources, imports), module
             self.watchdog = Watchdog(self.thread, self._actions, self._sources)
-        await asyncio.wrap_future(self._actions.imported)
+        if imports:
+            await asyncio.wrap_future(self._actions.imported)
         return self._actions
 
-    def _load_agent(self, request: Json, actions: ActionRunner) -> LoadedAgent:
+    async def _load_agent(self, request: Json, actions: ActionRunner, pro: bool) -> AnyAgent:
         _require("rasa.core.agent")
-        from .agent import LoadedAgent
-
         try:
+            if pro:
+                from .pro import ProAgent
+
+                return await ProAgent.load(request["model"], request["endpoints"], actions, self._sources)
+            from .agent import LoadedAgent
+
             return LoadedAgent(request["model"], request["endpoints"], actions, self._sources)
         except Refusal:
             raise
@@ -103,6 +139,12 @@ class Project:
         return "\n".join([f"Rasa could not load {model}:", *lines, mend])
 
 
+async def _release(close: Any, done: Future[Json]) -> None:
+    with suppress(BaseException):
+        await asyncio.wait_for(close(), _RELEASE_SECONDS)
+    done.set_result({})
+
+
 def _require(module: str) -> None:
     try:
         importlib.import_module(module)
@@ -114,7 +156,7 @@ def _require(module: str) -> None:
         ) from None
 
 
-def _domain_changes(agent: LoadedAgent, files: Json | None) -> list[str]:
+def _domain_changes(agent: AnyAgent, files: Json | None) -> list[str]:
     from .domains import domain_changes
 
     return domain_changes(agent.domain, files) if files else []

@@ -53,6 +53,11 @@ class Sources:
         late = {path for path in self._in_use() - self._digests.keys() if self._touched(path)}
         return sorted(map(self.shown, edited | added | late))
 
+    def actions_hash(self) -> str | None:
+        """One digest of the actions' files, the same wherever the project lies."""
+        files = sorted((self.shown(file), self._digests.get(file)) for file in self._action_files())
+        return hashlib.sha256(repr(files).encode()).hexdigest() if files else None
+
     def _touched(self, path: Path) -> bool:
         return not path.exists() or path.stat().st_mtime > self._since
 

@@ -10,6 +10,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Callable
 
+from .injection import Injection
 from .messages import Json
 
 # Follows a turn into every task and thread that works for it, so that trouble lands on the right conversation.
@@ -32,7 +33,18 @@ class Conversation:
     variations: random.Random
     new_events: Callable[[], list[Json]]
     """Hands out each of the tracker's events once."""
+    injection: Injection
+    stubs: Json
+    failing: dict[str, int | None]
+    """How many more calls of an action fail; None for all."""
     cut_short: bool = False
+
+    def fails(self, action: str) -> bool:
+        """Whether this call of the action is to fail. Asking counts as the call."""
+        left = self.failing.get(action, 0)
+        if left:
+            self.failing[action] = left - 1
+        return left != 0
 
 
 @dataclass(eq=False)
@@ -50,8 +62,9 @@ class Call:
 class Turn:
     """One `open` or `send` in flight. Any thread may end it; what is reported after that is dropped."""
 
-    def __init__(self, conversation: Conversation) -> None:
+    def __init__(self, conversation: Conversation, opens: bool) -> None:
         self.conversation = conversation
+        self._opens = opens
         self.reply: Future[Json] = promise()
         self.task: asyncio.Task[Any] | None = None
         self.call: Call | None = None
@@ -59,6 +72,7 @@ class Turn:
         """The server whose answer Rasa is awaiting."""
         self.seconds_in_actions = 0.0
         self.seconds_elsewhere = 0.0
+        self.made_to_fail: set[str] = set()
         self.hung = False
         self.ended = False
         self._crashes: list[Json] = []
@@ -66,10 +80,16 @@ class Turn:
 
     def crash(self, action: str, kind: str, error: str, traceback: str = "") -> None:
         """Record a failure of the assistant's own."""
+        if kind == "invalid_reply" and action in self.conversation.stubs:
+            self.abort(f"Rasa cannot use the stub of {action}: {error}")
         crash = {"action": action, "kind": kind, "error": error, "traceback": traceback}
         with self._lock:
             if not self.ended and crash not in self._crashes:
                 self._crashes.append(crash)
+
+    def knows_of_failures(self) -> bool:
+        """Whether an action has crashed or been made to fail, which Rasa may then record under a form's name."""
+        return bool(self._crashes or self.made_to_fail)
 
     def finish(self) -> None:
         """Reply with all that happened."""
@@ -95,6 +115,8 @@ class Turn:
     def _answer(self, outage: str | None) -> None:
         try:
             events = self.conversation.new_events()
+            if not self._opens:
+                self.conversation.injection.watch(events)
         except Exception as error:
             events, outage = [], f"the tracker's events could not be read: {error!r}"
         self.reply.set_result({"events": events, "crashes": self._crashes, "outage": outage})
