@@ -1,16 +1,26 @@
 """Putting a played conversation to the judge."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from weakref import WeakKeyDictionary
 
+from rasa_convsim.checks.generative import Relevant
 from rasa_convsim.conversation import Conversation
-from rasa_convsim.judge import Judge, Ruling
-from rasa_convsim.llm import LlmFailure, Meter
+from rasa_convsim.errors import UsageError, suggestion
+from rasa_convsim.judge import Judge
+from rasa_convsim.judge.setting import engine_of, language_of
+from rasa_convsim.llm import Meter, Prompt
 from rasa_convsim.results import Assessment, CheckResult
+from rasa_convsim.running.hearing import Hearing
 from rasa_convsim.running.options import StageOptions
 from rasa_convsim.running.play import Played
 from rasa_convsim.running.providers import Providers
-from rasa_convsim.scenario import Scenario, Workspace
+from rasa_convsim.running.questions import Question, questions_of, standing_questions
+from rasa_convsim.running.scoring import assessment_of, threshold_result
+from rasa_convsim.scenario import Scenario, Step, Workspace
+from rasa_convsim.scenario.judged import Judging
+from rasa_convsim.scenario.metrics import KNOWN
 
 
 @dataclass(frozen=True)
@@ -24,29 +34,13 @@ class Judgement:
 
 
 @dataclass(frozen=True)
-class _Criterion:
-    text: str
-    step: int | None
-    seen: Conversation | None
-    """None where the conversation did not get far enough for it to be judged."""
+class _Review:
+    """What was ruled of one attempt at a step, while the conversation went on."""
 
-    @property
-    def question(self) -> str:
-        if self.step is None or self.seen is None:
-            return self.text
-        first, last = max(self.seen.turns[0].number, 1), self.seen.last_turn
-        return f"In {f'turn {last}' if first == last else f'turns {first} to {last}'} only: {self.text}"
-
-    def result(self, ruling: Ruling | None) -> CheckResult:
-        status = "not_reached" if self.seen is None else "not_judged"
-        return CheckResult(
-            kind="criterion",
-            label=self.text,
-            status=status if ruling is None else "holds" if ruling.passed else "unmet",
-            message=ruling.reason if ruling else "",
-            turn=self.seen.last_turn if self.step and self.seen else None,
-            step=self.step,
-        )
+    step: Step
+    turn: int
+    ruled: list[tuple[Question, CheckResult]]
+    generative: list[CheckResult]
 
 
 @dataclass(frozen=True)
@@ -54,41 +48,101 @@ class Bench:
     """The judge, if there is one."""
 
     judge: Judge | None
+    settings: Judging = field(default_factory=Judging)
+    _reviews: WeakKeyDictionary[Meter, list[_Review]] = field(default_factory=WeakKeyDictionary)
+    """By the run's meter. An attempt is ruled on once, since a second ruling might go against the first."""
 
     @classmethod
     def of(
         cls, workspace: Workspace, scenarios: Sequence[Scenario], options: StageOptions, providers: Providers
     ) -> "Bench":
         """Set up a model only if these scenarios will call it, so that no other needs a key."""
+        evaluation, settings = workspace.conftest.evaluation, workspace.conftest.convsim.judge
+        if not evaluation.metrics_judge_prompt:
+            _refuse_unknown_metrics(settings, scenarios)
+        idle = cls(None, settings)
         choice = None if options.assertions_only else providers.choice("evaluation")
-        if choice is None or not any(map(cls(None).is_needed, scenarios)):
-            return cls(None)
-        prompt = workspace.prompt_file(workspace.conftest.evaluation.criteria_judge_prompt)
-        return cls(Judge(providers.llm("evaluation", choice), prompt))
+        measures = bool(settings.metrics or evaluation.metrics_judge_prompt)
+        if choice is None or not any(measures or idle.is_needed(scenario) for scenario in scenarios):
+            return idle
+        judge = Judge(
+            providers.llm("evaluation", choice),
+            votes=settings.votes,
+            language=language_of(workspace.project.layout),
+            engine=engine_of(workspace.project.layout),
+            criteria_prompt=_prompt(workspace.prompt_file(evaluation.criteria_judge_prompt)),
+            metrics_prompt=_prompt(workspace.prompt_file(evaluation.metrics_judge_prompt)),
+        )
+        asserted = (each for scenario in scenarios for part in scenario.checked_parts for each in part.generative)
+        if settings.embeddings and any(isinstance(each, Relevant) for each in asserted):
+            judge = replace(judge, embedder=providers.llm("evaluation", settings.embeddings.llm))
+        return cls(judge, settings)
 
     def is_needed(self, scenario: Scenario) -> bool:
         """Whether the scenario has a check that only a judge can decide."""
-        return any(part.needs_judge for part in scenario.checked_parts)
+        return self.settings.needs_judge or any(part.needs_judge for part in scenario.checked_parts)
+
+    async def review(self, step: Step, seen: Conversation, whole: Conversation, meter: Meter) -> bool:
+        """Whether one attempt at a generated step passes its judged checks. It may raise `LlmFailure`."""
+        if self.judge is None or not step.needs_judge:
+            return True
+        hearing = Hearing(self.judge, whole, meter)
+        # The step's number is put in when the run is judged.
+        questions = questions_of(step, seen, 1)
+        ruled, _ = await hearing.ask(questions, (), {}, None)
+        generative = await hearing.generative(step, seen, 1)
+        if hearing.failure:
+            raise hearing.failure
+        review = _Review(step, seen.last_turn, list(zip(questions, ruled, strict=True)), generative)
+        self._reviews.setdefault(meter, []).append(review)
+        return all(check.status == "holds" for check in (*ruled, *generative))
 
     async def judge_run(self, scenario: Scenario, played: Played, meter: Meter) -> Judgement:
-        """Every criterion, judged in one call."""
-        whole = not played.cut_short
-        criteria = [
-            _Criterion(text.strip(), number, played.seen_by(number) if whole else None)
-            for number, step in enumerate(scenario.steps, 1)
-            for text in step.criteria
+        """Every judged check of a run, and its metrics."""
+        whole = None if played.cut_short else played.conversation
+        hearing = Hearing(self.judge if whole else None, played.conversation, meter)
+        reviews = self._reviews.pop(meter, [])
+        ruled: list[tuple[Question, CheckResult]] = []
+        questions: list[Question] = []
+        generative: list[CheckResult] = []
+        for number, step in enumerate(scenario.steps, 1):
+            seen = played.seen_by(number)
+            if review := next((r for r in reviews if seen and (r.step, r.turn) == (step, seen.last_turn)), None):
+                ruled += [(replace(asked, step=number), _of_step(check, number)) for asked, check in review.ruled]
+                generative += [_of_step(check, number) for check in review.generative]
+            else:
+                questions += questions_of(step, whole and seen, number)
+                generative += await hearing.generative(step, whole and seen, number)
+        goals = scenario.goals
+        questions += [*questions_of(goals, whole, None), *standing_questions(self.settings, whole)]
+        generative += await hearing.generative(goals, whole, None)
+
+        limits = {**self.settings.thresholds, **goals.thresholds}
+        results, opinion = await hearing.ask(questions, self.settings.metrics, limits, goals.reference)
+        opinion = await hearing.add_own_metrics(opinion, limits)
+        ruled = sorted([*ruled, *zip(questions, results, strict=True)], key=lambda each: each[0].step or float("inf"))
+        thresholds = [
+            threshold_result(name, limit, opinion.scores.get(name), reached=whole is not None)
+            for name, limit in limits.items()
         ]
-        criteria += [
-            _Criterion(text.strip(), None, played.conversation if whole else None) for text in scenario.goals.criteria
-        ]
-        due = {index: criterion.question for index, criterion in enumerate(criteria) if criterion.seen}
-        rulings: dict[int, Ruling] = {}
-        error = None
-        if self.judge and due:
-            try:
-                rulings = dict(
-                    zip(due, await self.judge.rule(list(due.values()), played.conversation, meter), strict=True)
-                )
-            except LlmFailure as failure:
-                error = f"the judge {failure}"
-        return Judgement([criterion.result(rulings.get(index)) for index, criterion in enumerate(criteria)], error)
+        answers = [answer for question, check in ruled if (answer := question.compared(check))]
+        return Judgement(
+            [*generative, *(check for _, check in ruled), *thresholds],
+            f"the judge {hearing.failure}" if hearing.failure else None,
+            assessment_of(opinion, limits, answers, "; ".join(hearing.lapses) or None),
+        )
+
+
+def _of_step(check: CheckResult, number: int) -> CheckResult:
+    return check.model_copy(update={"step": number})
+
+
+def _prompt(path: Path | None) -> Prompt | None:
+    return Prompt(path) if path else None
+
+
+def _refuse_unknown_metrics(settings: Judging, scenarios: Sequence[Scenario]) -> None:
+    places = {"the settings": settings.thresholds} | {f'"{each.name}"': each.goals.thresholds for each in scenarios}
+    for place, limits in places.items():
+        if name := next((name for name in limits if name not in KNOWN), None):
+            raise UsageError(f'no metric "{name}", which has a threshold in {place}; {suggestion(name, KNOWN)}')

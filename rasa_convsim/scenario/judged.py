@@ -1,22 +1,75 @@
 """The keys that say what the judge is asked."""
 
-from rasa_convsim.values import Many, Text, Written
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from rasa_convsim.checks.generative import Generative
+from rasa_convsim.llm import ModelChoice
+from rasa_convsim.scenario.metrics import MetricName, Thresholds
+from rasa_convsim.values import Count, Many, Text, Written
 
 
 class Judged(Written):
-    """A step's or a scenario's criteria."""
+    """What the judge decides of a step or a scenario."""
 
     criteria: Many[Text] = ()
+    expected_answer: Text | None = None
+    """What the assistant should say, in substance."""
+    reference: Text | None = None
+    """Text that the judge takes as true."""
+
+    @property
+    def generative(self) -> list[Generative]:
+        """The assertions, which stand beside these keys, that need the judge's scores."""
+        return [each for each in getattr(self, "assertions", ()) if isinstance(each, Generative)]
 
     @property
     def needs_judge(self) -> bool:
         """Whether something here can be decided only by a judge."""
-        return bool(self.criteria)
+        return bool(self.criteria or self.expected_answer or self.generative)
 
 
 class JudgedGoals(Judged):
     """What can be judged only of a whole conversation."""
 
+    thresholds: Thresholds = Field(default_factory=dict)
+
+    @property
+    def needs_judge(self) -> bool:
+        return bool(self.thresholds) or super().needs_judge
+
+
+def _odd(votes: int) -> int:
+    if votes % 2 == 0:
+        raise ValueError(f"{votes} votes can tie; make it {votes + 1}")
+    return votes
+
+
+class Embeddings(Written):
+    """The model that measures relevance."""
+
+    llm: ModelChoice
+
+
+class Judging(Written):
+    """What is judged of every scenario, and how."""
+
+    rules: Many[Text] = ()
+    reply_rules: Many[Text] = ()
+    """Asked of each turn's reply by itself."""
+    metrics: Many[MetricName] = ()
+    thresholds: Thresholds = Field(default_factory=dict)
+    votes: Annotated[Count, AfterValidator(_odd)] = 1
+    embeddings: Embeddings | None = None
+
+    @property
+    def needs_judge(self) -> bool:
+        """Whether these settings give every scenario a check that only a judge can decide."""
+        return bool(self.rules or self.reply_rules or self.thresholds)
+
 
 class JudgeSettings(Written):
-    """What is judged of every scenario, and how."""
+    """The judge's part of our settings."""
+
+    judge: Judging = Field(default_factory=Judging)

@@ -1,0 +1,80 @@
+"""Measuring the configured judge against labelled conversations."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from rasa_convsim.errors import UsageError
+from rasa_convsim.gate.fitness import Attempt, Calibration, Trial, calibration_of
+from rasa_convsim.judge import Criterion, Docket, Judge
+from rasa_convsim.judge.calibration.cases import Case, read_cases
+from rasa_convsim.judge.calibration.shipped import shipped_cases
+from rasa_convsim.llm import LlmFailure, Meter, Prompt
+from rasa_convsim.project import Project
+from rasa_convsim.results import Secrets
+from rasa_convsim.running.providers import ProviderOptions, Providers
+from rasa_convsim.scenario import Conftest, Workspace
+from rasa_convsim.scenario.discovery import conftest_in, find_eval_folder
+from rasa_convsim.scenario.settings import read_conftest
+from rasa_convsim.scenario.workspace import _dotenv
+from rasa_convsim.values import Count, Written
+
+
+class CalibrateOptions(Written):
+    """The flags of `rasa-convsim calibrate`."""
+
+    file: Path | None = None
+    """Labelled conversations; by default the shipped set."""
+    judge_model: str | None = None
+    limit: Count | None = None
+    repeats: Count = 2
+
+
+def calibrate(options: CalibrateOptions, on_progress: Callable[[int, int], None] | None = None) -> Calibration:
+    """Do what `rasa-convsim calibrate` does. `on_progress` is told how many cases are done, and of how many."""
+    cases = (read_cases(options.file) if options.file else shipped_cases())[: options.limit]
+    folder = find_eval_folder((), None)
+    with _dotenv(folder.parent):
+        conftest = read_conftest(path) if (path := conftest_in(folder)) else Conftest()
+        with _dotenv(folder.parent / (conftest.convsim.project or "")):
+            judge = _judge(folder, conftest, options)
+            calibration = asyncio.run(_measure(judge, cases, options.repeats, on_progress or (lambda *_: None)))
+            return Secrets(conftest.model_dump()).hidden_in(calibration)
+
+
+def _judge(folder: Path, conftest: Conftest, options: CalibrateOptions) -> Judge:
+    providers = Providers(conftest, ProviderOptions(judge_model=options.judge_model))
+    if (choice := providers.choice("evaluation")) is None:
+        raise UsageError(
+            "there is no judge to calibrate; set evaluation.llm in eval/conftest.yml, or give --judge-model"
+        )
+    prompt = None
+    if name := conftest.evaluation.criteria_judge_prompt:
+        prompt = Workspace(folder, conftest, Project.read(folder), ()).prompt_file(name)
+    llm = providers.llm("evaluation", choice)
+    return Judge(llm, conftest.convsim.judge.votes, criteria_prompt=Prompt(prompt) if prompt else None)
+
+
+async def _measure(judge: Judge, cases: list[Case], repeats: int, tell: Callable[[int, int], None]) -> Calibration:
+    meter, done = Meter(), 0
+
+    async def trial(case: Case) -> Trial:
+        nonlocal done
+        judges = (replace(judge, language=case.language, ballot=ballot) for ballot in range(repeats))
+        attempts = [await _attempt(each, case, meter) for each in judges]
+        done += 1
+        tell(done, len(cases))
+        return Trial(name=case.name, criterion=case.criterion, passes=case.passes, attempts=tuple(attempts))
+
+    trials = await asyncio.gather(*map(trial, cases))
+    return calibration_of(judge.llm.name, trials, meter.total)
+
+
+async def _attempt(judge: Judge, case: Case, meter: Meter) -> Attempt:
+    docket = Docket((Criterion(case.criterion),), reference=case.reference)
+    try:
+        [ruling] = (await judge.rule(docket, case.conversation, meter)).rulings
+    except LlmFailure as failure:
+        return Attempt(passed=None, reason=str(failure))
+    return Attempt(passed=ruling.passed, reason=ruling.reason)

@@ -1,0 +1,1 @@
+"""Conversations whose truth is known, against which a judge is measured."""
