@@ -4,6 +4,7 @@ import math
 import random
 import re
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
@@ -12,6 +13,7 @@ from typing import Literal
 FIRST_PAUSE_S = 0.5
 LONGEST_WAIT_S = 60.0
 
+_DEEPEST_CAUSE = 6
 _LOCKED_OUT = re.compile(r"insufficient_quota|api_key client option must be set|missing credentials", re.IGNORECASE)
 _MODERATED = re.compile(r"moderat|flagged|content.?(policy|filter)", re.IGNORECASE)
 _LITELLM_PREFIX = re.compile(r"^(?:(?:litellm\.)?\w+(?:Error|Exception|Timeout)\s*[:-]\s*)+")
@@ -31,8 +33,7 @@ class Trouble:
     def of(cls, error: Exception) -> "Trouble":
         status = getattr(error, "status_code", None)
         text = _URL_SECRETS.sub("***", _LITELLM_PREFIX.sub("", str(error).strip())) or type(error).__name__
-        # litellm keeps the provider's message, but only the error behind it has the provider's code.
-        locked_out = _LOCKED_OUT.search(f"{text} {error.__context__}")
+        locked_out = any(map(_LOCKED_OUT.search, _accounts(error)))
         if locked_out or status in (401, 402) or (status == 403 and not _MODERATED.search(text)):
             return cls("key", text)
         # A stall and a broken connection arrive as 408 and 500.
@@ -44,6 +45,14 @@ class Trouble:
 def backoff(failures: int) -> float:
     """The pause after so many failures, spread so that runs do not all come back at once."""
     return min(FIRST_PAUSE_S * 2.0 ** min(failures - 1, 10), LONGEST_WAIT_S) * random.SystemRandom().uniform(0.75, 1)
+
+
+def _accounts(error: BaseException | None) -> Iterator[str]:
+    """litellm keeps the provider's message, but only an error some way behind it has the provider's code."""
+    for _ in range(_DEEPEST_CAUSE):
+        if error is not None:
+            yield f"{error} {getattr(error, 'body', '')}"
+            error = error.__cause__ or error.__context__
 
 
 def _retry_after(error: Exception) -> float | None:
