@@ -4,11 +4,18 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
-from rasa_convsim.checks.verdict import Verdict, combined, holds, unmet, weakly
-from rasa_convsim.conversation import Conversation, Fact, show_fact
+from rasa_convsim.checks.verdict import Verdict, combined, holds, unmet, violated, weakly
+from rasa_convsim.conversation import ActionRan, Conversation, Fact, show_fact
 from rasa_convsim.values import Written
 
 BY_KEY: dict[str, type["Assertion"]] = {}
+
+LISTENED = ActionRan(name="action_listen")
+
+
+def happenings(conversation: Conversation) -> Iterator[tuple[int, Fact]]:
+    """Each fact with its turn, and the listening with which every turn ends."""
+    return ((turn.number, fact) for turn in conversation.turns for fact in (*turn.facts, LISTENED))
 
 
 class Assertion(Written):
@@ -34,6 +41,11 @@ class Assertion(Written):
     @abstractmethod
     def subject(self) -> str:
         """What it is about, in a few words."""
+
+    @property
+    def parts(self) -> tuple["Assertion", ...]:
+        """The assertions inside this one."""
+        return ()
 
     @abstractmethod
     def check(self, conversation: Conversation) -> Verdict:
@@ -66,7 +78,7 @@ class Occurrence(Assertion):
 
     def found(self, conversation: Conversation) -> Iterator[tuple[int, Fact]]:
         """The matching facts and their turns."""
-        return ((turn, fact) for turn, fact in conversation.all_facts() if self.matches(fact))
+        return ((turn, fact) for turn, fact in happenings(conversation) if self.matches(fact))
 
     def check(self, conversation: Conversation) -> Verdict:
         weak = None
@@ -75,6 +87,13 @@ class Occurrence(Assertion):
                 return holds(show_fact(fact), turn)
             weak = weak or weakly(reason, turn)
         return weak or unmet(self.expected, *self.instead(conversation))
+
+
+def absent(expected: str, found: Iterator[tuple[int, Fact]]) -> Verdict:
+    """The verdict of a prohibition, given the facts that break it."""
+    for turn, fact in found:
+        return violated(expected, f"turn {turn} has {show_fact(fact)}", turn)
+    return holds(f"as expected, {expected}")
 
 
 class AllOf(Assertion):

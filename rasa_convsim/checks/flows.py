@@ -4,11 +4,13 @@ from typing import Annotated, Any, ClassVar, Literal, TypeGuard
 
 from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
-from rasa_convsim.checks.assertion import Occurrence
-from rasa_convsim.checks.verdict import listing
+from rasa_convsim.checks.assertion import Assertion, Occurrence, absent
+from rasa_convsim.checks.verdict import Verdict, listing
 from rasa_convsim.conversation import Conversation, Fact, FlowChange, FlowChanged
 from rasa_convsim.project import FlowName, Project
 from rasa_convsim.values import Many, Text
+
+Operator = Annotated[Literal["any", "all"], BeforeValidator(lambda word: str(word).lower())]
 
 
 class FlowStarted(Occurrence):
@@ -18,7 +20,7 @@ class FlowStarted(Occurrence):
     shorthand = "flow_ids"
 
     flow_ids: Annotated[Many[FlowName], Field(min_length=1)]
-    operator: Annotated[Literal["any", "all"], BeforeValidator(lambda word: str(word).lower())] = "any"
+    operator: Operator = "any"
 
     @classmethod
     def spelt_out(cls, data: Any) -> Any:
@@ -60,7 +62,8 @@ class FlowReached(Occurrence):
 
     @model_validator(mode="after")
     def _has_steps(self, info: ValidationInfo) -> "FlowReached":
-        if self.flow_step_id and isinstance(info.context, Project) and self.flow_id in info.context.domain.forms:
+        domain = info.context.domain if isinstance(info.context, Project) else None
+        if self.flow_step_id and domain and self.flow_id in domain.forms.keys() - domain.flows:
             raise ValueError(f'"{self.flow_id}" is a form, and forms have no steps; remove "flow_step_id"')
         return self
 
@@ -74,6 +77,10 @@ class FlowReached(Occurrence):
 
     def matches(self, fact: Fact) -> bool:
         return _is(fact, self.change) and fact.flow == self.flow_id and self.flow_step_id in (None, fact.step)
+
+    def weakness(self, fact: Fact) -> str | None:
+        hollow = isinstance(fact, FlowChanged) and fact.after_cancel
+        return f"{self.flow_id} was cancelled, which Rasa also records as a completion" if hollow else None
 
     def instead(self, conversation: Conversation) -> tuple[str, int]:
         own = [(turn, fact) for turn, fact in conversation.facts(FlowChanged) if fact.flow == self.flow_id]
@@ -100,6 +107,79 @@ class FlowCompleted(FlowReached):
 class FlowCancelled(FlowReached):
     key = "flow_cancelled"
     change = "cancelled"
+
+
+class FlowInterrupted(FlowReached):
+    key = "flow_interrupted"
+    change = "interrupted"
+
+
+class FlowResumed(FlowReached):
+    key = "flow_resumed"
+    change = "resumed"
+
+
+class FlowNotStarted(Assertion):
+    """The flow never started, not even in a turn that was rewound."""
+
+    key = "flow_not_started"
+    shorthand = "flow_id"
+    takes_list = True
+
+    flow_id: FlowName
+
+    @property
+    def subject(self) -> str:
+        return self.flow_id
+
+    def check(self, conversation: Conversation) -> Verdict:
+        changes = conversation.facts(FlowChanged)
+        starts = ((turn, fact) for turn, fact in changes if (fact.flow, fact.change) == (self.flow_id, "started"))
+        return absent(f"no start of {self.flow_id}", starts)
+
+
+class ClarificationContains(Occurrence):
+    """The assistant asked which flow was meant, offering just these or, with `any`, one of them."""
+
+    key = "pattern_clarification_contains"
+
+    flow_ids: Many[FlowName] = ()
+    operator: Operator = "all"
+    names: Many[Text] = ()
+    """The flows' display names, which a bare list gives."""
+
+    @classmethod
+    def spelt_out(cls, data: Any) -> Any:
+        return data if isinstance(data, dict) else {"names": data}
+
+    @model_validator(mode="after")
+    def _names_flows(self) -> "ClarificationContains":
+        if bool(self.flow_ids) == bool(self.names):
+            raise ValueError('give "{operator: all, flow_ids: [...]}", or a list of the flows\' names')
+        return self
+
+    @property
+    def subject(self) -> str:
+        return ", ".join(self.flow_ids or self.names)
+
+    @property
+    def expected(self) -> str:
+        return f"a clarification that offers {'any of' if self.operator == 'any' else 'just'} {self.subject}"
+
+    def matches(self, fact: Fact) -> bool:
+        if not _is(fact, "started"):
+            return False
+        wanted, offered = set(self.flow_ids or self.names), set(self._offered(fact))
+        return bool(wanted & offered) if self.operator == "any" else wanted == offered
+
+    def instead(self, conversation: Conversation) -> tuple[str, int]:
+        for turn, fact in conversation.facts(FlowChanged):
+            if offered := self._offered(fact):
+                return f"it offered {', '.join(offered)}", turn
+        return "the assistant never asked which flow was meant", conversation.last_turn
+
+    def _offered(self, fact: FlowChanged) -> tuple[str, ...]:
+        return fact.offered if self.flow_ids else fact.offered_names
 
 
 def _is(fact: Fact, change: FlowChange) -> TypeGuard[FlowChanged]:

@@ -4,26 +4,16 @@ import re
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from rasa_convsim.checks.assertion import Assertion, Occurrence
+from rasa_convsim.checks.patterns import Pattern
 from rasa_convsim.checks.verdict import Verdict, holds, violated, weakly
 from rasa_convsim.conversation import Button, Conversation, Fact, Said, show_said, show_value
 from rasa_convsim.project import ResponseName
 from rasa_convsim.values import Text, Written
 
 Test = Callable[[Said], bool]
-
-
-def _compiles(pattern: str) -> str:
-    try:
-        re.compile(pattern)
-    except (re.error, OverflowError) as error:
-        raise ValueError(f"not a regular expression ({error}); put a backslash before special characters") from None
-    return pattern
-
-
-Pattern = Annotated[Text, AfterValidator(_compiles)]
 
 
 class ButtonLike(Written):
@@ -46,6 +36,8 @@ class ButtonLike(Written):
 
 class _OnMessages(Assertion):
     utter_name: ResponseName | None = None
+    text: Text | None = None
+    text_contains: Text | None = None
     text_matches: Pattern | None = None
     buttons: Annotated[tuple[ButtonLike, ...], Field(min_length=1)] | None = None
 
@@ -68,6 +60,10 @@ class _OnMessages(Assertion):
         if name := self.utter_name:
             # A retrieval intent's responses are named `utter_faq/topic`.
             tests[name] = lambda said: name in (said.response, (said.response or "").partition("/")[0])
+        if whole := self.text:
+            tests[f"the text {show_value(whole)}"] = lambda said: _spaced(said.text) == _spaced(whole)
+        if part := self.text_contains:
+            tests[f"text containing {show_value(part)}"] = lambda said: _spaced(part) in _spaced(said.text)
         if pattern := self.text_matches:
             tests[f"text matching /{pattern}/"] = lambda said: bool(said.text and re.search(pattern, said.text))
         if self.buttons:
@@ -120,7 +116,8 @@ class BotUttered(_OnMessages, Occurrence):
         return bool(said.buttons) and all(map(ButtonLike.fits, self.buttons or (), said.buttons))
 
     def _nearness(self, said: Said) -> int:
-        words = set(re.findall(r"\w{3,}", self.text_matches or "")) & set(re.findall(r"\w{3,}", said.text or ""))
+        sought = self.text or self.text_contains or self.text_matches or ""
+        words = set(re.findall(r"\w{3,}", sought)) & set(re.findall(r"\w{3,}", said.text or ""))
         return 100 * sum(test(said) for test in self.tests().values()) + len(words)
 
 
@@ -135,6 +132,10 @@ class BotDidNotUtter(_OnMessages):
             if hit := next((description for description, test in tests.items() if test(said)), None):
                 return violated(f"no message with {hit}", f"the assistant said {_quoted(said)}", turn)
         return holds(f"no message with {' or '.join(tests)}")
+
+
+def _spaced(text: str | None) -> str:
+    return " ".join((text or "").split())
 
 
 def _quoted(said: Said) -> str:

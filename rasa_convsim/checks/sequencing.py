@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator, ValidationInfo
 
-from rasa_convsim.checks.assertion import BY_KEY, Assertion, Occurrence
+from rasa_convsim.checks.assertion import BY_KEY, Assertion, Occurrence, happenings
 from rasa_convsim.checks.parsing import parse_assertion
 from rasa_convsim.checks.verdict import Verdict, holds, unmet, weakly
 from rasa_convsim.conversation import Conversation, Fact
@@ -54,7 +54,7 @@ class Sequencing(Assertion):
 
     def _match(self, conversation: Conversation, *, allow_weak: bool) -> list[_Match]:
         matched: list[_Match] = []
-        for turn, fact in conversation.all_facts():
+        for turn, fact in happenings(conversation):
             if len(matched) == len(self.steps):
                 break
             step = self.steps[len(matched)]

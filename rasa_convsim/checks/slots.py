@@ -1,11 +1,15 @@
 """Assertions on slots. They see the value on which a slot settled, not what validation threw out."""
 
+import re
 from typing import Any
 
+from pydantic import FiniteFloat, PrivateAttr, ValidationInfo, model_validator
+
 from rasa_convsim.checks.assertion import Assertion, Occurrence
-from rasa_convsim.checks.verdict import Verdict, holds, listing, violated, weakly
+from rasa_convsim.checks.patterns import Pattern
+from rasa_convsim.checks.verdict import Verdict, holds, listing, unmet, violated, weakly
 from rasa_convsim.conversation import Conversation, Fact, SlotSet, alike, show_value
-from rasa_convsim.project import SlotName
+from rasa_convsim.project import Project, SlotName
 
 
 class _OnSlot(Assertion):
@@ -14,6 +18,41 @@ class _OnSlot(Assertion):
 
     name: SlotName
     value: Any = None
+    value_matches: Pattern | None = None
+    min: FiniteFloat | None = None
+    max: FiniteFloat | None = None
+
+    @classmethod
+    def spelt_out(cls, data: Any) -> Any:
+        bounds = ("value_matches", "min", "max")
+        if isinstance(data, dict) and (empty := [key for key in bounds if data.get(key, "") is None]):
+            raise ValueError(f'"{empty[0]}" is empty; remove it, or put quotes around text that starts with "#"')
+        return super().spelt_out(data)
+
+    @model_validator(mode="after")
+    def _can_hold(self) -> "_OnSlot":
+        if self.has_value and self.limits:
+            raise ValueError('give "value", or "value_matches", "min" and "max", but not both')
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError('"min" is above "max", so no value fits; swap them')
+        return self
+
+    @property
+    def limits(self) -> str:
+        """The pattern and the range, in words."""
+        bounds = [f"at {word} {n:.15g}" for word, n in (("least", self.min), ("most", self.max)) if n is not None]
+        return " and ".join([f"matching /{self.value_matches}/", *bounds] if self.value_matches else bounds)
+
+    def within_limits(self, value: Any) -> bool:
+        """Whether there is a value, and it fits the pattern and the range."""
+        if value is None or (self.value_matches and not re.search(self.value_matches, str(value))):
+            return False
+        try:
+            return (self.min is None or float(str(value)) >= self.min) and (
+                self.max is None or float(str(value)) <= self.max
+            )
+        except ValueError:
+            return False
 
     @property
     def has_value(self) -> bool:
@@ -22,10 +61,12 @@ class _OnSlot(Assertion):
 
     @property
     def subject(self) -> str:
-        return f"{self.name}={self.value!r}" if self.has_value else self.name
+        return f"{self.name}={self.value!r}" if self.has_value else f"{self.name} {self.limits}".strip()
 
     @property
     def being_set(self) -> str:
+        if self.limits:
+            return f"to be set to a value {self.limits}"
         return f"to be set to {show_value(self.value)}" if self.has_value else "to be set"
 
     def writes(self, conversation: Conversation) -> list[tuple[int, SlotSet]]:
@@ -44,6 +85,8 @@ class SlotWasSet(_OnSlot, Occurrence):
     def matches(self, fact: Fact) -> bool:
         if not isinstance(fact, SlotSet) or fact.name != self.name or fact.undone:
             return False
+        if self.limits:
+            return self.within_limits(fact.value)
         return bool(fact.value == self.value) if self.has_value else fact.overruled is None
 
     def weakness(self, fact: Fact) -> str | None:
@@ -103,7 +146,77 @@ class SlotWasNotSet(_OnSlot):
 
     def _forbids(self, fact: SlotSet) -> bool:
         # Likeness, not equality: forbidding 50 must not be got round by a slot that holds "50".
-        return alike(fact.value, self.value) if self.has_value else fact.value is not None
+        return alike(fact.value, self.value) if self.has_value else self.within_limits(fact.value)
+
+
+class SlotIs(_OnSlot):
+    """What the slot holds when the step or the run ends."""
+
+    key = "slot_is"
+
+    _initial: Any = PrivateAttr(None)
+
+    @model_validator(mode="after")
+    def _note_initial_value(self, info: ValidationInfo) -> "SlotIs":
+        # No event tells of an initial value.
+        if isinstance(info.context, Project) and self.name in info.context.domain.slots:
+            self._initial = info.context.domain.slots[self.name].initial_value
+        return self
+
+    def check(self, conversation: Conversation) -> Verdict:
+        last = conversation.turns[-1]
+        held = last.slots.get(self.name, None if self.name in last.emptied else self._initial)
+        same = held == self.value and isinstance(held, bool) == isinstance(self.value, bool)
+        if same if self.has_value else self.within_limits(held):
+            return holds(f"{self.name} is {show_value(held)}", last.number)
+        return unmet(f"{self.name} {self.being_set} at the end", f"it is {show_value(held)}", last.number)
+
+
+class MemoryWasSet(SlotWasSet):
+    """As for a slot, but clearing memory is not setting it."""
+
+    key = "memory_was_set"
+
+    def matches(self, fact: Fact) -> bool:
+        return isinstance(fact, SlotSet) and (fact.value is not None or self.has_value) and super().matches(fact)
+
+
+class MemoryWasNotSet(SlotWasNotSet):
+    """As for a slot, but clearing memory excuses nothing."""
+
+    key = "memory_was_not_set"
+
+    def writes(self, conversation: Conversation) -> list[tuple[int, SlotSet]]:
+        return [
+            (turn, fact) for turn, fact in super().writes(conversation) if fact.value is not None or self._forbids(fact)
+        ]
+
+
+class MemoryWasCleared(Occurrence):
+    """The memory, or slot, was emptied."""
+
+    key = "memory_was_cleared"
+    takes_list = True
+    shorthand = "name"
+
+    name: SlotName
+
+    @property
+    def subject(self) -> str:
+        return self.name
+
+    @property
+    def expected(self) -> str:
+        return f"{self.name} to be cleared"
+
+    def matches(self, fact: Fact) -> bool:
+        if not isinstance(fact, SlotSet) or fact.undone or fact.injected:
+            return False
+        return fact.name == self.name and fact.value is None and fact.overruled is None
+
+    def instead(self, conversation: Conversation) -> tuple[str, int]:
+        held = conversation.turns[-1].slots.get(self.name)
+        return "it never was" + ("" if held is None else f"; it is {show_value(held)}"), conversation.last_turn
 
 
 def _told(turn: int, fact: SlotSet) -> str:

@@ -11,6 +11,7 @@ from rasa_convsim.conversation.facts import (
     SessionChanged,
     SlotSet,
     ToolCalled,
+    call_in,
 )
 from rasa_convsim.conversation.slots import alike
 from rasa_convsim.conversation.translator import Translator
@@ -44,6 +45,7 @@ __all__ = [
     "Turn",
     "Understanding",
     "alike",
+    "call_in",
     "show_crash",
     "show_fact",
     "show_message",

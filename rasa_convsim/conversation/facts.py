@@ -32,13 +32,6 @@ class Said(Value):
     """The text on which a generated message was meant to rest."""
 
 
-class ActionRan(Value):
-    """An action ran. Listening is not recorded."""
-
-    kind: Literal["action"] = "action"
-    name: str
-
-
 class ToolCalled(Value):
     """A tool was called: a Mantle or MCP tool, or a custom action. It is an action too."""
 
@@ -48,6 +41,22 @@ class ToolCalled(Value):
     result: Any = None
     is_error: bool = False
     error: str | None = None
+    source: str | None = None
+    """`local` or `mcp`."""
+    server: str | None = None
+    flow: str | None = None
+    """The flow or skill on whose behalf it was called."""
+    steering: bool = False
+    """It only steers the dialogue, as Mantle's `activate` or a slot's validator does."""
+
+
+class ActionRan(Value):
+    """An action ran. Listening is not recorded."""
+
+    kind: Literal["action"] = "action"
+    name: str
+    call: ToolCalled | None = None
+    """A custom action as a tool call, whose arguments are the slots that were filled when it ran."""
 
 
 class SlotSet(Value):
@@ -67,13 +76,20 @@ class SlotSet(Value):
 
 
 class FlowChanged(Value):
-    """A flow (or form) changed its state."""
+    """A flow (or form, skill or ordered block) changed its state."""
 
     kind: Literal["flow"] = "flow"
     flow: str
     change: FlowChange
     step: str | None = None
     undone: bool = False
+    block_of: str | None = None
+    """For an ordered block, its skill; `flow` is then `skill__block`."""
+    after_cancel: bool = False
+    """CALM sends a cancelled flow to its end, and records that as a completion."""
+    offered: tuple[str, ...] = ()
+    """The ids of the flows between which a clarification asks the user to choose."""
+    offered_names: tuple[str, ...] = ()
 
 
 class SessionChanged(Value):
@@ -84,6 +100,11 @@ class SessionChanged(Value):
 
 
 Fact = Annotated[Said | ActionRan | ToolCalled | SlotSet | FlowChanged | SessionChanged, Field(discriminator="kind")]
+
+
+def call_in(fact: Fact) -> ToolCalled | None:
+    """The fact as a tool call, if it is one."""
+    return fact.call if isinstance(fact, ActionRan) else fact if isinstance(fact, ToolCalled) else None
 
 
 class Crash(Value):

@@ -30,7 +30,11 @@ def understanding(event: Event) -> Understanding:
     """What NLU made of a `user` event."""
     parsed = event.get("parse_data") or {}
     intent = parsed.get("intent") or {}
+    selector = parsed.get("response_selector") or {}
+    topics = ((each.get("response") or {}).get("intent_response_key") for each in _maps(list(selector.values())))
     return Understanding(
+        topic=next((topic for topic in topics if str(topic).startswith(f"{intent.get('name')}/")), None),
+        commands=tuple(dict(command) for command in _maps(parsed.get("commands"))),
         intent=intent.get("name"),
         confidence=intent.get("confidence") if intent.get("name") else None,
         entities=tuple(

@@ -44,6 +44,7 @@ class Slots:
         self._last_session: dict[str, Any] = {}
         self._injected: set[str] = set()
         self._drafts: dict[str, _Draft] = {}
+        self._accepted: list[tuple[str, Any, Any]] = []
 
     def write(self, name: str, value: Any, writer: Writer) -> tuple[SlotSet | None, SlotSet | None]:
         """The earlier fact that this write withdraws, and the fact that it makes; either may be None."""
@@ -57,6 +58,10 @@ class Slots:
         self._drafts[name] = _Draft(writer, before, extracted, fact)
         self.values[name] = value
         return (draft.fact if draft else None), fact
+
+    def settle(self, name: str) -> None:
+        """What was written to this slot so far is final."""
+        self._drafts.pop(name, None)
 
     def on_action(self) -> None:
         """What the last action wrote is final; what was extracted may still meet its validator."""
@@ -79,11 +84,23 @@ class Slots:
             self._injected.add(name)
         elif changed or extracted is not None:
             self._injected.discard(name)
+        if changed and extracted is not None:
+            self._accepted.append((name, extracted, value))
         refused = not alike(value, extracted) and (value is None or not changed)
+        refused = refused and not self._is_tidied(name, extracted, value)
         return SlotSet(
             name=name,
             value=value,
             changed=changed,
             overruled=extracted if refused else None,
             injected=name in self._injected,
+        )
+
+    def _is_tidied(self, name: str, extracted: Any, value: Any) -> bool:
+        """A repeated "$50" that the validator again turns into 50.0 was accepted, though nothing changed."""
+        if value is None:
+            return False
+        bare = re.sub(r"^[^\d.,-]+|\D+$|,(?=\d{3}\b)", "", str(extracted))
+        return alike(bare, value) or any(
+            slot == name and alike(words, extracted) and alike(result, value) for slot, words, result in self._accepted
         )

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rasa_convsim.conversation import messages
+from rasa_convsim.conversation import calm, mantle, messages
+from rasa_convsim.conversation.actions import action_ran, with_crashes
 from rasa_convsim.conversation.facts import ActionRan, Crash, Fact, FlowChanged, Said, SessionChanged, SlotSet
 from rasa_convsim.conversation.forms import Forms, Step
 from rasa_convsim.conversation.messages import Event
@@ -15,11 +16,12 @@ from rasa_convsim.project.builtin import BOOKKEEPING_SLOTS
 
 @dataclass(frozen=True)
 class _Checkpoint:
-    """The state just before a user message, to which a rewind returns."""
+    """The state just before a user message or an action, to which a rewind or an undo returns."""
 
     turn: int
-    fact: int
+    facts: tuple[Fact, ...]
     forms: Forms
+    stack: calm.Stack
     slots: dict[str, Any]
 
 
@@ -34,7 +36,10 @@ class Translator:
         self._slots = Slots()
         self._writer: Writer = "setup"
         self._checkpoints: list[_Checkpoint] = []
+        self._before_actions: list[_Checkpoint] = []
         self._slots_at_action: dict[str, Any] = {}
+        self._stack = calm.Stack()
+        self._has_stack = False
 
     @property
     def conversation(self) -> Conversation:
@@ -50,7 +55,7 @@ class Translator:
     ) -> Turn:
         """Translate what followed one message; the first call, with no message, is the start-up."""
         self._facts, self._understood = [], None
-        for event in events:
+        for event in mantle.without_echoes(events):
             if handle := _HANDLERS.get(event.get("event", "")):
                 handle(self, event)
         self._slots.on_message()
@@ -58,10 +63,11 @@ class Translator:
             number=len(self._turns),
             user=user,
             understood=self._understood,
-            facts=tuple(self._facts),
+            facts=tuple(with_crashes(self._facts, crashes)),
             crashes=crashes,
             question=self._question(),
             slots={name: value for name, value in self._slots.values.items() if value is not None},
+            emptied=tuple(name for name, value in self._slots.values.items() if value is None),
             latency_ms=latency_ms,
         )
         self._turns.append(turn)
@@ -71,7 +77,20 @@ class Translator:
         if self._forms.active and self._forms.requested:
             return Question(slot=self._forms.requested, flow=self._forms.active)
         last = next((fact.response or "" for fact in reversed(self._facts) if isinstance(fact, Said)), "")
-        return Question(slot=last.removeprefix("utter_ask_")) if last.startswith("utter_ask_") else None
+        if last.startswith("utter_ask_") and last != "utter_ask_rephrase":
+            return Question(slot=last.removeprefix("utter_ask_"), flow=self._stack.running)
+        last = next((fact.name for fact in reversed(self._facts) if isinstance(fact, ActionRan)), "")
+        if last.startswith("action_ask_") and self._stack.running:
+            return Question(slot=last.removeprefix("action_ask_"), flow=self._stack.running)
+        return None
+
+    def _task(self) -> str | None:
+        """The flow that is running, or else the one that has just been completed."""
+        done = (fact.flow for fact in self._facts[::-1] if isinstance(fact, FlowChanged) and fact.change == "completed")
+        return self._forms.active or self._stack.running or next(done, None)
+
+    def _checkpoint(self, slots: dict[str, Any]) -> _Checkpoint:
+        return _Checkpoint(len(self._turns), tuple(self._facts), self._forms, self._stack, slots)
 
     def _follow(self, step: Step) -> None:
         self._forms, changes = step
@@ -79,7 +98,7 @@ class Translator:
 
     def _user(self, event: Event) -> None:
         # A rewind also takes back the listening before the message, and any slot that was injected since.
-        self._checkpoints.append(_Checkpoint(len(self._turns), len(self._facts), self._forms, self._slots_at_action))
+        self._checkpoints.append(self._checkpoint(self._slots_at_action))
         self._understood = self._understood or messages.understanding(event)
         self._slots.on_message()
         self._writer = "extraction"
@@ -91,6 +110,7 @@ class Translator:
         name = event.get("name") or ""
         self._slots.on_action()
         self._slots_at_action = dict(self._slots.values)
+        self._before_actions.append(self._checkpoint(self._slots_at_action))
         if self._writer == "extraction" and name == self._forms.active and self._forms.unbroken:
             # Rasa folds a form's plain answers into the message before them, so one rewind takes them all back.
             del self._checkpoints[-1:]
@@ -98,9 +118,30 @@ class Translator:
         if name == "action_listen":
             self._writer = "setup"
             return
-        self._writer = "form" if self._forms.running else "action"
-        if name:
+        self._writer = "form" if self._forms.running or (self._has_stack and calm.validates(name)) else "action"
+        if self._forms.running:
             self._facts.append(ActionRan(name=name))
+        elif name:
+            self._facts.append(action_ran(name, self._slots.values, self._task()))
+
+    def _flow(self, event: Event) -> None:
+        told = calm.flow_changed(event) if event["event"] in calm.FLOW_EVENTS else mantle.skill_changed(event)
+        self._stack, fact = self._stack.after(told)
+        self._has_stack = True
+        self._facts.append(fact)
+
+    def _tool(self, event: Event) -> None:
+        self._facts.append(calm.tool_called(event, self._stack.running))
+
+    def _memory(self, event: Event) -> None:
+        name = str(event.get("key"))
+        self._slots.settle(name)
+        self._write(name, event.get("value"), "setup" if not self._turns and mantle.is_seed(event) else "action")
+
+    def _turn_ended(self, _: Event) -> None:
+        # Mantle never listens, so this is the only sign that the start-up is over and slots may be injected.
+        if not self._turns:
+            self._writer = "setup"
 
     def _rejection(self, event: Event) -> None:
         self._follow(self._forms.on_rejection(event.get("name") or ""))
@@ -113,8 +154,10 @@ class Translator:
                 self._forget_interruption()
             self._follow(self._forms.on_loop(name))
         # Only the form's own run validates; an action that merely activates a form is not its validator.
-        if name and self._facts.count(ActionRan(name=name)):
-            self._writer = "form"
+        for index, fact in enumerate(self._facts):
+            if isinstance(fact, ActionRan) and fact.name == name:
+                self._facts[index] = ActionRan(name=fact.name)
+                self._writer = "form"
 
     def _forget_interruption(self) -> None:
         """Actions that lead up to a form's cancellation in the same turn are part of it, not a digression."""
@@ -126,8 +169,15 @@ class Translator:
         name, value = str(event.get("name")), event.get("value")
         if name == "requested_slot" and self._writer != "carry_over":
             self._follow(self._forms.on_request(value))
+        # Flows write slots with no action in between, and only a validator takes a write back.
+        reset = (event.get("metadata") or {}).get("reset")
+        if reset or (self._has_stack and self._writer in ("extraction", "action")):
+            self._slots.settle(name)
+        self._write(name, value, "action" if reset else self._writer)
+
+    def _write(self, name: str, value: Any, writer: Writer) -> None:
         if name not in BOOKKEEPING_SLOTS:
-            withdrawn, fact = self._slots.write(name, value, self._writer)
+            withdrawn, fact = self._slots.write(name, value, writer)
             if withdrawn:
                 self._facts = [each for each in self._facts if each is not withdrawn]
             self._facts += [fact] if fact else []
@@ -145,7 +195,7 @@ class Translator:
     def _reset(self) -> None:
         self._follow(self._forms.on_reset())
         self._slots.replace_all({})
-        self._checkpoints = []
+        self._checkpoints, self._before_actions, self._stack = [], [], calm.Stack()
 
     def _reset_slots(self, _: Event) -> None:
         self._facts.append(SessionChanged(change="slots_reset"))
@@ -155,30 +205,39 @@ class Translator:
     def _rewind(self, _: Event) -> None:
         if self._checkpoints:
             point = self._checkpoints.pop()
-            self._forms = point.forms
-            self._slots.replace_all(point.slots)
-            self._undo_since(point)
+            self._before_actions = [each for each in self._before_actions if each.turn < point.turn]
+            self._return_to(point)
         else:
             # With no message left to take back, Rasa drops all that the session began with.
             self._slots.replace_all({})
         self._facts.append(SessionChanged(change="rewound"))
 
-    def _undo_since(self, point: _Checkpoint) -> None:
+    def _undo(self, _: Event) -> None:
+        if self._before_actions:
+            self._return_to(self._before_actions.pop())
+        self._facts.append(SessionChanged(change="rewound"))
+
+    def _return_to(self, point: _Checkpoint) -> None:
+        self._forms, self._stack = point.forms, point.stack
+        self._slots.replace_all(point.slots)
         for turn in self._turns[point.turn :]:
-            facts = _undone(turn.facts, point.fact if turn.number == point.turn else 0)
+            facts = _undone(turn.facts, point.facts)
             self._turns[turn.number] = turn.model_copy(update={"facts": tuple(facts)})
-        self._facts = _undone(self._facts, point.fact if point.turn == len(self._turns) else 0)
+        self._facts = _undone(self._facts, point.facts)
 
     def _halt(self, event: Event) -> None:
         change = {"pause": "paused", "resume": "resumed", "session_ended": "ended"}[event["event"]]
         self._facts.append(SessionChanged(change=change))
 
 
-def _undone(facts: Iterable[Fact], start: int) -> list[Fact]:
+def _undone(facts: Iterable[Fact], earlier: tuple[Fact, ...]) -> list[Fact]:
     # The user saw the replies and the actions had their effects, so only state is undone.
+    kept = set(map(id, earlier))
     return [
-        fact.model_copy(update={"undone": True}) if index >= start and isinstance(fact, SlotSet | FlowChanged) else fact
-        for index, fact in enumerate(facts)
+        fact.model_copy(update={"undone": True})
+        if id(fact) not in kept and isinstance(fact, SlotSet | FlowChanged)
+        else fact
+        for fact in facts
     ]
 
 
@@ -193,6 +252,12 @@ _HANDLERS: dict[str, Callable[[Translator, Event], None]] = {
     "restart": Translator._restart,
     "reset_slots": Translator._reset_slots,
     "rewind": Translator._rewind,
+    "undo": Translator._undo,
+    "bot_turn_ended": Translator._turn_ended,
+    "mcp_tool_executed": Translator._tool,
+    "tool_executed": Translator._tool,
+    **dict.fromkeys((*calm.FLOW_EVENTS, *mantle.SKILL_EVENTS), Translator._flow),
+    **dict.fromkeys(mantle.MEMORY_EVENTS, Translator._memory),
     "pause": Translator._halt,
     "resume": Translator._halt,
     "session_ended": Translator._halt,

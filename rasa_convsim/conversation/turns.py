@@ -42,6 +42,10 @@ class Understanding(Value):
     intent: str | None = None
     confidence: float | None = None
     entities: tuple[Entity, ...] = ()
+    topic: str | None = None
+    """A retrieval intent in full, such as `faq/fees`."""
+    commands: tuple[dict[str, Any], ...] = ()
+    """CALM's reading, such as `{"command": "start flow", "flow": "pay"}`."""
 
 
 class Question(Value):
@@ -62,6 +66,8 @@ class Turn(Value):
     question: Question | None = None
     slots: dict[str, Any] = Field(default_factory=dict)
     """The slots that held a value when the turn ended."""
+    emptied: tuple[str, ...] = ()
+    """The slots that were set to null, and so do not hold their initial value either."""
     latency_ms: float | None = None
 
     @property
@@ -71,7 +77,7 @@ class Turn(Value):
 
     def without_facts(self) -> "Turn":
         """The state in which the turn ended, with none of what happened in it."""
-        return Turn(number=self.number, question=self.question, slots=self.slots)
+        return Turn(number=self.number, question=self.question, slots=self.slots, emptied=self.emptied)
 
 
 @dataclass(frozen=True)

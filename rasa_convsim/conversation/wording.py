@@ -34,11 +34,13 @@ def show_said(said: Said) -> str:
 
 
 def show_understanding(understood: Understanding) -> str:
-    """The intent with its confidence, and the entities."""
+    """The intent with its confidence, CALM's commands, and the entities."""
     intent = understood.intent or "no intent"
     if understood.confidence is not None:
         intent += f" ({understood.confidence:.2f})"
-    return ", ".join([intent, *(f"{entity.name}={show_value(entity.value)}" for entity in understood.entities)])
+    commands = [" ".join(str(part) for part in each.values() if part is not None) for each in understood.commands]
+    entities = [f"{entity.name}={show_value(entity.value)}" for entity in understood.entities]
+    return ", ".join([*([intent] if understood.intent or not commands else []), *commands, *entities])
 
 
 def show_crash(crash: Crash) -> str:
@@ -55,7 +57,7 @@ def show_fact(fact: Fact) -> str:
     if isinstance(fact, ToolCalled):
         return f"tool: {_show_call(fact)}"
     if isinstance(fact, FlowChanged):
-        return f"flow_{fact.change}: {fact.flow}" + _notes(undone=fact.undone)
+        return f"flow_{fact.change}: {fact.flow}" + _notes(cancelled=fact.after_cancel, undone=fact.undone)
     if isinstance(fact, SlotSet):
         refused = "" if fact.overruled is None else f" (validation refused {show_value(fact.overruled)})"
         notes = _notes(injected=fact.injected, undone=fact.undone)

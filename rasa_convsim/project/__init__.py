@@ -2,7 +2,7 @@
 
 from rasa_convsim.project.domain import Domain, Slot, SlotMapping
 from rasa_convsim.project.layout import YAML_SUFFIXES, Layout, files_under
-from rasa_convsim.project.names import ActionName, FlowName, ResponseName, SlotName, Vocabulary, known
+from rasa_convsim.project.names import ActionName, FlowName, ResponseName, SlotName, ToolName, Vocabulary, known
 from rasa_convsim.project.nlu import Example, Mention
 from rasa_convsim.project.project import Project
 
@@ -19,6 +19,7 @@ __all__ = [
     "Slot",
     "SlotMapping",
     "SlotName",
+    "ToolName",
     "Vocabulary",
     "files_under",
     "known",

@@ -1,7 +1,7 @@
 """What a project's domain declares."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from rasa_convsim.project.sections import as_list, as_map, names_in
@@ -48,11 +48,15 @@ class Domain:
     responses: frozenset[str]
     slots: Mapping[str, Slot]
     forms: Mapping[str, tuple[str, ...]]
-    """Each form's required slots."""
+    """Each form's required slots, and each CALM flow's collected ones."""
+    flows: frozenset[str] = frozenset()
+    """Those of `forms` that are CALM flows."""
+    ignored_intents: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each form, the intents that never answer it."""
 
     @classmethod
-    def merged(cls, files: Sequence[dict[str, Any]]) -> "Domain":
-        """Combine the data of domain files."""
+    def merged(cls, files: Sequence[dict[str, Any]], flows: Mapping[str, tuple[str, ...]] | None = None) -> "Domain":
+        """Combine the data of domain files, and the slots that flows collect."""
 
         def names(section: str) -> frozenset[str]:
             return frozenset(name for data in files for name in names_in(data.get(section)))
@@ -60,13 +64,17 @@ class Domain:
         def entries(section: str) -> dict[str, dict[str, Any]]:
             return {name: as_map(entry) for data in files for name, entry in as_map(data.get(section)).items()}
 
+        forms = entries("forms")
         return cls(
             intents=names("intents"),
             entities=names("entities"),
             actions=names("actions"),
             responses=names("responses"),
             slots={name: _slot(entry) for name, entry in entries("slots").items()},
-            forms={name: tuple(names_in(entry.get("required_slots"))) for name, entry in entries("forms").items()},
+            forms={name: tuple(names_in(form.get("required_slots"))) for name, form in forms.items()}
+            | dict(flows or {}),
+            flows=frozenset(flows or ()),
+            ignored_intents={name: tuple(names_in(form.get("ignored_intents"))) for name, form in forms.items()},
         )
 
 

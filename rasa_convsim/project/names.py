@@ -1,11 +1,12 @@
 """Field types for names that the project must know. A typo in a negative assertion would otherwise pass for ever."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from typing import Annotated, Protocol
 
 from pydantic import AfterValidator, ValidationInfo
 
-from rasa_convsim.errors import suggestion
+from rasa_convsim.errors import nearest, suggestion
 from rasa_convsim.values import Text
 
 
@@ -14,6 +15,28 @@ class Vocabulary(Protocol):
 
     def names(self, kind: str) -> Collection[str] | None:
         """Every name of one kind, or None where they cannot be known."""
+
+
+@dataclass(frozen=True)
+class Names(Collection[str]):
+    """The names that a project declares, and the families to which Rasa adds names of its own."""
+
+    declared: frozenset[str]
+    open_prefixes: tuple[str, ...] = ()
+    """An undeclared name that begins so is accepted, unless it looks like a misspelling of a declared one."""
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.declared or any(
+            not nearest(str(name), (each for each in self.declared if each.startswith(prefix)), likeness=0.9)
+            for prefix in self.open_prefixes
+            if str(name).startswith(prefix)
+        )
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.declared)
+
+    def __len__(self) -> int:
+        return len(self.declared)
 
 
 def known(*kinds: str) -> AfterValidator:
@@ -34,3 +57,4 @@ SlotName = Annotated[Text, known("slot")]
 FlowName = Annotated[Text, known("flow")]
 ActionName = Annotated[Text, known("action")]
 ResponseName = Annotated[Text, known("response")]
+ToolName = Annotated[Text, known("tool")]

@@ -1,7 +1,7 @@
 """A project, read whole."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +9,13 @@ from rasa_convsim.errors import Faults, UsageError, shown
 from rasa_convsim.files import read_yaml
 from rasa_convsim.project import builtin
 from rasa_convsim.project.domain import Domain
+from rasa_convsim.project.flows import calls_outside, read_flows
 from rasa_convsim.project.layout import YAML_SUFFIXES, Layout, files_under
+from rasa_convsim.project.names import Names
 from rasa_convsim.project.nlu import Example, read_examples
 from rasa_convsim.project.routes import Routes, read_routes
 from rasa_convsim.project.sections import as_map, names_in
+from rasa_convsim.project.skills import is_mantle, mantle_vocabulary
 
 
 @dataclass(frozen=True)
@@ -23,14 +26,16 @@ class Project:
     domain: Domain
     examples: tuple[Example, ...]
     routes: Routes
-    vocabulary: dict[str, frozenset[str]]
+    vocabulary: Mapping[str, Names]
 
     @classmethod
     def read(cls, root: Path) -> "Project":
         """Read the domain and training data below a folder. Where there is no domain, no name can be checked."""
         layout = Layout.of(root)
+        if is_mantle(layout.root):
+            return cls(layout, Domain.merged([]), (), read_routes([], ()), mantle_vocabulary(layout.root))
         domain_files, data = _read_all(layout.domain, layout.data)
-        domain = Domain.merged(domain_files)
+        domain = Domain.merged(domain_files, read_flows(data))
         examples = read_examples(data)
         return cls(
             layout,
@@ -40,11 +45,21 @@ class Project:
             _vocabulary(domain, examples, data) if layout.domain else {},
         )
 
+    def with_domain(self, data: Mapping[str, Any]) -> "Project":
+        """This project with the names of a server's `/domain`, to which its `/flows` may be added as "flows"."""
+        files = [dict(data)]
+        domain = Domain.merged(files, read_flows(files))
+        # Mantle's dotted memory stands in for a domain, which says nothing of its skills and tools.
+        if not (domain.slots or domain.responses or domain.actions) or any("." in name for name in domain.slots):
+            return self
+        return replace(self, domain=domain, vocabulary=_vocabulary(domain, self.examples, files))
+
     def require(self) -> None:
         """Raise a `UsageError` unless there really is a project here."""
-        if self.layout.domain is None:
+        if not self.vocabulary:
             raise UsageError(
-                f"no Rasa project in {shown(self.layout.root)}: it has neither domain.yml nor a domain folder. "
+                f"no Rasa project in {shown(self.layout.root)}: it has neither domain.yml nor a domain folder, "
+                "nor agent.yml and skills. "
                 'Name the assistant\'s folder with --project, or as "project" under "convsim" in eval/conftest.yml'
             )
 
@@ -70,16 +85,30 @@ def _read_all(*parts: Path | None) -> list[list[dict[str, Any]]]:
     return found
 
 
-def _vocabulary(domain: Domain, examples: tuple[Example, ...], data: list[dict[str, Any]]) -> dict[str, frozenset[str]]:
+def _vocabulary(domain: Domain, examples: tuple[Example, ...], data: list[dict[str, Any]]) -> dict[str, Names]:
     # A retrieval intent's responses may stand among the training data; `utter_faq/fees` implies the action `utter_faq`.
     responses = domain.responses.union(*(names_in(each.get("responses")) for each in data))
     responses |= {name.partition("/")[0] for name in responses}
     taught = {name for each in examples for name in (each.intent, each.intent.partition("/")[0])}
-    return {
-        "slot": frozenset(domain.slots) - builtin.BOOKKEEPING_SLOTS,
-        "flow": frozenset(domain.forms),
-        "action": domain.actions.union(responses, domain.forms, builtin.ACTIONS),
-        "response": responses,
-        "intent": domain.intents | taught | builtin.INTENTS,
-        "entity": domain.entities,
+    slots = frozenset(domain.slots) - builtin.BOOKKEEPING_SLOTS
+    actions = domain.actions.union(responses, domain.forms.keys() - domain.flows, builtin.ACTIONS)
+    names = {
+        "slot": Names(slots),
+        "flow": Names(frozenset(domain.forms)),
+        "action": Names(actions),
+        "tool": Names(frozenset(name for name in domain.actions if not name.startswith("utter_"))),
+        "response": Names(responses),
+        "intent": Names(domain.intents | taught | builtin.INTENTS),
+        "entity": Names(domain.entities),
     }
+    if not domain.flows:
+        return names
+    # CALM's patterns, and their responses, differ from one version to the next.
+    names |= {
+        "slot": Names(slots | builtin.PRO_SLOTS),
+        "flow": Names(frozenset(domain.forms), ("pattern_",)),
+        "action": Names(actions | builtin.PRO_ACTIONS, ("utter_", "action_default_")),
+        "response": Names(responses, ("utter_",)),
+    }
+    unknowable = ("action", "tool") if calls_outside(data) else ()
+    return {kind: each for kind, each in names.items() if kind not in unknowable}

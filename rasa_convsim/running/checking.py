@@ -1,10 +1,17 @@
 """Putting a played conversation to the checks that need no LLM."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from rasa_convsim.checks import Assertion
-from rasa_convsim.conversation import Conversation
+from rasa_convsim.checks.detectors import DETECTORS, Detection, detect
+from rasa_convsim.checks.expected_tools import ExpectedTool, Scored
+from rasa_convsim.checks.retention import retention
+from rasa_convsim.checks.tools import calls_of
+from rasa_convsim.conversation import Conversation, FlowChanged
 from rasa_convsim.results import CheckResult, Measures
+from rasa_convsim.results.measures import Goal, ToolScores
 from rasa_convsim.running.play import Played
 from rasa_convsim.scenario import Scenario, Workspace
 
@@ -17,7 +24,8 @@ class Checker:
 
     def has_checks(self, scenario: Scenario) -> bool:
         """Whether the scenario has a check of its own that needs no judge."""
-        return any(not assertion.judged for part in scenario.checked_parts for assertion in part.assertions)
+        asserts = any(not assertion.judged for part in scenario.checked_parts for assertion in part.assertions)
+        return asserts or any(entry.gates for entry in scenario.goals.expected_tools)
 
     async def check(self, scenario: Scenario, played: Played) -> tuple[list[CheckResult], Measures]:
         """The steps' checks in order, then the goals', and what can be counted."""
@@ -30,7 +38,87 @@ class Checker:
         for assertion in (each for each in scenario.goals.assertions if not each.judged):
             result = _checked(assertion, played.conversation if played.conversation.turns else None, None)
             results.append(_checked(assertion, None, None) if played.cut_short and result.status == "unmet" else result)
-        return results, Measures(turns=played.conversation.last_turn)
+        entries, conversation = scenario.goals.expected_tools, played.conversation
+        scores = [entry.score(conversation) if conversation.turns else None for entry in entries]
+        results += [_expected(entry, score, played) for entry, score in zip(entries, scores, strict=True)]
+        detections = detect(conversation)
+        measures = _measures(played, results, detections, [score for score in scores if score])
+        return [*results, *self._detected(scenario, conversation, detections)], measures
+
+    def _detected(self, scenario: Scenario, seen: Conversation, detections: list[Detection]) -> Iterator[CheckResult]:
+        """One result for each detector that fired, and for each that could have failed the run."""
+        for name in DETECTORS:
+            severity = getattr(scenario.goals.detectors, name) or getattr(
+                self.workspace.conftest.convsim.detectors, name
+            )
+            own = [each for each in detections if each.detector == name and severity != "off"]
+            if own:
+                later = tuple(each.turn for each in own[1:])
+                again = f"; again in turn {', '.join(map(str, later))}" if later else ""
+                yield CheckResult(
+                    kind="detector",
+                    label=name,
+                    status="violated",
+                    message=own[0].message + again,
+                    turn=own[0].turn,
+                    cited_turns=later,
+                    gates=severity == "fail",
+                )
+            elif severity == "fail" and seen.turns:
+                yield CheckResult(kind="detector", label=name, status="holds", message="not seen")
+
+
+def _expected(entry: ExpectedTool, score: Scored | None, played: Played) -> CheckResult:
+    result = CheckResult(kind="expected_tool", label=entry.label, status="not_reached", gates=entry.gates)
+    if score is None or (played.cut_short and score.verdict.status == "unmet"):
+        return result
+    verdict = score.verdict
+    return result.model_copy(update={"status": verdict.status, "message": verdict.message, "turn": verdict.turn})
+
+
+def _measures(
+    played: Played, results: Sequence[CheckResult], detections: Sequence[Detection], scores: Sequence[Scored]
+) -> Measures:
+    conversation = played.conversation
+    turns, memory = conversation.last_turn, retention(conversation)
+    lost = {each.turn for each in detections if each.detector != "placeholder" and each.turn > 0}
+    return Measures(
+        turns=turns,
+        tool_calls=sum(len(calls_of(turn)) for turn in conversation.turns),
+        efficiency=round(100 * (1 - len(lost) / turns), 1) if turns else None,
+        retention=round(100 * (1 - len(memory.forgotten) / len(memory.told)), 1) if memory.told else None,
+        goal=_goal(played, results),
+        tools=_tool_scores(scores) if scores else None,
+    )
+
+
+def _tool_scores(scores: Sequence[Scored]) -> ToolScores:
+    precisions = [score.precision for score in scores if score.precision is not None]
+    return ToolScores(
+        accuracy=round(fmean(score.verdict.status == "holds" for score in scores), 3),
+        precision=round(fmean(precisions), 3) if precisions else None,
+        recall=round(fmean(score.recall for score in scores), 3),
+    )
+
+
+def _goal(played: Played, results: Sequence[CheckResult]) -> Goal | None:
+    """By the goals' assertions, or else by how the last task ended."""
+    if played.cut_short:
+        return "missed" if played.ending.reason in ("crash", "step_failed") else None
+    if played.ending.reason in ("user_gave_up", "turn_budget"):
+        return "abandoned"
+    question = played.conversation.turns[-1].question if played.conversation.turns else None
+    left_waiting = question is not None and question.flow is not None
+    if goals := [result for result in results if result.step is None and result.gates]:
+        return "reached" if all(goal.status == "holds" for goal in goals) else "abandoned" if left_waiting else "missed"
+    changes = [
+        "cancelled" if fact.after_cancel else fact.change
+        for _, fact in played.conversation.facts(FlowChanged)
+        if not (fact.undone or fact.block_of or fact.flow.startswith(("pattern_", "default_")))
+    ]
+    if left_waiting or changes[-1:] == ["cancelled"]:
+        return "abandoned"
+    return "reached" if changes[-1:] == ["completed"] else None
 
 
 def _checked(assertion: Assertion, seen: Conversation | None, step: int | None) -> CheckResult:

@@ -1,7 +1,31 @@
 """The keys that say what is checked with no LLM."""
 
+from typing import Any, Literal
+
+from pydantic import Field
+
 from rasa_convsim.checks import AnyAssertion
+from rasa_convsim.checks.detectors import DETECTORS
+from rasa_convsim.checks.expected_tools import ExpectedTool
 from rasa_convsim.values import Written
+
+Severity = Literal["fail", "warn", "off"]
+
+
+class Detectors(Written):
+    """What each detector's finding does to a run. One word in place of the map speaks for them all."""
+
+    asked_again: Severity | None = None
+    loop: Severity | None = None
+    silence: Severity | None = None
+    fallback: Severity | None = None
+    placeholder: Severity | None = None
+
+    @classmethod
+    def spelt_out(cls, data: Any) -> Any:
+        if isinstance(data, str) and data not in ("fail", "warn", "off"):
+            raise ValueError(f'"detectors" takes fail, warn or off, or a map such as "{{loop: fail}}", not "{data}"')
+        return dict.fromkeys(DETECTORS, data) if isinstance(data, str) else data
 
 
 class Checked(Written):
@@ -13,6 +37,11 @@ class Checked(Written):
 class CheckedGoals(Checked):
     """What can be checked only of a whole conversation."""
 
+    expected_tools: tuple[ExpectedTool, ...] = ()
+    detectors: Detectors = Field(default_factory=Detectors)
+
 
 class CheckSettings(Written):
     """What is checked of every scenario."""
+
+    detectors: Detectors = Field(default_factory=Detectors)

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rasa_convsim.errors import Fault, Faults, InvalidFiles, nearest, shown
-from rasa_convsim.files import Document, read_yaml
+from rasa_convsim.checks import Assertion
+from rasa_convsim.checks.custom import PythonCheck
+from rasa_convsim.errors import Fault, Faults, InvalidFiles, UsageError, nearest, shown
+from rasa_convsim.files import Document, read_text, read_yaml
+from rasa_convsim.files.syntax import stray_character
 from rasa_convsim.project import Vocabulary
 from rasa_convsim.scenario.models import Scenario
 from rasa_convsim.values import Written
@@ -41,6 +44,35 @@ class ScenarioFile:
 def read_scenario(path: Path, vocabulary: Vocabulary | None) -> ScenarioFile:
     """One scenario, with its names checked against the project, or every fault in it."""
     document = read_yaml(path, expands=lambda _: True)
+    try:
+        return _parsed(document, vocabulary)
+    except InvalidFiles as invalid:
+        # An indent of non-breaking spaces is valid YAML with absurd keys.
+        stray = stray_character(path, read_text(path))
+        raise InvalidFiles([*invalid.faults, *filter(None, [stray])]) from None
+
+
+def load_checks(file: ScenarioFile, root: Path) -> list[Fault]:
+    """Load the functions that the scenario names as checks; the faults of those that cannot be."""
+    parts = [(("steps", index), step.assertions) for index, step in enumerate(file.scenario.steps)]
+    return [
+        file.document.fault(("scenario", *place, "assertions", index), message)
+        for place, assertions in (*parts, (("goals",), file.scenario.goals.assertions))
+        for index, assertion in enumerate(assertions)
+        for message in _unloadable(assertion, root)
+    ]
+
+
+def _unloadable(assertion: Assertion, root: Path) -> list[str]:
+    if isinstance(assertion, PythonCheck):
+        try:
+            assertion.load(root)
+        except UsageError as error:
+            return [str(error)]
+    return [message for part in assertion.parts for message in _unloadable(part, root)]
+
+
+def _parsed(document: Document, vocabulary: Vocabulary | None) -> ScenarioFile:
     if not isinstance(document.data, dict) or not any(nearest(key, ["scenario"], 0.8) for key in document.data):
         raise InvalidFiles([document.fault((), _not_a_scenario(document.data))])
     if document.data.get("scenario", {}) is None:

@@ -13,7 +13,7 @@ from rasa_convsim.errors import Faults, UsageError, shown, suggestion
 from rasa_convsim.files import read_text
 from rasa_convsim.project import Project
 from rasa_convsim.scenario.discovery import conftest_in, find_eval_folder, find_scenarios
-from rasa_convsim.scenario.loading import ScenarioFile, read_scenarios
+from rasa_convsim.scenario.loading import ScenarioFile, load_checks, read_scenarios
 from rasa_convsim.scenario.settings import Conftest, read_conftest
 
 
@@ -48,7 +48,9 @@ class Workspace:
 
 
 @contextmanager
-def open_workspace(wanted: Sequence[str | Path], project_folder: Path | None) -> Iterator[Workspace]:
+def open_workspace(
+    wanted: Sequence[str | Path], project_folder: Path | None, *, check_names: bool = True
+) -> Iterator[Workspace]:
     """Read all files or raise all their faults. The project's `.env` is in force inside the block."""
     eval_folder = find_eval_folder(wanted, project_folder)
     paths = find_scenarios(wanted, eval_folder)
@@ -65,7 +67,8 @@ def open_workspace(wanted: Sequence[str | Path], project_folder: Path | None) ->
             with faults.gathering():
                 environment.enter_context(_dotenv(root))
                 project = Project.read(root)
-        scenarios = read_scenarios(paths, project, faults)
+        scenarios = read_scenarios(paths, project if check_names else None, faults)
+        faults.found += [fault for file in scenarios for fault in load_checks(file, eval_folder.parent)]
         faults.raise_any()
         assert project is not None
         yield Workspace(eval_folder, conftest, project, tuple(scenarios))

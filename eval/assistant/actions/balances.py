@@ -9,7 +9,7 @@ from rasa_sdk.events import EventType
 from rasa_sdk.executor import CollectingDispatcher
 from rasa_sdk.types import DomainDict
 
-from . import bank, tasks
+from . import bank, defects, tasks
 
 
 class ValidateBalanceForm(FormValidationAction):
@@ -32,5 +32,8 @@ class TellBalance(Action):
 
     def run(self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: DomainDict) -> list[EventType]:
         balance = bank.BALANCES[tracker.get_slot("account")]
-        dispatcher.utter_message(response="utter_balance", balance=bank.dollars(balance))
+        if defects.planted("unfilled_response"):
+            dispatcher.utter_message(response="utter_balance")
+        elif not defects.planted("silent_action"):
+            dispatcher.utter_message(response="utter_balance", balance=bank.dollars(balance))
         return tasks.finish(tracker, "balance_form")

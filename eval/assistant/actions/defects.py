@@ -6,6 +6,9 @@ ignored_correction  The validator puts the earlier amount back.
 repeated_question   A recipient given up front is forgotten, and asked for again.
 crashing_action     action_transfer raises when it should send the money.
 inescapable_form    Cancelling does not end the form, which asks again.
+silent_action       action_tell_balance says nothing.
+unfilled_response   action_tell_balance leaves {balance} out of its response.
+needless_fallback   action_contact falls back on a request that was understood.
 """
 
 from __future__ import annotations
@@ -14,7 +17,15 @@ import os
 
 from rasa_sdk import Tracker
 
-DEFECTS = ("ignored_correction", "repeated_question", "crashing_action", "inescapable_form")
+DEFECTS = (
+    "ignored_correction",
+    "repeated_question",
+    "crashing_action",
+    "inescapable_form",
+    "silent_action",
+    "unfilled_response",
+    "needless_fallback",
+)
 
 
 def planted(defect: str) -> bool:

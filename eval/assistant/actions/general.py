@@ -50,6 +50,8 @@ class Contact(Action):
         return "action_contact"
 
     def run(self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: DomainDict) -> list[EventType]:
+        if defects.planted("needless_fallback"):
+            return [FollowupAction("action_default_fallback")]
         metadata = tracker.latest_message.get("metadata") or {}
         in_app = metadata.get("channel") == "mobile"
         dispatcher.utter_message(response="utter_contact_in_app" if in_app else "utter_contact_by_phone")

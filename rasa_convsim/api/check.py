@@ -1,0 +1,122 @@
+"""Checking a saved conversation."""
+
+import asyncio
+import time
+from importlib.metadata import version
+from pathlib import Path
+from typing import cast
+
+from rasa_convsim.errors import UsageError, suggestion
+from rasa_convsim.gate import summarise
+from rasa_convsim.reports import write_run_report, write_suite_reports
+from rasa_convsim.results import Ending, Manifest, Policy, RunId, RunResult, Secrets, SuiteResult, timestamp
+from rasa_convsim.running.cast import Cast
+from rasa_convsim.running.checking import Checker
+from rasa_convsim.running.destination import Destination
+from rasa_convsim.running.judging import Bench
+from rasa_convsim.running.options import StageOptions
+from rasa_convsim.running.play import Played
+from rasa_convsim.running.providers import Providers
+from rasa_convsim.running.run import Job, assess
+from rasa_convsim.running.saved import mismatches, read_saved, with_steps
+from rasa_convsim.running.stage import Stage
+from rasa_convsim.running.target import Venue
+from rasa_convsim.scenario import ScenarioFile, Variant, Workspace, open_workspace, variants_of
+from rasa_convsim.scenario.discovery import find_eval_folder
+from rasa_convsim.values import Written
+
+
+class CheckOptions(Written):
+    """The arguments of `rasa-convsim check`."""
+
+    scenario: str | Path
+    tracker: Path
+    project: Path | None = None
+    variant: str | None = None
+    judge_model: str | None = None
+    assertions_only: bool = False
+    strict: bool | None = None
+    name: str | None = None
+    results: Path | None = None
+
+
+def check(options: CheckOptions) -> SuiteResult:
+    """Do what `rasa-convsim check` does, and print nothing."""
+    return asyncio.run(check_async(options))
+
+
+async def check_async(options: CheckOptions) -> SuiteResult:
+    """`check`, for callers that already have an event loop."""
+    began = time.perf_counter()
+    with open_workspace([options.scenario], options.project, check_names=_has_project(options)) as workspace:
+        if len(workspace.scenarios) > 1:
+            raise UsageError(f'"{options.scenario}" names {len(workspace.scenarios)} scenarios; check takes one')
+        [file], saved = workspace.scenarios, read_saved(options.tracker)
+        destination = Destination.of(options.results or workspace.eval_folder / "results", options.name, False)
+        variant = _variant(file, options.variant, saved.variant)
+        job = Job(RunId(slug=file.slug, variant=variant.name, index=1), file, variant, 0, saved.conversation_id)
+        stage, played = _stage(workspace, variant, options), with_steps(saved.played, variant.scenario)
+        manifest = Manifest(
+            created=timestamp(),
+            convsim_version=version("rasa-convsim"),
+            seed=0,
+            policy=Policy(strict=stage.strict, assertions_only=options.assertions_only),
+            runs=(job.run,),
+            filtered=True,
+            scenario_hashes={},
+            settings_hash="",
+            warnings=tuple(map(stage.secrets.hidden, mismatches(played, variant.scenario))),
+        )
+        destination.check(manifest)
+        result = await _assessed(stage, job, played)
+    with destination.opened(manifest) as folder:
+        write_run_report(folder, result)
+        folder.save_run(result)
+        suite = summarise(folder, time.perf_counter() - began)
+        folder.save_summary(suite)
+        write_suite_reports(folder, suite)
+    return suite
+
+
+def _has_project(options: CheckOptions) -> bool:
+    """A scenario from elsewhere need not be about the assistant in the current folder."""
+    path = Path(options.scenario).resolve()
+    return bool(options.project) or not path.is_file() or path.is_relative_to(find_eval_folder([path], None).parent)
+
+
+def _variant(file: ScenarioFile, asked: str | None, saved: str | None) -> Variant:
+    variants = {each.name: each for each in variants_of(file.scenario)}
+    if asked is None and len(variants) == 1:
+        return next(iter(variants.values()))
+    name = asked or saved or ""
+    if name not in variants:
+        raise UsageError(
+            f"say with --variant which variant of {file.slug} this is; {suggestion(name, filter(None, variants))}"
+        )
+    return variants[name]
+
+
+def _stage(workspace: Workspace, variant: Variant, options: CheckOptions) -> Stage:
+    flags = StageOptions(judge_model=options.judge_model, assertions_only=options.assertions_only)
+    providers = Providers(workspace.conftest, flags)
+    return Stage(
+        # Nothing is played, so there need be no assistant.
+        venue=cast(Venue, None),
+        cast=Cast(workspace, None),
+        checker=Checker(workspace),
+        bench=Bench.of(workspace, [variant.scenario], flags, providers),
+        providers=providers,
+        secrets=Secrets(workspace.conftest.model_dump()),
+        strict=workspace.conftest.convsim.strict if options.strict is None else options.strict,
+    )
+
+
+async def _assessed(stage: Stage, job: Job, played: Played) -> RunResult:
+    scenario = job.variant.scenario
+    unjudged = stage.bench.judge is None and stage.bench.is_needed(scenario)
+    if unjudged and not stage.checker.has_checks(scenario) and not played.cut_short:
+        why = "its only checks are criteria, and nothing judges them; set evaluation.llm, or add assertions"
+        played = Played(Ending(reason="no_judge", detail=why), played.conversation, events=played.events)
+    with stage.providers.metered(job.run) as meter:
+        result = await assess(stage, job, played, meter)
+    return result.model_copy(update={"user": None})
