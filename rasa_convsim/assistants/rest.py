@@ -62,6 +62,8 @@ class Rest:
             raise Trouble(f"the server at {self.url} gave no answer within {self._timeout:g} s") from None
         except httpx.HTTPError as error:
             raise Trouble(self._unreachable(error), passing=True) from None
+        except httpx.InvalidURL:
+            raise Trouble(f"{self.url!r} is not a valid address. Correct the URL.") from None
         except ValueError as error:
             raise Trouble(f"the request cannot be sent as JSON: {self._clean(str(error))}") from None
         if not response.is_success:
@@ -111,7 +113,7 @@ async def rest_client(server: Server, timeout: float) -> AsyncIterator[Rest]:
     # A kept connection may be closed by the server just as a message is sent, and that cannot be tried again.
     limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
     client = httpx.AsyncClient(headers=_headers(server), timeout=None, limits=limits, mounts=_NO_PROXY)
-    with _unlogged(server.url):
+    with _unlogged():
         async with client:
             yield Rest(server, client, timeout)
 
@@ -134,15 +136,15 @@ def _signed(secret: str, method: str) -> str:
 
 
 @contextmanager
-def _unlogged(url: str) -> Iterator[None]:
+def _unlogged() -> Iterator[None]:
     """httpx logs each request's URL, and Rasa takes its token there."""
 
-    def is_foreign(record: logging.LogRecord) -> bool:
-        return str(httpx.URL(url)).rstrip("/") not in record.getMessage()
+    def is_harmless(record: logging.LogRecord) -> bool:
+        return "token=" not in record.getMessage()
 
     logger = logging.getLogger("httpx")
-    logger.addFilter(is_foreign)
+    logger.addFilter(is_harmless)
     try:
         yield
     finally:
-        logger.removeFilter(is_foreign)
+        logger.removeFilter(is_harmless)

@@ -110,7 +110,8 @@ class LoadedAgent:
         if metadata.training_type.name == "CORE":
             yield "The model has no NLU, so it understands only payloads such as /greet. Add NLU data and use --train."
         custom = [name for name in self.domain.user_actions if not name.startswith("utter_")]
-        if custom and self._actions.imports and not self._actions.names():
+        elsewhere = self._endpoints["actions_url"] or self._endpoints["stubs_only"]
+        if custom and not elsewhere and not self._actions.names():
             yield (
                 f"The domain lists custom actions, such as {custom[0]}, but the project has no code for any. "
                 "Put it in an `actions` package, or name its module as `actions_module` in endpoints.yml."
