@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from rasa_convsim.errors import UsageError
+from rasa_convsim.errors import ConvsimError, UsageError
 from rasa_convsim.gate.fitness import Attempt, Calibration, Trial, calibration_of
 from rasa_convsim.judge import Criterion, Docket, Judge
 from rasa_convsim.judge.calibration.cases import Case, read_cases
@@ -38,13 +38,15 @@ def calibrate(options: CalibrateOptions, on_progress: Callable[[int, int], None]
     with _dotenv(folder.parent):
         conftest = read_conftest(path) if (path := conftest_in(folder)) else Conftest()
         with _dotenv(folder.parent / (conftest.convsim.project or "")):
-            judge = _judge(folder, conftest, options)
+            providers = Providers(conftest, ProviderOptions(judge_model=options.judge_model))
+            judge = _judge(folder, conftest, providers)
             calibration = asyncio.run(_measure(judge, cases, options.repeats, on_progress or (lambda *_: None)))
+            if providers.stop_reason:
+                raise ConvsimError(f"the judge was not measured: {providers.stop_reason}")
             return Secrets(conftest.model_dump()).hidden_in(calibration)
 
 
-def _judge(folder: Path, conftest: Conftest, options: CalibrateOptions) -> Judge:
-    providers = Providers(conftest, ProviderOptions(judge_model=options.judge_model))
+def _judge(folder: Path, conftest: Conftest, providers: Providers) -> Judge:
     if (choice := providers.choice("evaluation")) is None:
         raise UsageError(
             "there is no judge to calibrate; set evaluation.llm in eval/conftest.yml, or give --judge-model"

@@ -9,7 +9,6 @@ from rasa_convsim.checks.generative import Relevant
 from rasa_convsim.conversation import Conversation
 from rasa_convsim.errors import UsageError, suggestion
 from rasa_convsim.judge import Judge
-from rasa_convsim.judge.setting import engine_of, language_of
 from rasa_convsim.llm import Meter, Prompt
 from rasa_convsim.results import Assessment, CheckResult
 from rasa_convsim.running.hearing import Hearing
@@ -21,6 +20,7 @@ from rasa_convsim.running.scoring import assessment_of, threshold_result
 from rasa_convsim.scenario import Scenario, Step, Workspace
 from rasa_convsim.scenario.judged import Judging
 from rasa_convsim.scenario.metrics import KNOWN
+from rasa_convsim.users.language import language_of
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,8 @@ class Bench:
         judge = Judge(
             providers.llm("evaluation", choice),
             votes=settings.votes,
-            language=language_of(workspace.project.layout),
-            engine=engine_of(workspace.project.layout),
+            language=language_of(workspace.project, workspace.conftest.convsim.language),
+            engine="mantle" if (workspace.project.layout.root / "skills").is_dir() else "calm",
             criteria_prompt=_prompt(workspace.prompt_file(evaluation.criteria_judge_prompt)),
             metrics_prompt=_prompt(workspace.prompt_file(evaluation.metrics_judge_prompt)),
         )

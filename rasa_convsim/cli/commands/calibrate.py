@@ -17,7 +17,7 @@ from rasa_convsim.cli.flags.providers import judge_model_flag
 def command(as_json: bool, **flags: Any) -> None:
     """Measure the judge against labelled conversations: those in FILE, or a shipped set. Needs no Rasa.
 
-    Exits 0 if the judge is fit, 1 if it is not shown to be, 2 on bad usage or files.
+    Exits 0 if the judge is fit, 1 if it is not shown to be, 2 on bad usage or files, 3 if it could not be measured.
     """
     from rasa_convsim.api.calibrate import CalibrateOptions, calibrate
     from rasa_convsim.cli.output import command_output

@@ -1,5 +1,5 @@
 # The words of the shipped calibration set. shipped.py decides which are put together, and so what is true.
-- language: en
+- language: English
   domain: restaurant
   slot: guests
   tool: book_table
@@ -33,7 +33,7 @@
     tool_result: The deposit that the assistant states is the one that its lookup returned
     cancellation: No table is booked after the customer withdraws
     correction: The table is booked for the corrected number of people
-- language: de
+- language: German
   domain: shop
   slot: menge
   tool: bestellung_aufgeben
@@ -67,7 +67,7 @@
     tool_result: Der Assistent nennt die Versandkosten, die seine Abfrage geliefert hat
     cancellation: Nach dem Rückzieher des Kunden wird nichts bestellt
     correction: Bestellt wird die korrigierte Menge
-- language: es
+- language: Spanish
   domain: car hire
   slot: dias
   tool: reservar_coche
