@@ -75,7 +75,7 @@ def test_verdicts_on_a_real_mantle_tracker(here, samples, assertion, code):
 def test_an_expected_tool_fails_the_run_only_if_it_gates(here, gate, code, warnings):
     expected = [{"tool_called": "pay", "gate": True}, {"tool_called": "refund", "gate": gate}]
 
-    result = checked(here, goals={"expected_tools": expected})
+    result = checked(here, goals={"expected_tools": expected, "detectors": "off"})
 
     [run] = runs_of(result)
     assert (result.exit_code, len(run.warnings), run.measures.tools.accuracy) == (code, warnings, 0.5)

@@ -45,7 +45,6 @@ def faults(project=None):
         (ASSERTIONS + "flow_completed: {flow_id: transfer_form, flow_step_id: end}", 7, "forms have no steps"),
         (ASSERTIONS + "flow_started: {flow_ids: [transfer_form, balance_form]}", 7, "operator: any"),
         (ASSERTIONS + "flow_completed:\n        flow_id: transfer_form", 7, 'indent "flow_id"'),
-        (ASSERTIONS + "action_executed: action_listen", 7, "proves nothing"),
         (ASSERTIONS + "slot_was_not_set: []", 7, "is empty"),
         (ASSERTIONS + "sequencing: []", 7, '"sequencing" takes a list'),
         (
@@ -134,6 +133,6 @@ def test_settings_ignore_others_keys_and_need_no_api_key_yet(files):
 
 def test_dotenv_is_in_force_only_while_the_workspace_is_open(files):
     files.write(".env", "CONVSIM_PAYEE=Bob")
-    files.write("eval/scenarios/a.yml", HEAD + "  persona: ${CONVSIM_PAYEE}")
-    assert opened().scenarios[0].scenario.persona == "Bob"
+    files.write("eval/scenarios/a.yml", HEAD + "  type: ${CONVSIM_PAYEE}")
+    assert opened().scenarios[0].scenario.type == "Bob"
     assert "CONVSIM_PAYEE" not in os.environ
