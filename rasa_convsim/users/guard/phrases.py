@@ -20,7 +20,8 @@ SERVICE = re.compile(
         r"(?:how|what) (?:else )?(?:can|may) (?:i|we) (?:help|assist|do for) you",
         r"how (?:can|may) i (?:help|assist)(?: today)?\?",
         r"is there anything else (?:that )?(?:i|we) can (?:help|assist|do for) you",
-        r"i(?:'d|'m| am| would|'ll| will)(?: be)? (?:happy|glad|here) to (?:help|assist)(?: you| with (?:that|your)|[.!])",
+        r"i(?:'d|'m| am| would|'ll| will)(?: be)? (?:happy|glad|here) to (?:help|assist)"
+        r"(?: you| with (?:that|your)|[.!])",
         r"i can (?:certainly )?(?:help|assist) you with",
         r"thank you for (?:contacting|calling|choosing|reaching out to) (?:us|our)",
         r"(?:as|i am|i'm) (?:an ai|a (?:large )?language model|(?:your|a) (?:virtual|helpful|ai) assistant)\b",
