@@ -1,8 +1,8 @@
 """Field types for names that the project must know. A typo in a negative assertion would otherwise pass for ever."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Set
 from dataclasses import dataclass
-from typing import Annotated, Protocol
+from typing import Annotated, Any, Protocol
 
 from pydantic import AfterValidator, ValidationInfo
 
@@ -17,13 +17,17 @@ class Vocabulary(Protocol):
         """Every name of one kind, or None where they cannot be known."""
 
 
-@dataclass(frozen=True)
-class Names(Collection[str]):
+@dataclass(frozen=True, eq=False)
+class Names(Set[str]):
     """The names that a project declares, and the families to which Rasa adds names of its own."""
 
     declared: frozenset[str]
     open_prefixes: tuple[str, ...] = ()
     """An undeclared name that begins so is accepted, unless it looks like a misspelling of a declared one."""
+
+    @classmethod
+    def _from_iterable(cls, names: Iterable[Any]) -> frozenset[Any]:
+        return frozenset(names)
 
     def __contains__(self, name: object) -> bool:
         return name in self.declared or any(
