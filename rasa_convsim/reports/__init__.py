@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rasa_convsim.errors import ConvsimError
 from rasa_convsim.files import write_text
-from rasa_convsim.reports.html import report_page
+from rasa_convsim.reports.html import write_report
 from rasa_convsim.reports.junit import junit_xml
 from rasa_convsim.reports.markdown import summary_markdown
 from rasa_convsim.reports.text import run_text, summary_text
@@ -22,7 +22,7 @@ def write_suite_reports(folder: ResultsFolder, suite: SuiteResult) -> None:
     """Write `summary.txt`, `summary.md` and `report.html`."""
     folder.write(folder.path / "summary.txt", summary_text(suite))
     folder.write(folder.path / "summary.md", summary_markdown(suite))
-    folder.write(folder.report, report_page(folder, suite))
+    write_report(folder, suite)
 
 
 def write_junit(path: Path, suite: SuiteResult) -> None:

@@ -1,0 +1,47 @@
+// Building elements. Strings only ever become text nodes, so nothing that anyone said is read as markup.
+
+/** An element from "tag.class.class", optional attributes, and children. Null and false are left out of both. */
+function el(selector, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const node = document.createElement(tag || "div");
+  node.classList.add(...classes);
+  const attributes = children[0]?.constructor === Object ? children.shift() : {};
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value == null || value === false) continue;
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (name.startsWith("--")) node.style.setProperty(name, value);
+    else node.setAttribute(name, value);
+  }
+  return fill(node, children);
+}
+
+function fill(node, ...children) {
+  node.replaceChildren();
+  for (const child of children.flat(Infinity)) if (child != null && child !== false && child !== "") node.append(child);
+  return node;
+}
+
+/** Someone's own words, which run in their own direction. Nothing, where there are none. */
+const words = (selector, text) => (text ? el(selector, { dir: "auto" }, text) : null);
+
+const number = (value) => value.toLocaleString("en", { maximumFractionDigits: 1 });
+const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const duration = (ms) => (ms < 1000 ? `${Math.round(ms)} ms` : `${number(ms / 1000)} s`);
+const dollars = (cost) => (cost == null ? "price unknown" : `$${cost.toFixed(cost >= 0.1 ? 2 : 4)}`);
+const spaced = (name) => name.replaceAll("_", " ");
+
+/** Only all is 100%, and only none is 0%. */
+function percent(share) {
+  const rounded = Math.round(share * 100);
+  return `${share > 0 && share < 1 ? Math.min(99, Math.max(1, rounded)) : rounded}%`;
+}
+
+function grouped(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return groups;
+}

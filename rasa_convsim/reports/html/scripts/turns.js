@@ -1,0 +1,80 @@
+// One turn: the chat as the customer saw it, and beside it what the assistant did.
+
+const FACT_TONES = { intent: "odd", command: "odd", entity: "odd", flow: "info", slot: "warn", tool: "good" };
+
+/** The start-up is worth a row only where something came of it. */
+const isEventful = (turn) =>
+  turn.user || turn.replies.length || turn.crashes || turn.facts.some((fact) => fact.kind !== "action" || fact.details);
+const turnName = (number) => (number === 0 ? "Start" : `Turn ${number}`);
+
+function userMessage(user, retried) {
+  const notes = [
+    user.button != null && `pressed a button: ${user.text}`,
+    user.purpose !== "other" && user.purpose,
+    user.attempt != null && (retried || user.attempt > 1) && `step ${user.step}, attempt ${user.attempt}`,
+    retried && "retried",
+  ];
+  return el(
+    ".message.user",
+    el(".bubble", { dir: "auto" }, user.button ?? user.text),
+    words(".caption", notes.filter(Boolean).join(" · ")),
+  );
+}
+
+/** Images and other media are named, never fetched. */
+function reply({ text, media = [], buttons = [], source, grounding }, pressed) {
+  const button = ([title, payload]) =>
+    el(`span.choice${title === pressed ? ".pressed" : ""}`, { dir: "auto", title: payload }, title);
+  return el(
+    ".message.bot",
+    words(".bubble", text),
+    media.map(([kind, content]) => el(".bubble.media", el(".caption", kind), el("pre", content))),
+    !text && !media.length && !buttons.length && el(".caption", "an empty message"),
+    buttons.length > 0 && el(".choices", buttons.map(button)),
+    grounding
+      ? el("details.caption", el("summary", `Sources${source ? ` of ${source}` : ""}`), words("pre", grounding))
+      : words(".caption", source),
+  );
+}
+
+function factLine({ kind, text, note, details, failed }) {
+  const line = [el("code", text), note && [" ", words("span.quiet", note)]];
+  const parts = details?.map(([title, content]) => [el(".caption", title), el("pre", content)]);
+  return el(
+    "li.fact",
+    el(`span.kind.${failed ? "bad" : (FACT_TONES[kind] ?? "idle")}`, kind),
+    parts ? el("details", { open: kind === "tool" && failed }, el("summary", line), parts) : el("", line),
+  );
+}
+
+function crashBox({ text, traceback }) {
+  return el(".crash.bad", words("b", text), traceback && el("pre", { tabindex: 0 }, traceback));
+}
+
+/** What the checks and the judge hold against a turn. */
+function remarksOn({ number, crashes = [] }, { failures, warnings, assessment }) {
+  const remark = (look, title, text) => el(`.remark.${look.tone}`, sign(look), el("", words("b", title), words("", text)));
+  const here = (finding) => finding.turn === number && !crashes.some((crash) => crash.text === finding.message);
+  const faults = (assessment?.faults ?? []).filter((fault) => fault.turns.includes(number));
+  return [
+    failures.filter(here).map((each) => remark(OUTCOMES.failed, each.check, each.message)),
+    warnings.filter(here).map((each) => remark(OUTCOMES.error, each.check, each.message)),
+    faults.map((fault) => remark(OUTCOMES.error, `Judge: ${spaced(fault.kind)}`, fault.reason)),
+  ];
+}
+
+function turnBody(turn, details) {
+  const next = details.turns.find((each) => each.number === turn.number + 1)?.user;
+  const retried = turn.user?.attempt != null && next?.step === turn.user.step && next?.attempt > turn.user.attempt;
+  return el(
+    ".turn-body",
+    el(
+      ".chat",
+      turn.user && userMessage(turn.user, retried),
+      turn.replies.map((each) => reply(each, next?.button)),
+      turn.user && !turn.replies.length && el(".caption.silence", "The assistant said nothing."),
+    ),
+    el("ul.facts", turn.facts.map(factLine)),
+    el(".remarks", turn.crashes?.map(crashBox), remarksOn(turn, details)),
+  );
+}
