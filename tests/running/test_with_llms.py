@@ -133,7 +133,7 @@ def test_a_key_from_dotenv_reaches_the_provider_and_no_result(played, provider):
     result = played.run()
 
     assert provider.requests[0]["authorization"] == "Bearer sk-very-private"
-    assert "${LOOPBACK_API_KEY}" in result.scenarios[0].reason
+    assert "no such model for ${" in result.scenarios[0].reason
     written = [path.read_text() for path in (played.root / "eval" / "results").rglob("*") if path.is_file()]
     assert len(written) == 6
     assert not any("sk-very-private" in text for text in written)
