@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from rasa_convsim.errors import UsageError, shown
+from rasa_convsim.gate.coverage import Part, coverage_of, parts_reached, shortfall
 from rasa_convsim.gate.figures import causes, figures
 from rasa_convsim.gate.regressions import compare
 from rasa_convsim.gate.verdicts import Standing, exit_code
@@ -24,7 +26,8 @@ def summarise(
 ) -> SuiteResult:
     """Put the folder's runs to the gate that its manifest, or the one given, describes."""
     manifest = manifest or folder.manifest()
-    attempts, names = _read(folder, manifest)
+    saved = _read(folder, manifest)
+    attempts, names = saved.attempts, saved.names
     standings = _standings(manifest, attempts)
     changes = _changes(manifest, standings)
     before = manifest.baseline.scenarios if manifest.baseline else {}
@@ -44,6 +47,10 @@ def summarise(
         )
         scenarios.append(result)
     code = INTERRUPTED if interrupted else exit_code(scenario.verdict for scenario in scenarios)
+    coverage = coverage_of(manifest.inventory, saved.reached)
+    # Runs that erred, or that belong to another shard, might have reached the rest.
+    if code == 0 and manifest.shard is None and (too_little := shortfall(coverage, manifest.policy.min_coverage)):
+        code, warnings = 1, [*warnings, too_little]
     return SuiteResult(
         passed=code == 0,
         exit_code=code,
@@ -54,6 +61,8 @@ def summarise(
         unjudged_criteria=sum(run.unjudged_criteria for scenario in scenarios for run in scenario.runs),
         warnings=(*manifest.warnings, *warnings),
         wall_clock_s=round(wall_clock_s, 3),
+        coverage=coverage,
+        filtered=manifest.filtered or manifest.shard is not None,
         causes=tuple(causes(scenarios)),
         baseline=manifest.baseline.source if manifest.baseline else None,
         changes=tuple(changes.values()),
@@ -65,19 +74,30 @@ def read_baseline(path: Path) -> Baseline:
     """An earlier suite's results, as counts."""
     folder = ResultsFolder(path.resolve())
     manifest = folder.manifest()
-    tallies = {slug: standing.tally for slug, standing in _standings(manifest, _read(folder, manifest)[0]).items()}
+    tallies = {
+        slug: standing.tally for slug, standing in _standings(manifest, _read(folder, manifest).attempts).items()
+    }
     if not any(tally.counted for tally in tallies.values()):
         raise UsageError(f"{shown(folder.path)} holds no run that passed or failed, so it cannot be a baseline")
     return Baseline(source=shown(folder.path), scenarios=tallies)
 
 
-def _read(folder: ResultsFolder, manifest: Manifest) -> tuple[dict[str, list[RunSummary]], dict[str, str]]:
-    attempts: dict[str, list[RunSummary]] = defaultdict(list)
-    names: dict[str, str] = {}
+@dataclass
+class _Saved:
+    """What is kept of the runs, which are too many to hold whole."""
+
+    attempts: dict[str, list[RunSummary]] = field(default_factory=lambda: defaultdict(list))
+    names: dict[str, str] = field(default_factory=dict)
+    reached: set[Part] = field(default_factory=set)
+
+
+def _read(folder: ResultsFolder, manifest: Manifest) -> _Saved:
+    saved = _Saved()
     for run in folder.runs(manifest):
-        attempts[run.scenario_slug].append(folder.summary_of(run))
-        names[run.scenario_slug] = run.name
-    return attempts, names
+        saved.attempts[run.scenario_slug].append(folder.summary_of(run))
+        saved.names[run.scenario_slug] = run.name
+        saved.reached.update(parts_reached(run.conversation))
+    return saved
 
 
 def _standings(manifest: Manifest, attempts: Mapping[str, list[RunSummary]]) -> dict[str, Standing]:

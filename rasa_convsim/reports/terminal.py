@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from rasa_convsim.conversation import Turn, show_message, show_said
+from rasa_convsim.reports.coverage import coverage_lines
 from rasa_convsim.reports.words import (
     VERDICTS,
     breakdown,
@@ -28,6 +29,7 @@ from rasa_convsim.results import Finding, RunResult, RunSummary, ScenarioResult,
 _COLOURS = {"passed": "green", "failed": "red", "known_failure": "yellow", "no_verdict": "yellow", "skipped": "dim"}
 _TRANSCRIPTS_PER_SCENARIO = 2
 _TURNS_AT_EACH_END = 6
+_NAMES_MISSED = 6
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ def show_suite(console: Console, suite: SuiteResult, repeat: Repeat | None = Non
     lines = [line for scenario in suite.scenarios for line in _troubles(scenario, suite.seed, repeat)]
     width = max(len(scenario.slug) for scenario in suite.scenarios)
     lines += [Text(), *(line for scenario in suite.scenarios for line in _verdict(scenario, width)), Text()]
+    lines += [Text(line, "dim") for line in coverage_lines(suite.coverage, 0 if suite.filtered else _NAMES_MISSED)]
     _show(console, [*lines, *_closing(suite), Text(f"Report: {suite.report_url}")])
 
 

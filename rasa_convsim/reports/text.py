@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from textwrap import indent
 
 from rasa_convsim.conversation import show_message, show_said
+from rasa_convsim.reports.coverage import coverage_lines
 from rasa_convsim.reports.words import (
     VERDICTS,
     breakdown,
@@ -61,7 +62,7 @@ def summary_text(suite: SuiteResult) -> str:
     played = sum(len(each.runs) - each.count("skipped") for each in suite.scenarios)
     lines += ["", f"Total: {passed}/{played} passed", tally(suite), *caveats(suite)]
     lines += [f"Warning: {warning}" for warning in suite.warnings]
-    lines += notable_changes(suite)
+    lines += [*notable_changes(suite), *coverage_lines(suite.coverage)]
     for scenario in (each for each in suite.scenarios if not each.passed):
         lines += ["", f"[{VERDICTS[scenario.verdict]}] {scenario.slug}", indent(scenario_text(scenario), "  ")]
     return harmless("\n".join(lines)) + "\n"

@@ -16,6 +16,7 @@ class Policy(Value):
     offline_only: bool = False
     """`--user offline` was asked for, rather than fallen back on."""
     min_pass_rate: float | None = None
+    min_coverage: float | None = None
     stop_early: bool = False
 
 
@@ -80,6 +81,8 @@ class Manifest(Value):
     """Only some scenarios were asked for, so the absence of others means nothing."""
     scenario_hashes: dict[str, str]
     scenarios: dict[str, ScenarioNotes] = Field(default_factory=dict)
+    inventory: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """The assistant's parts by kind, against which coverage is counted."""
     settings_hash: str
     model: str | None = None
     model_id: str | None = None

@@ -81,6 +81,8 @@ class RunResult(Value):
     timestamp: str
     duration_s: float
     conversation_id: str
+    rasa_inspector_url: str | None = None
+    """The conversation in Rasa's own Inspector, where a server holds it and serves that page."""
     user: Literal["scripted", "offline", "llm", "custom"] | None = None
     outcome: Outcome
     reason: str | None = None

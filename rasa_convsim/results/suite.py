@@ -6,6 +6,7 @@ from pydantic import Field, computed_field
 
 from rasa_convsim.llm import Usage
 from rasa_convsim.results.checks import Finding
+from rasa_convsim.results.coverage import Coverage
 from rasa_convsim.results.run import EndReason, Outcome
 from rasa_convsim.values import Value
 
@@ -111,6 +112,9 @@ class SuiteResult(Value):
     unjudged_criteria: int
     warnings: tuple[str, ...]
     wall_clock_s: float
+    coverage: tuple[Coverage, ...] = ()
+    filtered: bool = False
+    """Only a part of the suite was run."""
     causes: tuple[Cause, ...] = ()
     baseline: str | None = None
     changes: tuple[Change, ...] = ()

@@ -32,6 +32,7 @@ class Options(StageOptions):
     seed: int | None = None
 
     min_pass_rate: PassRate | None = None
+    min_coverage: PassRate | None = None
     stop_early: bool | None = None
     baseline: Path | None = None
 
@@ -39,3 +40,8 @@ class Options(StageOptions):
     results: Path | None = None
     resume: bool = False
     junit: Path | None = None
+
+    @property
+    def filtered(self) -> bool:
+        """Whether only some scenarios are asked for."""
+        return bool(self.scenarios or self.tags or self.last_failed)

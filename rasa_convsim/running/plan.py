@@ -11,6 +11,7 @@ from typing import Any
 from rasa_convsim.assistants import Identity
 from rasa_convsim.errors import shown
 from rasa_convsim.gate import read_baseline
+from rasa_convsim.gate.coverage import inventory
 from rasa_convsim.results import Manifest, Policy, RunId, ScenarioNotes, Shard, timestamp
 from rasa_convsim.running.destination import Destination
 from rasa_convsim.running.options import Options
@@ -49,11 +50,11 @@ class Plan:
     def manifest(self, identity: Identity | None) -> Manifest:
         if identity is None:
             return self.draft
-        steady = getattr(identity, "uses_llm", False) is False
+        steady = identity.uses_llm is False
         learnt = {
             "model": identity.model,
             "model_id": identity.model_id,
-            "code_hash": getattr(identity, "code_hash", None),
+            "code_hash": identity.code_hash,
             "rasa_version": identity.rasa_version,
             "warnings": (*self.draft.warnings, *identity.warnings),
             "scenarios": {
@@ -86,7 +87,8 @@ def make_plan(workspace: Workspace, options: Options) -> Plan:
         policy=_policy(settings, options),
         runs=tuple(run for run in suite if run.slug in own),
         shard=shard,
-        filtered=bool(options.scenarios or options.tags or options.last_failed),
+        filtered=options.filtered,
+        inventory=inventory(workspace.project),
         scenario_hashes={file.slug: _scenario_hash(file) for file in files},
         scenarios={file.slug: _notes(file, stage) for file in files},
         settings_hash=_digest(
@@ -114,6 +116,8 @@ def _policy(settings: Settings, options: Options) -> Policy:
         assertions_only=options.assertions_only,
         offline_only=options.user == "offline",
         min_pass_rate=settings.min_pass_rate,
+        # A project's minimum is meant for its whole suite.
+        min_coverage=options.min_coverage if options.filtered else settings.min_coverage,
         # The exact test assumes that the number of runs was fixed beforehand.
         stop_early=settings.stop_early and options.baseline is None,
     )

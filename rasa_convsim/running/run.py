@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, field, replace
+from functools import partial
 from uuid import uuid4
 
 from rasa_convsim.assistants import Assistant
@@ -82,7 +83,9 @@ async def _play(stage: Stage, assistant: Assistant | None, job: Job, meter: Mete
             stage.venue.prepared(scenario, job.run.slug, job.conversation_id, job.seed) as start,
             Dialogue(assistant, job.conversation_id, start) as dialogue,
         ):
-            played = await stage.cast.play(scenario, dialogue, job.seed, meter)
+            played = await stage.cast.play(
+                scenario, dialogue, job.seed, meter, partial(stage.bench.review, meter=meter)
+            )
             played = replace(played, transcript=dialogue.conversation.turns, events=tuple(dialogue.events))
     except SetupFailure as failure:
         return replace(played, ending=Ending(reason="outage", detail=str(failure)))

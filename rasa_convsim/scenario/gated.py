@@ -40,6 +40,7 @@ class GateSettings(Written):
     workers: Count = 1
     seed: int = 0
     min_pass_rate: PassRate | None = None
+    min_coverage: PassRate | None = None
     stop_early: bool = False
     replace_invalid: NonNegativeInt = 2
     """How often a run whose LLM-played user broke its role is made again."""

@@ -9,6 +9,7 @@ from rasa_convsim.errors import Faults, nearest
 from rasa_convsim.files import read_yaml
 from rasa_convsim.llm import ModelChoice
 from rasa_convsim.scenario.checked import CheckSettings
+from rasa_convsim.scenario.exploring import ExploreSettings
 from rasa_convsim.scenario.gated import GateSettings
 from rasa_convsim.scenario.judged import JudgeSettings
 from rasa_convsim.scenario.playing import UserSettings
@@ -39,7 +40,9 @@ class Evaluation(_Open):
     max_concurrent_llm_calls: Count = 3
 
 
-class Settings(AssistantSettings, UserSettings, CheckSettings, JudgeSettings, ProviderSettings, GateSettings):
+class Settings(
+    AssistantSettings, UserSettings, CheckSettings, JudgeSettings, ProviderSettings, GateSettings, ExploreSettings
+):
     """Our own section. A flag of the same name beats each of these."""
 
     project: Text | None = None

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from rasa_convsim.cli.flags import COUNT, FOLDER, json_flag, junit_flag
+from rasa_convsim.cli.flags import COUNT, FOLDER, RATE, coverage_flag, json_flag, junit_flag
 from rasa_convsim.cli.flags.providers import provider_flags
 from rasa_convsim.cli.flags.target import target_flags
 
@@ -23,7 +23,8 @@ from rasa_convsim.cli.flags.target import target_flags
 @click.option("--workers", type=COUNT, metavar="N", help="Processes that each hold the assistant. [default: 1]")
 @click.option("--seed", type=int, metavar="N", help="The same seed gives the same conversations. [default: 0]")
 @click.option("--strict/--no-strict", default=None, help="Fail weak passes; give no verdict on what was left out.")
-@click.option("--min-pass-rate", type=click.FloatRange(0, 1, min_open=True), metavar="RATE", help="[default: 1]")
+@click.option("--min-pass-rate", type=RATE, metavar="RATE", help="[default: 1]")
+@coverage_flag
 @click.option("--stop-early/--no-stop-early", default=None, help="Make no more runs once a verdict is settled.")
 @click.option("--baseline", type=FOLDER, help="Earlier results; unchanged scenarios then block only if they regress.")
 @click.option("--name", metavar="NAME", help="The name of the results' folder. [default: the time]")

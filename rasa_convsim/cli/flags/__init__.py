@@ -10,10 +10,12 @@ Decorator = Callable[[Any], Any]
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 PATH = click.Path(path_type=Path)
+RATE = click.FloatRange(0, 1, min_open=True)
 COUNT = click.IntRange(min=1)
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON document on stdout, and nothing else.")
 junit_flag = click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Also write JUnit XML here.")
+coverage_flag = click.option("--min-coverage", type=RATE, metavar="RATE", help="Fail if less than this is reached.")
 
 
 def group(*flags: Decorator) -> Decorator:
