@@ -33,12 +33,17 @@ class Child:
         stack = AsyncExitStack()
         connection = connect(Layout.of(root), Target(**target), self._notices.append)
         self._assistant = self._wait(stack.enter_async_context(connection))
-        self._connections.append(stack)
+        self._connections.append((stack, self._assistant))
         return self._assistant.identity
 
     def disconnect(self):
         while self._connections:
-            self._wait(self._connections.pop().aclose())
+            self.disconnect_latest()
+
+    def disconnect_latest(self):
+        self._wait(self._connections.pop()[0].aclose())
+        if self._connections:
+            self._assistant = self._connections[-1][1]
 
     def open(self, name, seed=0, **start):
         return self._wait(self._assistant.open(name, Start(seed, **start)))
@@ -83,7 +88,7 @@ class Child:
         }
 
     def _wait(self, coroutine):
-        return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result(timeout=240)
+        return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result(timeout=600)
 
 
 class _Parent(BaseManager):

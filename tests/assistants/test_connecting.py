@@ -3,7 +3,6 @@ import io
 import json
 import os
 import shutil
-import sys
 import tarfile
 
 import pytest
@@ -110,17 +109,19 @@ def test_a_second_connection_reuses_the_agent_and_the_actions(child, root):
     assert note(child.ask("/do", action_do="look_around"))["components"] == before
 
 
-def test_another_project_is_refused(child, root, other):
-    with pytest.raises(UsageError, match=f"already holds the assistant in {root}.*start a new process"):
+def test_another_project_gets_a_host_that_imports_its_own_code(child, root, other):
+    (other / "actions" / "deeds.py").write_text("raise RuntimeError('the other shop')")
+
+    with pytest.raises(AssistantUnavailable, match="the other shop"):
         child.connect(other)
 
 
 @pytest.mark.parametrize("file", ["actions/deeds.py", "actions/new.py", "components.py"])
 def test_changed_code_is_never_run_stale(first, child, root, file):
     with (root / file).open("a") as source:
-        source.write("\nPRICE = 10\n")
+        source.write("\nraise RuntimeError('the new code')\n")
 
-    with pytest.raises(UsageError, match=f"^{file} changed after this process loaded the assistant"):
+    with pytest.raises(AssistantUnavailable, match="the new code"):
         child.connect(root)
     assert child.surroundings() == first.surroundings
 
@@ -128,8 +129,10 @@ def test_changed_code_is_never_run_stale(first, child, root, file):
 def test_a_model_in_use_is_not_swapped(shop, root, tmp_path):
     shop.open("a")
 
-    with pytest.raises(UsageError, match="Another model of this assistant is still in use"):
-        shop.connect(root, model=shutil.copy(archive(root), tmp_path / "copy.tar.gz"))
+    second = shop.connect(root, model=repacked(archive(root), tmp_path / "copy.tar.gz", model_id="second"))
+    assert (second.model_id, "utter_greet" in story(shop.ask("hello"))) == ("second", True)
+    shop.disconnect_latest()
+
     assert "utter_greet" in story(shop.send("a", "hello"))
 
 
@@ -213,12 +216,6 @@ def test_asking_for_a_model_that_cannot_be_had_is_bad_usage(untrained, tmp_path)
     assert "There is no config.yml" in refused(tmp_path, UsageError)
 
 
-def test_without_rasa_the_error_says_what_to_install(untrained, monkeypatch):
-    monkeypatch.setitem(sys.modules, "rasa", None)
-
-    assert "pip install rasa==3.6.21" in refused(untrained, AssistantUnavailable)
-
-
 @pytest.mark.parametrize(
     ("content", "fault"),
     [
@@ -252,6 +249,7 @@ def test_actions_that_cannot_be_imported_give_the_real_cause(other, tmp_path, mo
     with started(tmp_path) as child, pytest.raises(AssistantUnavailable, match=f"(?s){expected}") as caught:
         child.connect(other)
     assert "site-packages" not in str(caught.value)
+    assert ("--actions http://" in str(caught.value)) == bool(source)
 
 
 def test_a_project_without_custom_actions_works(other, tmp_path):

@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import os
 import sqlite3
+import subprocess
 import sys
 import threading
 import time
@@ -126,6 +128,22 @@ async def spin(tracker):
     SPINNERS.append(threading.current_thread())
     while True:
         pass
+
+
+async def shout(tracker):
+    print('convsim:[0, {"events": []}]', end="")
+    os.write(1, b"\xff\nconvsim:[1, {}]\n")
+    return [SlotSet("note", sys.stdin.read())]
+
+
+async def describe_process(tracker):
+    return [SlotSet("note", {"pid": os.getpid(), "backend": os.environ.get("SHOP_BACKEND")})]
+
+
+async def die(tracker):
+    helper = subprocess.Popen([sys.executable, "-S", "-c", "import time; time.sleep(600)"])
+    print(f"left {helper.pid} behind")
+    os._exit(7)
 
 
 async def dawdle(tracker):
