@@ -1,0 +1,137 @@
+"""Turning a run into a scripted scenario."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from textwrap import fill
+from typing import Literal
+
+from pydantic import NonNegativeInt
+
+from rasa_convsim.api.premises import open_premises
+from rasa_convsim.authoring.original import Original
+from rasa_convsim.authoring.pinning import aims_for, dressed, pin_run
+from rasa_convsim.authoring.shrinking import DEFAULT_BUDGET, Stop
+from rasa_convsim.authoring.writing import require_free, write_scenario
+from rasa_convsim.errors import UsageError, shown
+from rasa_convsim.project import YAML_SUFFIXES, files_under
+from rasa_convsim.reports.words import one_line, plural
+from rasa_convsim.results import Finding, RunResult, read_result
+from rasa_convsim.running import Notice, Progress, Status
+from rasa_convsim.running.judging import Bench
+from rasa_convsim.running.options import StageOptions
+from rasa_convsim.running.stage import Stage
+from rasa_convsim.running.target import TargetOptions
+from rasa_convsim.scenario import Workspace, is_folder_name
+from rasa_convsim.values import Value
+
+Listener = Callable[[Progress], None]
+
+
+class PinOptions(TargetOptions):
+    """The arguments and flags of `rasa-convsim pin`."""
+
+    run: Path
+    out: Path
+    check: str | None = None
+    budget: NonNegativeInt = DEFAULT_BUDGET
+    judge_model: str | None = None
+    assertions_only: bool = False
+
+
+class PinResult(Value):
+    """What was written, and how far it was confirmed."""
+
+    format_version: Literal[1] = 1
+    scenario_file: str
+    run_file: str
+    failures: tuple[Finding, ...]
+    """How the script fails; empty where a passing run was pinned."""
+    left_out: tuple[str, ...]
+    turns_before: int
+    turns: int
+    confirmations: int
+    replays: int
+    """Those spent on shrinking."""
+    stopped: Stop
+    notes: tuple[str, ...]
+
+    def account(self) -> Iterator[str]:
+        """The same in words."""
+        yield f"It keeps {self.turns} of the run's {plural(self.turns_before, 'turn')}."
+        times = f"in {self.confirmations} of {plural(self.confirmations, 'replay')}"
+        if not self.failures:
+            yield f"It passed {times}."
+        else:
+            yield f"It failed {times}:" if self.confirmations else "The run failed on this, which is not confirmed:"
+        yield from (one_line(f"- {each.check}: {each.message}") for each in self.failures)
+        if self.stopped == "budget":
+            yield f"Shrinking stopped at its budget of {plural(self.replays, 'replay')}."
+        if self.left_out:
+            yield one_line(f"The run also failed on {', '.join(self.left_out)}; --check pins one of those.")
+        yield from self.notes
+
+
+def pin(options: PinOptions, *, on_progress: Listener | None = None) -> PinResult:
+    """Do what `rasa-convsim pin` does. Where nothing is written, a `ConvsimError` says why."""
+    return asyncio.run(pin_async(options, on_progress=on_progress))
+
+
+async def pin_async(options: PinOptions, *, on_progress: Listener | None = None) -> PinResult:
+    """`pin`, for callers that already have an event loop."""
+    tell = on_progress or (lambda _: None)
+    source, out = options.run.resolve(), options.out.absolute()
+    original = Original.of(_read_run(source), source)
+    aims = aims_for(original, options.check)
+    with open_premises([source], options.project) as workspace:
+        _check_destination(out, workspace)
+        flags = options.model_dump(include=set(StageOptions.model_fields))
+        stage = Stage.of(workspace, [], StageOptions(**flags))
+        aims = [dressed(aim, original, stage, out.stem) for aim in aims]
+        scenario = aims[0].script.file(stage).scenario
+        judged = [scenario] if aims[0].kind == "judged" else []
+        stage = replace(stage, bench=Bench.of(workspace, judged, StageOptions(**flags), stage.providers))
+        async with stage.venue.connect(lambda line: tell(Status(line))) as assistant:
+            for warning in assistant.identity.warnings:
+                tell(Notice(warning))
+            tell(Status("Replaying"))
+            found = await pin_run(stage, assistant, original, aims, options.budget)
+    script = found.shrunk.value
+    result = PinResult(
+        scenario_file=shown(out),
+        run_file=shown(source),
+        failures=found.failures,
+        left_out=found.left_out,
+        turns_before=len(original.turns),
+        turns=len(script.lines),
+        confirmations=found.confirmations,
+        replays=found.shrunk.tries,
+        stopped=found.shrunk.stopped,
+        notes=found.notes,
+    )
+    write_scenario(out, script.written, _comment(original.run, result))
+    return result
+
+
+def _read_run(path: Path) -> RunResult:
+    if not path.is_file() or path.suffix != ".json" or path.name in ("summary.json", "manifest.json"):
+        raise UsageError(f"{shown(path)} is not a run's JSON; name one such as eval/results/NAME/SLUG/run_1.json")
+    return read_result(path, RunResult)
+
+
+def _check_destination(out: Path, workspace: Workspace) -> None:
+    """A file that `test` would pass over, or that would stop it, is refused before the slow work."""
+    require_free(out)
+    if out.suffix.lower() not in YAML_SUFFIXES or out.stem.endswith("conftest") or not is_folder_name(out.stem):
+        raise UsageError(f'"{out.name}" would not be run as a scenario; give --out a name such as pinned.yml')
+    folder = workspace.eval_folder / "scenarios"
+    others = files_under(folder) if folder.is_dir() and out.resolve().is_relative_to(folder) else []
+    for other in others:
+        if other.suffix.lower() in YAML_SUFFIXES and other.stem.casefold() == out.stem.casefold():
+            raise UsageError(f"{shown(other)} has the same name, and results go by it; choose another")
+
+
+def _comment(run: RunResult, result: PinResult) -> str:
+    origin = f"Pinned from {run.anchor} (seed {run.seed}, {run.timestamp})."
+    return "\n".join(fill(line, 110, subsequent_indent="  ") for line in (origin, *result.account()))

@@ -1,0 +1,109 @@
+"""What makes two conversations show the same fault, and which turns may be its cause. All pure."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
+
+from rasa_convsim.checks import Assertion
+from rasa_convsim.checks.assertion import AllOf, Occurrence
+from rasa_convsim.checks.flows import FlowCancelled, FlowCompleted
+from rasa_convsim.checks.messages import BotUttered
+from rasa_convsim.checks.sequencing import Sequencing
+from rasa_convsim.checks.slots import SlotIs, SlotWasSet
+from rasa_convsim.conversation import Conversation, Crash, Fact, FlowChanged, Said, SessionChanged, SlotSet, Turn
+
+_ASIDES = ("digresses", "repeats")
+_WISHES = ("corrects", "cancels")
+
+
+def trace(turn: Turn) -> tuple[object, ...]:
+    """What the assistant did in a turn, apart from its wording."""
+    intent = turn.understood.intent if turn.understood else None
+    return intent, tuple(map(_mark, turn.facts)), tuple(map(crash_mark, turn.crashes)), turn.question
+
+
+def _mark(fact: Fact) -> tuple[object, ...]:
+    if isinstance(fact, Said):
+        return fact.kind, fact.response
+    if isinstance(fact, FlowChanged):
+        return fact.flow, fact.change
+    return fact.kind, fact.change if isinstance(fact, SessionChanged) else fact.name
+
+
+def crash_mark(crash: Crash) -> tuple[str, ...]:
+    """A crash without the ids, times and addresses in its message."""
+    return crash.action, crash.kind, re.sub(r"[\w-]*\d[\w-]*", "#", crash.error)
+
+
+def same_state(one: Turn, other: Turn, volatile: Collection[str]) -> bool:
+    """Whether two turns end with the same question open and the same values held."""
+    names = {*one.slots, *other.slots} - set(volatile)
+    return one.question == other.question and all(one.slots.get(name) == other.slots.get(name) for name in names)
+
+
+def volatile_slots(one: Sequence[Turn], other: Sequence[Turn]) -> set[str]:
+    """The slots that differ between two plays of the same turns, such as a reference number."""
+    pairs = zip(one, other, strict=False)
+    return {name for a, b in pairs for name in {*a.slots, *b.slots} if a.slots.get(name) != b.slots.get(name)}
+
+
+def asides(transcript: Sequence[Turn]) -> set[int]:
+    """The turns that are known to be digressions or repeats."""
+    return {turn.number for turn in transcript if turn.user and turn.user.purpose in _ASIDES}
+
+
+def possible_causes(transcript: Sequence[Turn]) -> set[int]:
+    """The turns that may be why what happened in the last one is forbidden.
+
+    A cancellation that was ignored leaves no mark, so dropping it would keep the evidence and lose the cause.
+    """
+    in_task = set()
+    for before, turn in reversed(list(pairwise(transcript))):
+        if before.question is None:
+            break
+        in_task.add(turn.number)
+    return (in_task | {turn.number for turn in transcript if _may_be_unheard(turn)}) - asides(transcript)
+
+
+def _may_be_unheard(turn: Turn) -> bool:
+    if turn.user is None:
+        return False
+    writes = [fact for fact in turn.facts if isinstance(fact, SlotSet)]
+    told_in_vain = bool(turn.understood and turn.understood.entities and not writes)
+    overruled = any(fact.overruled is not None for fact in writes)
+    return turn.user.purpose in _WISHES or told_in_vain or overruled or not turn.replies
+
+
+def leaves(assertion: Assertion) -> Iterator[Assertion]:
+    """The single things that an assertion asks for."""
+    inner: Sequence[Assertion] = assertion.parts
+    if isinstance(assertion, Sequencing | AllOf):
+        inner = assertion.steps if isinstance(assertion, Sequencing) else assertion.items
+    if not inner:
+        yield assertion
+    for each in inner:
+        yield from leaves(each)
+
+
+def needs_no_aside(assertion: Assertion, transcript: Sequence[Turn]) -> bool:
+    """Whether all that it asks for happened, or nearly, in the other turns. If not, an aside may be its subject."""
+    aside = asides(transcript)
+    rest = Conversation(tuple(turn for turn in transcript if turn.number not in aside))
+    return all(_is_near(leaf, rest) for leaf in leaves(assertion))
+
+
+def _is_near(leaf: Assertion, conversation: Conversation) -> bool:
+    if isinstance(leaf, Occurrence) and any(leaf.found(conversation)):
+        return True
+    if isinstance(leaf, SlotWasSet | SlotIs):
+        asked = (turn.question.slot for turn in conversation.turns if turn.question)
+        return bool(leaf.writes(conversation)) or leaf.name in asked
+    if isinstance(leaf, FlowCompleted | FlowCancelled):
+        return any(fact.flow == leaf.flow_id for _, fact in conversation.facts(FlowChanged))
+    if isinstance(leaf, BotUttered) and (sought := _words(leaf.text or leaf.text_contains or leaf.text_matches)):
+        return any(sought <= _words(said.text) for _, said in conversation.facts(Said))
+    return False
+
+
+def _words(text: str | None) -> set[str]:
+    return set(re.findall(r"[^\W\d]{3,}", text or ""))

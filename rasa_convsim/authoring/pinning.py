@@ -1,0 +1,216 @@
+"""From a run to a short script that is shown to fail as the run did."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from rasa_convsim.assistants import Assistant
+from rasa_convsim.authoring.aims import Aim, aims_at, as_it_is, first_fault
+from rasa_convsim.authoring.evidence import crash_mark, same_state, trace, volatile_slots
+from rasa_convsim.authoring.original import Original
+from rasa_convsim.authoring.replaying import Script, replay, shrink_script
+from rasa_convsim.authoring.shrinking import DEFAULT_BUDGET, Shrunk
+from rasa_convsim.errors import ConvsimError, UsageError, suggestion
+from rasa_convsim.results import Finding, RunId, RunResult
+from rasa_convsim.running.judging import Bench
+from rasa_convsim.running.stage import Stage
+
+CONFIRMATIONS = 10
+
+_NOT_THE_ASSISTANT = {
+    "error": "ended in an error",
+    "invalid": "is invalid, since the simulated user broke its role",
+    "skipped": "was skipped",
+}
+_NEEDS_A_JUDGE = "Its judged checks need a judge (evaluation.llm), and none was asked to confirm them."
+
+
+class NotPinned(ConvsimError):
+    """No script could be shown to do what the run did; nothing was written."""
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A script that is ready to be written."""
+
+    shrunk: Shrunk[Script]
+    failures: tuple[Finding, ...]
+    """How it fails; empty for a passing run."""
+    left_out: tuple[str, ...]
+    """The run's other failures."""
+    confirmations: int
+    """In how many replays it did what the run did."""
+    notes: tuple[str, ...]
+
+
+def aims_for(original: Original, check: str | None = None) -> list[Aim]:
+    """The scripts worth trying, or the error that says why the run cannot be pinned. No assistant is needed."""
+    run = original.run
+    if run.outcome in _NOT_THE_ASSISTANT:
+        raise UsageError(f"this run {_NOT_THE_ASSISTANT[run.outcome]}, so there is nothing to pin: {run.reason}")
+    failures = [each for each in run.failures if each.check != "no checks"]
+    if check is not None:
+        known = [each.check for each in failures]
+        if not (failures := [each for each in failures if check in (each.check, each.key)]):
+            raise UsageError(f'the run has no failure "{check}"; {suggestion(check, known)}')
+    if not failures:
+        if not original.turns:
+            raise UsageError("the user said nothing in this run, so there is nothing to pin")
+        return list(_with_and_without_rewordings(original, as_it_is(original)))
+    found = aims_at(original, first_fault(original, failures), failures)
+    if aims := [each for aim in found for each in _with_and_without_rewordings(original, aim)]:
+        return aims
+    raise NotPinned(
+        f"no script can fail as this run did ({failures[0].check}: {failures[0].message}), and it shows no loop or "
+        "repeated question to pin instead. If the conversation was only long, allow it more turns. Nothing was written"
+    )
+
+
+def _with_and_without_rewordings(original: Original, aim: Aim) -> Iterator[Aim]:
+    """A wording that was given up on is best left out, but the assistant heard it, and it may matter."""
+    reworded = {turn.number for turn in original.turns if original.was_reworded(turn)}
+    lines = aim.script.lines
+    rest = tuple(line for line in lines if line.turn not in reworded or line is lines[-1])
+    if rest != lines:
+        yield replace(aim, script=replace(aim.script, lines=rest))
+    yield aim
+
+
+def dressed(aim: Aim, original: Original, stage: Stage, slug: str) -> Aim:
+    """With the run's name, tags and setup, and the detectors that its scenario had turned down."""
+    scenario = original.scenario
+    head = {
+        "name": f"{scenario.name} (pinned)",
+        "type": scenario.type,
+        "tags": list(dict.fromkeys([*scenario.tags, "pinned"])),
+        "setup": original.setup(stage.venue.stubs),
+    }
+    goals = dict(aim.script.goals)
+    if aim.kind != "pass":
+        milder = {name: level for name, level in scenario.goals.detectors if level in ("warn", "off")}
+        goals["detectors"] = {**milder, **goals.get("detectors", {})}
+    return replace(aim, script=replace(aim.script, head=head, goals=goals, slug=slug))
+
+
+async def pin_run(
+    stage: Stage, assistant: Assistant, original: Original, aims: Sequence[Aim], budget: int = DEFAULT_BUDGET
+) -> Pin:
+    """Confirm, shrink and confirm again the first of the `dressed` aims whose fault returns; or raise `NotPinned`."""
+    if stage.bench.judge is None:
+        stage = replace(stage, bench=Bench(None))
+    weak = any(check.weak and check.label == each.check for check in original.run.checks for each in aims[0].covers)
+    stage = replace(stage, strict=weak)
+    for aim in aims:
+        trial = _Trial(stage, assistant, original, aim)
+        first = await trial.play(aim.script, original.run.seed)
+        if trial.returns(aim.script, first):
+            return await trial.finish(first, budget)
+    raise NotPinned(f"{_disappointment(aim, first)}. Nothing was written")
+
+
+@dataclass(frozen=True)
+class _Trial:
+    stage: Stage
+    assistant: Assistant
+    original: Original
+    aim: Aim
+
+    @property
+    def unjudged(self) -> bool:
+        return self.aim.kind == "judged" and self.stage.bench.judge is None
+
+    async def play(self, script: Script, seed: int) -> RunResult:
+        if self.stage.obstacle(script.file(self.stage).scenario):
+            # With only criteria and no judge it would be skipped, and its replies are still wanted.
+            script = replace(script, goals={"assertions": [{"within_turns": len(script.lines)}]})
+        run = await replay(self.stage, self.assistant, script, seed)
+        if run.outcome == "error":
+            raise NotPinned(f"a replay ended in an error, which says nothing of the fault: {run.reason}")
+        return run
+
+    def faults(self, run: RunResult) -> list[Finding]:
+        """Those of a replay's failures that are the one sought."""
+        aim = self.aim
+        if aim.kind == "crash":
+            sought = crash_mark(self.original.run.transcript[aim.covers[0].turn or 0].crashes[0])
+            again = any(crash_mark(crash) == sought for turn in run.transcript for crash in turn.crashes)
+            return [each for each in run.failures if again and each.check == aim.covers[0].check]
+        if aim.kind == "detector":
+            return [each for each in run.failures if each.check == aim.detector]
+        if aim.kind == "judged":
+            return [each for each in run.failures if each.check in {cover.check for cover in aim.covers}]
+        own = {check.label for check in run.checks if check.kind in ("assertion", "expected_tool")}
+        crashed = run.ending.reason == "crash" and self.original.run.ending.reason != "crash"
+        return [] if crashed else [each for each in run.failures if each.check in {*own, "steps"}]
+
+    def returns(self, script: Script, run: RunResult) -> bool:
+        """Whether a replay ends as the run did."""
+        if self.aim.kind == "pass":
+            return run.outcome == "passed"
+        if self.unjudged:
+            was = [trace(self.original.run.transcript[line.turn]) for line in script.lines]
+            return was == [trace(turn) for turn in run.transcript[1:]]
+        faults = self.faults(run)
+        if self.aim.kind in ("violation", "detector"):
+            # The same words in an earlier turn are another fault, or none.
+            return any(each.turn in (0, None, len(script.lines)) for each in faults)
+        return bool(faults)
+
+    def same_fault(self, first: RunResult) -> Callable[[Script, RunResult], bool]:
+        """Whether a shorter script fails the same checks on the same evidence as the first replay."""
+        places = {line.turn: index for index, line in enumerate(self.aim.script.lines, 1)}
+        was = [self.original.run.transcript[0], *(turn for turn in self.original.turns if turn.number in places)]
+        volatile = volatile_slots(was, first.transcript)
+        sought = {each.check for each in self.faults(first)}
+
+        def same(script: Script, run: RunResult) -> bool:
+            if run.conversation.last_turn != len(script.lines) or not self.returns(script, run):
+                return False
+            pairs = [(index, places[line.turn]) for index, line in enumerate(script.lines, 1)]
+            # What is missing is missing from every turn, so for an unmet check they are all evidence.
+            return sought == {each.check for each in self.faults(run)} and all(
+                old < len(first.transcript)
+                and trace(run.transcript[new]) == trace(first.transcript[old])
+                and same_state(run.transcript[new - 1], first.transcript[old - 1], volatile)
+                for new, old in (pairs if self.aim.kind == "unmet" else pairs[-1:])
+            )
+
+        return same
+
+    async def finish(self, first: RunResult, budget: int) -> Pin:
+        aim, run = self.aim, self.original.run
+        shrunk = await shrink_script(self.stage, self.assistant, aim.script, run.seed, self.same_fault(first), budget)
+        notes = list(aim.notes)
+        if aim.kind == "judged":
+            confirmations, failures = (0, list(aim.covers)) if self.unjudged else (1, self.faults(first))
+            notes.append(_NEEDS_A_JUDGE if self.unjudged else "It needs a judge, which was asked once.")
+        else:
+            shrunk, last = await self._steady(shrunk)
+            confirmations, failures = CONFIRMATIONS, [] if aim.kind == "pass" else self.faults(last)
+            if any(part.needs_judge for part in shrunk.value.file(self.stage).scenario.checked_parts):
+                notes.append(_NEEDS_A_JUDGE)
+        left_out = [each.check for each in run.failures if each not in aim.covers and each.check != "no checks"]
+        return Pin(shrunk, tuple(failures), tuple(dict.fromkeys(left_out)), confirmations, tuple(notes))
+
+    async def _steady(self, shrunk: Shrunk[Script]) -> tuple[Shrunk[Script], RunResult]:
+        """The script, once it has done the same under the very seeds that `test` will give it."""
+        suite_seed = self.stage.venue.workspace.conftest.convsim.seed
+        seeds = [RunId(slug=shrunk.value.slug, index=index + 1).seed(suite_seed) for index in range(CONFIRMATIONS)]
+        for script in [shrunk.value, *([self.aim.script] if shrunk.value != self.aim.script else [])]:
+            runs = [await self.play(script, seed) for seed in seeds]
+            if (alike := sum(self.returns(script, run) for run in runs)) == len(runs):
+                return replace(shrunk, value=script), runs[0]
+        raise NotPinned(
+            f"the script {'passed' if self.aim.kind == 'pass' else 'failed'} in only {alike} of {CONFIRMATIONS} "
+            "replays, so it would not be a test to rely on. If a check goes by a response's wording, which varies, "
+            'check its "utter_name" instead. Nothing was written'
+        )
+
+
+def _disappointment(aim: Aim, replayed: RunResult) -> str:
+    other = next((each for each in replayed.failures if each.check != "no checks"), None)
+    instead = f"failed on {other.check}: {other.message}" if other else "passed"
+    if aim.kind == "pass":
+        return f"the run passed, but its replay {instead}"
+    if aim.kind == "judged" and not replayed.usage.llm_calls:
+        instead = "did not go like the run that was judged"
+    return f"the fault did not return ({aim.covers[0].check}): the replay {instead}"

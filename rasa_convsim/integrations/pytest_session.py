@@ -1,0 +1,141 @@
+"""What one pytest process keeps from test to test: its options, an event loop and the assistant."""
+
+import asyncio
+import hashlib
+import tempfile
+import threading
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, ExitStack, asynccontextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from filelock import FileLock
+from pydantic import ValidationError
+
+from rasa_convsim.api.suites import _run_plan
+from rasa_convsim.assistants import Assistant, Target
+from rasa_convsim.assistants.driver import Driver
+from rasa_convsim.assistants.models import newest_model
+from rasa_convsim.errors import AssistantUnavailable, UsageError
+from rasa_convsim.files.document import explain
+from rasa_convsim.results import SuiteResult
+from rasa_convsim.running import Options, make_plan
+from rasa_convsim.running.target import Venue
+from rasa_convsim.scenario import open_workspace
+
+T = TypeVar("T")
+
+_IN_ITS_PLACE = {
+    "scenarios": "name files to pytest",
+    "tags": "use -k",
+    "last_failed": "use --lf",
+    "resume": "use --lf",
+    "shard": "use -n",
+    "workers": "use -n",
+    "junit": "use --junitxml",
+    "name": 'set "results"',
+    "train": "train before pytest starts",
+    "baseline": "its false alarms are controlled over a whole suite, so use `rasa-convsim test`",
+    "max_cost": "each scenario would get the whole amount, so use `rasa-convsim test`",
+}
+
+
+def read_options(pairs: Sequence[str], folder: Path) -> Options:
+    """`test`'s flags from `NAME=VALUE` pairs, the last of which wins. Paths are taken from the folder."""
+    given = {}
+    for pair in pairs:
+        name, equals, value = (part.strip() for part in pair.partition("="))
+        name = name.lstrip("-").replace("-", "_")
+        if name in _IN_ITS_PLACE:
+            raise UsageError(f'"{name}" does not apply under pytest; {_IN_ITS_PLACE[name]}')
+        given[name] = value if equals else "true"
+    try:
+        options = Options.model_validate(given)
+    except ValidationError as error:
+        raise UsageError(explain(error.errors()[0])) from None
+    paths = {name: folder / value for name, value in options if isinstance(value, Path) and name != "rasa_python"}
+    return options.model_copy(update=paths)
+
+
+class Worker:
+    """Runs our coroutines on a thread of its own, so that tests may be plain or async."""
+
+    def __init__(self, options: Options, label: str) -> None:
+        """`label` names the folder that holds this pytest run's results."""
+        self.options = options
+        self._label = label
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="convsim-pytest", daemon=True)
+        self._thread.start()
+        self._connections = AsyncExitStack()
+        self._kept: list[tuple[tuple[Path, Target], Assistant | AssistantUnavailable]] = []
+
+    def wait(self, work: Coroutine[Any, Any, T]) -> T:
+        """The coroutine's result; Ctrl-C stops it."""
+        future = asyncio.run_coroutine_threadsafe(work, self._loop)
+        try:
+            return future.result()
+        finally:
+            future.cancel()
+
+    def close(self) -> None:
+        self.wait(self._wind_up())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    async def _wind_up(self) -> None:
+        if interrupted := asyncio.all_tasks() - {asyncio.current_task()}:
+            await asyncio.wait(interrupted, timeout=5)
+        await self._connections.aclose()
+
+    def run_scenario(self, path: Path) -> SuiteResult:
+        """What `rasa-convsim test PATH` gives."""
+        with open_workspace([path], self.options.project) as workspace:
+            parent = (self.options.results or workspace.eval_folder / "results") / self._label
+            name = None if (parent / path.stem).exists() else path.stem
+            plan = make_plan(workspace, self.options.model_copy(update={"results": parent, "name": name}))
+            venue = _SharedVenue(**vars(plan.stage.venue), worker=self)
+            return self.wait(_run_plan(replace(plan, stage=replace(plan.stage, venue=venue)), lambda _: None))
+
+    @asynccontextmanager
+    async def assistant(self, venue: Venue) -> AsyncIterator[Assistant]:
+        """The venue's assistant, which is loaded, or fails to load, once."""
+        key = venue.workspace.project.layout.root, venue.target
+        kept = next((each for known, each in self._kept if known == key), None)
+        if isinstance(kept, AssistantUnavailable):
+            raise kept
+        async with AsyncExitStack() as stack:
+            try:
+                assistant = kept or await _connect(venue, stack)
+            except AssistantUnavailable as error:
+                self._kept.append((key, error))
+                raise
+            # In this process it stays loaded anyway, and while connected it holds the current folder and the logs.
+            if kept is None and not _is_in_process(assistant):
+                self._connections.push_async_exit(stack.pop_all())
+                self._kept.append((key, assistant))
+            yield assistant
+
+
+@dataclass(frozen=True)
+class _SharedVenue(Venue):
+    worker: Worker
+
+    def connect(self, notify: Callable[[str], None]) -> AbstractAsyncContextManager[Assistant]:
+        return self.worker.assistant(self)
+
+
+async def _connect(venue: Venue, stack: AsyncExitStack) -> Assistant:
+    models = venue.workspace.project.layout.root / "models"
+    with ExitStack() as lock:
+        if not (venue.target.server or venue.target.model or newest_model(models)):
+            # One of pytest-xdist's workers trains, and the others find its model.
+            name = hashlib.sha256(bytes(models)).hexdigest()[:16]
+            lock.enter_context(FileLock(Path(tempfile.gettempdir()) / f"rasa-convsim-{name}.lock"))
+        return await stack.enter_async_context(Venue.connect(venue, lambda _: None))
+
+
+def _is_in_process(assistant: Assistant) -> bool:
+    return isinstance(getattr(getattr(assistant, "submit", None), "__self__", None), Driver)
