@@ -92,7 +92,11 @@ class _ServedAssistant:
     async def _start_once(self, talk: _Talk, metadata: Mapping[str, Any]) -> None:
         # As a first message, `/session_start` would run the start action twice; any other way in gives it no metadata.
         # So the tracker is given an empty session, which keeps Rasa from starting one, and the action is run by name.
-        empty = [{"event": "action", "name": "action_session_start"}, {"event": "session_started"}]
+        empty = [
+            {"event": "action", "name": "action_session_start"},
+            {"event": "session_started"},
+            {"event": "action", "name": "action_listen"},
+        ]
         slots = {"session_started_metadata": dict(metadata)} if metadata else {}
         state = await self._append(talk, [*empty, *_slot_events(slots)])
         talk.cursor.advance(_events_of(state)[: len(empty)])
