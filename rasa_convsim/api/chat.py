@@ -1,0 +1,126 @@
+"""Talking to the assistant oneself, and keeping the conversation."""
+
+import asyncio
+from contextlib import suppress
+from pathlib import Path
+from typing import Protocol
+from uuid import uuid4
+
+from rasa_convsim.authoring.importing.past import Past
+from rasa_convsim.authoring.importing.personal import StandIns
+from rasa_convsim.authoring.importing.retelling import retell
+from rasa_convsim.authoring.importing.saving import Imported, save, slugs_in
+from rasa_convsim.authoring.writing import free_path, require_free
+from rasa_convsim.conversation import Message, Turn
+from rasa_convsim.errors import AssistantUnavailable, UsageError, shown
+from rasa_convsim.project import YAML_SUFFIXES
+from rasa_convsim.results import Secrets
+from rasa_convsim.running.dialogue import Dialogue
+from rasa_convsim.running.target import SetupFailure, TargetOptions, Venue
+from rasa_convsim.scenario import Scenario, Workspace
+from rasa_convsim.scenario.workspace import open_premises
+from rasa_convsim.users import Seen, typed_or_pressed
+
+
+class ChatOptions(TargetOptions):
+    """The arguments of `rasa-convsim chat`."""
+
+    out: Path | None = None
+    """By default a file in `eval/scenarios`, named after the conversation."""
+    simulate: bool = False
+    keep_personal_data: bool = False
+
+
+class Person(Protocol):
+    """Whoever is at the keyboard."""
+
+    def notify(self, line: str) -> None:
+        """Show news that is no part of the conversation."""
+
+    def show(self, turn: Turn) -> None:
+        """Show the assistant's side of a turn."""
+
+    def ask(self) -> str:
+        """The next line; an empty one ends the conversation."""
+
+
+def chat(options: ChatOptions, person: Person) -> Imported:
+    """Hold one conversation and save it, even if Ctrl-C ends it."""
+    with open_premises([options.out] if options.out else [], options.project) as workspace:
+        out = options.out and _checked(options.out.absolute(), workspace)
+        talk = _Talk(Venue.of(workspace, options), person)
+        with suppress(KeyboardInterrupt):
+            asyncio.run(talk.hold(out.stem if out else "chat"))
+        return _keep(talk, out, workspace, options)
+
+
+class _Talk:
+    def __init__(self, venue: Venue, person: Person) -> None:
+        self._venue = venue
+        self._person = person
+        self.dialogue: Dialogue | None = None
+        self.trouble: str | None = None
+
+    async def hold(self, slug: str) -> None:
+        blank, sender = Scenario(name=slug, simulation_context="A person at the keyboard"), f"chat-{uuid4()}"
+        async with self._venue.connect(self._person.notify) as assistant:
+            for warning in assistant.identity.warnings:
+                self._person.notify(warning)
+            try:
+                async with (
+                    self._venue.prepared(blank, slug, sender, 0) as start,
+                    Dialogue(assistant, sender, start) as live,
+                ):
+                    self.dialogue = live
+                    await self._converse(live)
+            except SetupFailure as failure:
+                self.trouble = str(failure)
+
+    async def _converse(self, dialogue: Dialogue) -> None:
+        self._person.show(dialogue.conversation.turns[-1])
+        while dialogue.ending is None and (line := self._person.ask().strip()):
+            self._person.show(await dialogue.say(_message(line, dialogue.seen[-1])))
+        if dialogue.ending and dialogue.ending.reason == "outage":
+            self.trouble = dialogue.ending.detail
+
+
+def _message(line: str, seen: Seen) -> Message:
+    """A button's number presses it; a backslash before the number sends the number."""
+    numbered = {str(number): button for number, button in enumerate(seen.buttons, 1)}
+    if button := numbered.get(line):
+        return Message(text=button.payload or button.title, button=button.title)
+    return typed_or_pressed(line[1:] if line[0] == "\\" and line[1:].isdigit() else line, seen)
+
+
+def _checked(out: Path, workspace: Workspace) -> Path:
+    """All that could keep the conversation from being saved is better known before it is held."""
+    require_free(out)
+    if out.suffix.lower() not in YAML_SUFFIXES or out.stem.endswith("conftest"):
+        raise UsageError(f'--out names a scenario file, such as "{out.with_name("my_case.yml").name}"')
+    if out.stem.casefold() in map(str.casefold, slugs_in(workspace)):
+        raise UsageError(f'the suite has a scenario "{out.stem}" already, and results go by it; choose another name')
+    if not next(folder for folder in out.parents if folder.exists()).is_dir():
+        raise UsageError(f"cannot write {shown(out)}: part of that path is a file")
+    return out
+
+
+def _keep(talk: _Talk, out: Path | None, workspace: Workspace, options: ChatOptions) -> Imported:
+    secrets = Secrets(workspace.conftest.model_dump(), options.model_dump())
+    turns = tuple(map(secrets.hidden_in, talk.dialogue.evidence.turns)) if talk.dialogue else ()
+    trouble = talk.trouble and secrets.hidden(talk.trouble)
+    if len(turns) < 2:
+        if trouble:
+            raise AssistantUnavailable(f"{trouble}\nNothing was saved.")
+        raise UsageError("nothing was said, so nothing was saved")
+    project = workspace.project if workspace.project.vocabulary else None
+    stand_ins = None if options.keep_personal_data else StandIns()
+    [draft] = retell(Past(Path("a chat"), 1, "", turns), project, stand_ins, simulate=options.simulate).drafts
+    if out is None or out.exists():
+        folder, name = (out.parent, out.stem) if out else (workspace.eval_folder / "scenarios", draft.scenario["name"])
+        out = free_path(folder, name, slugs_in(workspace))
+    return Imported(
+        scenarios=save({out: draft}, project),
+        left_out=(f"what came after turn {len(turns) - 1} was left out: {trouble}",) if trouble else (),
+        replaced=stand_ins.counts if stand_ins else {},
+        names_checked=project is not None,
+    )

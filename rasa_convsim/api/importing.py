@@ -1,0 +1,124 @@
+"""Importing tests and conversations."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from rasa_convsim.authoring.importing.behaviours import read_behaviours
+from rasa_convsim.authoring.importing.drafts import Draft, Reading
+from rasa_convsim.authoring.importing.exports import Saved, read_export
+from rasa_convsim.authoring.importing.fetching import fetch
+from rasa_convsim.authoring.importing.formats import format_of, read_rasa_tests, sources_in
+from rasa_convsim.authoring.importing.past import Past
+from rasa_convsim.authoring.importing.personal import StandIns
+from rasa_convsim.authoring.importing.retelling import retell
+from rasa_convsim.authoring.importing.saving import Imported, save, slugs_in
+from rasa_convsim.authoring.writing import free_path
+from rasa_convsim.errors import Faults, UsageError, shown
+from rasa_convsim.project import Project
+from rasa_convsim.running.environments import TargetOptions, chosen_environment, target_of
+from rasa_convsim.scenario import Workspace
+from rasa_convsim.scenario.workspace import open_premises
+from rasa_convsim.values import Many, Written
+
+
+class ImportOptions(Written):
+    """The arguments of `rasa-convsim import`."""
+
+    files: Many[Path] = ()
+    out: Path | None = None
+    """By default `eval/scenarios`."""
+    project: Path | None = None
+    simulate: bool = False
+    keep_personal_data: bool = False
+    conversations: Many[str] = ()
+    """Ids on the server that `url` or `env` names."""
+    url: str | None = None
+    env: str | None = None
+    token: str | None = None
+    jwt: str | None = None
+    jwt_secret: str | None = None
+
+
+def import_scenarios(options: ImportOptions) -> Imported:
+    """Do what `rasa-convsim import` does, and print nothing. Bad input raises `UsageError`, and nothing is written."""
+    return asyncio.run(import_scenarios_async(options))
+
+
+async def import_scenarios_async(options: ImportOptions) -> Imported:
+    """`import_scenarios`, for callers that already have an event loop."""
+    if not options.files and not options.conversations:
+        raise UsageError("name the files to import, or give --conversation and --url")
+    with open_premises([options.out] if options.out else [], options.project) as workspace:
+        if options.project:
+            workspace.project.require()
+        reader = _Reader(workspace.project if workspace.project.vocabulary else None, options)
+        reader.read(await _fetched(workspace, options))
+        if not reader.drafts:
+            raise UsageError("\n".join(["there is nothing to import", *reader.left_out]))
+        written = save(_placed(reader.drafts, options.out, workspace), reader.project)
+    return Imported(
+        scenarios=written,
+        left_out=tuple(reader.left_out),
+        replaced=reader.stand_ins.counts if reader.stand_ins else {},
+        names_checked=reader.project is not None,
+    )
+
+
+class _Reader:
+    def __init__(self, project: Project | None, options: ImportOptions) -> None:
+        self._options = options
+        self.project = project
+        self.stand_ins = None if options.keep_personal_data else StandIns()
+        self.drafts: list[Draft] = []
+        self.left_out: list[str] = []
+
+    def read(self, fetched: Sequence[Saved]) -> None:
+        """Read everything, or raise the faults of all files."""
+        sources, others = sources_in(self._options.files)
+        self.left_out += [f"{shown(path)}: holds no tests or conversations" for path in others]
+        faults = Faults()
+        for path in sources:
+            with faults.gathering():
+                self._read(path)
+        self._retell(fetched)
+        for draft in self.drafts if faults.found else ():
+            with faults.gathering():
+                draft.validate(self.project)
+        faults.raise_any()
+
+    def _read(self, path: Path) -> None:
+        if (kind := format_of(path)) == "json":
+            self._retell(read_export(path))
+            return
+        self._take(path, read_behaviours(path) if kind == "table" else read_rasa_tests(path, self.project))
+        if kind == "yaml" and self._options.simulate:
+            self.left_out.append(f"{shown(path)}: --simulate applies to conversations only, so its tests are scripts")
+
+    def _retell(self, conversations: Sequence[Saved]) -> None:
+        for saved in conversations:
+            self._take(
+                saved.source, retell(Past.of(saved), self.project, self.stand_ins, simulate=self._options.simulate)
+            )
+
+    def _take(self, path: Path, reading: Reading) -> None:
+        self.drafts += reading.drafts
+        self.left_out += [f"{shown(path)}: {note}" for note in reading.left_out]
+
+
+async def _fetched(workspace: Workspace, options: ImportOptions) -> list[Saved]:
+    flags = TargetOptions(**options.model_dump(include={"url", "env", "token", "jwt", "jwt_secret"}))
+    target = target_of(chosen_environment(workspace.conftest.convsim, options.env), flags, workspace.root)
+    if bool(target.server) != bool(options.conversations):
+        raise UsageError("--conversation and a server (--url, or --env with a url) go together; give both or neither")
+    return await fetch(target.server, options.conversations, target.turn_timeout) if target.server else []
+
+
+def _placed(drafts: Sequence[Draft], out: Path | None, workspace: Workspace) -> dict[Path, Draft]:
+    folder = (out or workspace.eval_folder / "scenarios").resolve()
+    taken, placed = slugs_in(workspace), {}
+    for draft in drafts:
+        path = free_path(folder, draft.scenario["name"], taken)
+        taken.add(path.stem)
+        placed[path] = draft
+    return placed

@@ -1,0 +1,89 @@
+"""A past conversation as a script, or as a simulated customer with the same goal."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from rasa_convsim.authoring.importing.customers import customer_of
+from rasa_convsim.authoring.importing.drafts import Check, Draft, Reading, present, quoted, title
+from rasa_convsim.authoring.importing.expectations import checks_of, settled
+from rasa_convsim.authoring.importing.past import Past, Sieve, flows_in, text_of, until_expiry
+from rasa_convsim.authoring.importing.personal import StandIns
+from rasa_convsim.conversation import Turn, show_crash
+from rasa_convsim.project import Project
+from rasa_convsim.project.builtin import FALLBACKS
+
+
+def retell(past: Past, project: Project | None, stand_ins: StandIns | None, *, simulate: bool) -> Reading:
+    """The conversation's scenario, with stand-ins for personal data if there are any to be had."""
+    if stand_ins:
+        _learn(past, stand_ins)
+    spoken = [turn for turn in past.turns if turn.user and turn.user.text.strip()]
+    if not spoken:
+        reading = Reading(left_out=(f"{past.origin} was left out: the user says nothing in it",))
+        return replace(reading, left_out=stand_ins.replaced(reading.left_out)) if stand_ins else reading
+    sieve = Sieve(project)
+    setup = sieve.setup(past.turns)
+    body = customer_of(spoken, sieve) if simulate else _script(past.turns, setup.get("metadata", {}), sieve)
+    scenario = present(name=text_of(_opening(spoken)), setup=setup, **body)
+    notes = tuple(dict.fromkeys([*sieve.notes, *_troubles(past.turns)]))
+    origin = past.origin
+    if stand_ins and (hidden := stand_ins.replaced((origin, scenario, notes))) != (origin, scenario, notes):
+        origin, scenario, notes = hidden
+        notes += ("personal data was replaced; an action that looks it up will not find it",)
+    # Only now, since half of an address would not have been recognised.
+    scenario["name"] = title(scenario["name"])
+    return Reading((Draft(past.source, origin, scenario, notes, {(): past.line}),))
+
+
+def _learn(past: Past, stand_ins: StandIns) -> None:
+    stand_ins.learn(past.origin)
+    asked = ""
+    for turn in past.turns:
+        if turn.user:
+            stand_ins.learn(turn.user.text, asked)
+            stand_ins.learn(turn.user.metadata)
+        stand_ins.learn([turn.slots, *({name: fact.value} for name, fact in settled(turn).items())])
+        stand_ins.learn([crash.error for crash in turn.crashes])
+        asked = turn.question.slot if turn.question else ""
+
+
+def _troubles(turns: Sequence[Turn]) -> Iterator[str]:
+    for turn in turns[1:]:
+        names = {getattr(fact, "name", None) or getattr(fact, "flow", None) for fact in turn.facts}
+        if turn.crashes:
+            yield f"in turn {turn.number} {show_crash(turn.crashes[0])}; the scenario fails until that is mended"
+        elif FALLBACKS & {*names, turn.understood and turn.understood.intent}:
+            yield f"in turn {turn.number} the assistant fell back; see whether that is what it should do"
+        if not text_of(turn).strip():
+            yield f"turn {turn.number} was left out: its message has no text"
+
+
+def _script(turns: Sequence[Turn], shared: dict[str, Any], sieve: Sieve) -> dict[str, Any]:
+    steps: list[dict[str, Any]] = []
+    for whole in turns[1:]:
+        turn, expired = until_expiry(whole)
+        if turn.user and turn.user.text.strip():
+            checks = sieve.checks(checks_of(turn, turns[: turn.number + 1]))
+            metadata = {key: value for key, value in sieve.metadata(turn.user.metadata).items() if key not in shared}
+            steps.append(present(user=turn.user.text, metadata=metadata, assertions=checks))
+            sieve.notes += _unchecked(turn, checks)
+        if expired and whole is not turns[-1]:
+            steps.append({"user": "/session_start"})
+            sieve.notes.append(f"the session expired after turn {turn.number}, so /session_start is sent there")
+    return {"steps": steps}
+
+
+def _unchecked(turn: Turn, checks: list[Check]) -> Iterator[str]:
+    slots = (slot for check in checks for key in ("slot_was_set", "slot_is") for slot in check.get(key, ()))
+    if loose := [slot["name"] for slot in slots if "value" not in slot]:
+        yield f"in turn {turn.number} any value will do for {quoted(loose)}, since it may vary or be secret"
+    if not checks:
+        yield f"nothing is checked in turn {turn.number}"
+    elif any(said.response is None for said in turn.replies):
+        yield f"a reply in turn {turn.number} has no response name, and its wording is not checked"
+
+
+def _opening(turns: Sequence[Turn]) -> Turn:
+    """The message that best names the conversation."""
+    return next((turn for turn in turns if flows_in(turn)), turns[0])

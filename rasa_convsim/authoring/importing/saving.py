@@ -1,0 +1,79 @@
+"""Writing drafts out, all or none, and the account of it."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from textwrap import fill
+from typing import Literal
+
+from pydantic import Field
+
+from rasa_convsim.authoring.importing.drafts import Draft
+from rasa_convsim.authoring.writing import drafted, require_free, write_scenario
+from rasa_convsim.errors import Faults, UsageError, shown
+from rasa_convsim.project import Vocabulary
+from rasa_convsim.scenario import Scenario, Workspace
+from rasa_convsim.values import Value
+
+_NO_CHECKS = "it checks nothing, so only a crash can fail it; add an assertion or a criterion"
+
+
+class ImportedScenario(Value):
+    """A file that was written."""
+
+    file: str
+    name: str
+    source: str
+    notes: tuple[str, ...] = ()
+    """What could not be carried over, or now means something else."""
+
+
+class Imported(Value):
+    """What `import` or `chat` did."""
+
+    format_version: Literal[1] = 1
+    scenarios: tuple[ImportedScenario, ...]
+    left_out: tuple[str, ...] = ()
+    """What went into no scenario."""
+    replaced: dict[str, int] = Field(default_factory=dict)
+    """How many different e-mail addresses, phone numbers and card numbers were given stand-ins."""
+    names_checked: bool = False
+    """Whether there was a project against which to check names."""
+
+
+def save(drafts: Mapping[Path, Draft], vocabulary: Vocabulary | None) -> tuple[ImportedScenario, ...]:
+    """Write each draft to its path, once all are known to be valid."""
+    faults = Faults()
+    for path, draft in drafts.items():
+        require_free(path)
+        with faults.gathering():
+            draft.validate(vocabulary)
+    faults.raise_any()
+    written: list[Path] = []
+    accounts = []
+    try:
+        for path, draft in drafts.items():
+            accounts.append(_write(path, draft, drafted(path, draft.scenario, vocabulary).scenario))
+            written.append(path)
+    except (UsageError, KeyboardInterrupt):
+        for path in written:
+            path.unlink()
+        raise
+    return tuple(accounts)
+
+
+def _write(path: Path, draft: Draft, scenario: Scenario) -> ImportedScenario:
+    checked = any(part.assertions or part.needs_judge for part in scenario.checked_parts)
+    notes = draft.notes if checked else (*draft.notes, _NO_CHECKS)
+    source = ", ".join(filter(None, [draft.source.name, draft.origin]))
+    write_scenario(path, draft.scenario, _comment(source, notes))
+    return ImportedScenario(file=shown(path), name=scenario.name, source=source, notes=notes)
+
+
+def _comment(source: str, notes: Sequence[str]) -> str:
+    listed = (fill(note, 110, initial_indent="Note: ", subsequent_indent="  ") for note in notes)
+    return "\n".join([f"Imported from {source}.", *listed])
+
+
+def slugs_in(workspace: Workspace) -> set[str]:
+    """Those that the suite has already. Results go by slug, so no other file may take one."""
+    return {path.stem for path in (workspace.eval_folder / "scenarios").rglob("*.y*ml")}

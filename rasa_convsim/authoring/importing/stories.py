@@ -1,0 +1,280 @@
+"""Rasa 3's test stories. Rasa only predicts their actions; as scenarios they are played for real."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from rasa_convsim.authoring.importing.drafts import Check, Draft, Reading, Script, present, quoted
+from rasa_convsim.authoring.importing.sources import Node
+from rasa_convsim.authoring.importing.story_paths import MOST_PATHS, paths_through
+from rasa_convsim.errors import Faults
+from rasa_convsim.project import Project
+from rasa_convsim.project.builtin import BOOKKEEPING_SLOTS
+from rasa_convsim.project.nlu import parse_example
+
+_KEYS = ("user", "intent", "entities", "action", "bot", "active_loop", "slot_was_set")
+_FORM_TURNS = 20
+
+
+def read_stories(file: Node, project: Project | None) -> Reading:
+    """A scenario for each way through each story, or the faults of all stories."""
+    stories, faults = file["stories"].items(), Faults()
+    drafts: list[Draft] = []
+    left_out = [f'the section "{key}" was left out' for key in file.other_keys("version", "stories")]
+    for story in stories:
+        with faults.gathering():
+            reading = _read(story, paths_through(story, stories), project)
+            drafts += reading.drafts
+            left_out += reading.left_out
+    faults.raise_any()
+    return Reading(tuple(drafts), tuple(left_out))
+
+
+def _read(story: Node, paths: list[list[Node]], project: Project | None) -> Reading:
+    unused = [f'"{key}" was left out' for key in story.other_keys("story", "steps")]
+    name = story["story"].text()
+    which = f'the story "{name}" (line {story.line})'
+    if not paths:
+        return Reading(left_out=(f"{which} was left out: no story of this file leads to its checkpoint",))
+    drafts = []
+    for number, path in enumerate(paths[:MOST_PATHS], 1):
+        telling = _Telling(story.line, project, path)
+        if not telling.script.steps:
+            return Reading(left_out=(f"{which} was left out: the user says nothing in it",))
+        scenario = telling.scenario(name if len(paths) == 1 else f"{name} ({number})")
+        notes = tuple(dict.fromkeys([*unused, *telling.notes]))
+        drafts.append(Draft(story.document.path, f"line {story.line}", scenario, notes, telling.script.lines))
+    cut = [f"{which} has more than {MOST_PATHS} ways through it; the rest were left out"] * (len(paths) > MOST_PATHS)
+    return Reading(tuple(drafts), tuple(cut))
+
+
+class _Telling:
+    """Follows one way through a story, and writes its script."""
+
+    def __init__(self, line: int, project: Project | None, steps: list[Node]) -> None:
+        self.script = Script(line)
+        self.notes: list[str] = []
+        self._project = project
+        self._initial: dict[str, Any] = {}
+        self._known: dict[str, Any] = {}
+        """The values that the story has given its slots so far."""
+        self._form: str | None = None
+        self._open_forms: set[str] = set()
+        self._simulated: str | None = None
+        self._facts: dict[str, Any] = {}
+        for turn in _turns(steps):
+            if not self._tell(turn):
+                break
+
+    def scenario(self, name: str) -> dict[str, Any]:
+        customer = self._simulated and present(wants=self._simulated, facts=self._facts)
+        return present(name=name, user=customer, setup=present(initial_slots=self._initial), steps=self.script.steps)
+
+    def _tell(self, turn: list[Node]) -> bool:
+        """Write one turn; False if the story cannot go on after it."""
+        for step in turn:
+            self.notes += [f'"{key}" on line {step[key].line} was left out' for key in step.other_keys(*_KEYS)]
+        entities = self._message(turn[0]) if _is_message(turn[0]) else set()
+        if not self.script.steps:
+            self._prologue(turn)
+            return True
+        gap = self._gap(turn, entities)
+        self._expect(turn[:gap])
+        if gap is None:
+            return True
+        if self._simulated:
+            self.notes.append(
+                f"the story is cut off at line {turn[gap].line}: it leaves out the answers to a second form"
+            )
+            return False
+        self._simulate(turn[gap:])
+        return True
+
+    def _prologue(self, steps: list[Node]) -> None:
+        for step in steps:
+            for place, slot in step["slot_was_set"].slots() if "slot_was_set" in step.entries() else ():
+                if "value" in slot and slot["name"] not in BOOKKEEPING_SLOTS:
+                    self._initial[slot["name"]] = self._known[slot["name"]] = self._typed(**slot)
+                else:
+                    self.notes.append(f'"{slot["name"]}" on line {place.line} was left out: it cannot be set up')
+            if step.entries().keys() & {"action", "bot", "active_loop"}:
+                self.notes.append(f"line {step.line} was left out: it comes before the first message")
+
+    def _message(self, step: Node) -> set[str]:
+        """Begin a step, and give the names of its entities."""
+        intent = step["intent"].text() if "intent" in step.entries() else None
+        listed = [_entity(entity) for item in step["entities"].items() for entity in _entities(item)]
+        if "user" in step.entries():
+            example = parse_example(intent or "", step["user"].text())
+            self.script.add({"user": example.text()}, step.line)
+            # Where an annotation gives no value, a synonym may.
+            marked = [
+                present(name=each.entity, value=self._synonym(each.words, each.value), role=each.role)
+                for each in example.mentions
+            ]
+            checks: list[Check] = [{"intent_was": intent}] if intent else []
+            for check in (*checks, *({"entity_was": entity} for entity in (*marked, *listed))):
+                self.script.expect(check, step.line)
+            return {entity["name"] for entity in (*marked, *listed)}
+        values = {entity["name"]: entity.get("value", entity["name"]) for entity in listed}
+        self.script.add({"user": f"/{intent}{json.dumps(values, ensure_ascii=False) if values else ''}"}, step.line)
+        self.notes.append(f"line {step.line} has no text, so /{intent} is sent and NLU is not tested")
+        return set(values)
+
+    def _synonym(self, words: str, value: Any) -> Any:
+        mentions = (each for example in self._project.examples for each in example.mentions) if self._project else ()
+        return next((each.value for each in mentions if each.words == words), value) if value == words else value
+
+    def _gap(self, turn: list[Node], entities: set[str]) -> int | None:
+        """Where the user's answers to a form are left out, as stories may do, if they are."""
+        form, gap, digressed = self._form, None, False
+        for index, step in enumerate(turn):
+            action, loop = step["action"].value, step["active_loop"].value
+            if loop and loop != form:
+                form, gap = str(loop), index + 1 if self._lacks_answers(str(loop), entities) else None
+            elif action and action != form:
+                gap, digressed = None, True
+            elif gap is None and form and ((action and digressed) or _requested(step)):
+                gap = index + 1
+            elif "active_loop" in step.entries() and loop is None:
+                if gap is not None:
+                    return gap
+                form = None
+        return None
+
+    def _lacks_answers(self, form: str, entities: set[str]) -> bool:
+        if self._project is None or form not in self._project.domain.forms:
+            return not entities
+        domain = self._project.domain
+        needed = (
+            domain.slots[name] for name in domain.forms[form] if self._known.get(name) is None and name in domain.slots
+        )
+        return any(
+            slot.initial_value is None and not entities & {each.entity for each in slot.mappings} for slot in needed
+        )
+
+    def _simulate(self, steps: list[Node]) -> None:
+        form = self._simulated = str(self._form)
+        self.script.add({"simulate": _FORM_TURNS}, steps[0].line)
+        given = {
+            slot["name"]: self._typed(**slot)
+            for step in steps
+            for _, slot in _slots(step)
+            if slot.get("value") is not None
+        }
+        self._facts = {
+            name: value
+            for name, value in {**self._known, **given}.items()
+            if name not in BOOKKEEPING_SLOTS and isinstance(value, str | int | float) and value != ""
+        }
+        self._expect(steps)
+        needed = self._project.domain.forms.get(form, ()) if self._project else ()
+        missing = [name for name in needed if name not in self._facts]
+        mend = f'; without an LLM it needs {quoted(missing)} under "facts"' if missing else ""
+        self.notes.append(f"the story leaves out the answers to {form}, so a simulated user gives them{mend}")
+
+    def _expect(self, steps: list[Node]) -> None:
+        actions: list[Node] = []
+        for step in steps:
+            keys = step.entries()
+            if "action" in keys and step["action"].text() != "action_listen":
+                actions.append(step["action"])
+            if "bot" in keys:
+                self.script.expect({"bot_uttered": {"text": step["bot"].text()}}, step.line)
+            if "active_loop" in keys:
+                self._loop(step["active_loop"], actions[-1].text() if actions else self._form)
+        # Stories repeat a form's action where a real turn has it once.
+        ran = [each for index, each in enumerate(actions) if not self._is_repeated_form(actions, index)]
+        checks = [{"action_executed": action.text()} for action in ran]
+        if checks:
+            self.script.expect(checks[0] if len(checks) == 1 else {"sequencing": checks}, ran[0].line)
+        self._expect_slots(steps)
+
+    def _is_repeated_form(self, actions: list[Node], index: int) -> bool:
+        name = actions[index].text()
+        return index > 0 and name == actions[index - 1].text() and name in self._open_forms
+
+    def _loop(self, node: Node, last_action: str | None) -> None:
+        form = None if node.value is None else node.text()
+        if form == self._form or form == "action_two_stage_fallback":
+            return
+        if form:
+            self.script.expect({"action_executed": form} if self._form else {"flow_started": form}, node.line)
+            self._open_forms.add(form)
+        else:
+            ending = "flow_completed" if last_action == self._form else "flow_cancelled"
+            self.script.expect({ending: {"flow_id": self._form}}, node.line)
+        self._form = form
+
+    def _expect_slots(self, steps: list[Node]) -> None:
+        last = {slot["name"]: (index, place, slot) for index, step in enumerate(steps) for place, slot in _slots(step)}
+        for name, (index, place, slot) in last.items():
+            if name in BOOKKEEPING_SLOTS:
+                self._expect_question(place, slot.get("value"))
+                continue
+            if "value" in slot:
+                slot = {"name": name, "value": self._typed(**slot)}
+            # A later action may clear the slot without the story saying so.
+            later = (str(step["action"].value) for step in steps[index:] if step["action"].value)
+            lasts = all(action.startswith("utter_") or action == "action_listen" for action in later)
+            if lasts or name not in self._known or self._known[name] != slot.get("value"):
+                self.script.expect({"slot_is" if lasts else "slot_was_set": [slot]}, place.line)
+            self._known[name] = slot.get("value", self._known.get(name))
+
+    def _expect_question(self, place: Node, slot: Any) -> None:
+        if slot is None or self._form is None:
+            return
+        domain = self._project.domain if self._project else None
+        names = [f"{kind}_ask_{middle}{slot}" for middle in (f"{self._form}_", "") for kind in ("action", "utter")]
+        asker = next((name for name in names if domain and name in domain.actions | domain.responses), "")
+        if asker.startswith("utter_"):
+            self.script.expect({"bot_uttered": {"utter_name": asker}}, place.line)
+        else:
+            self.notes.append(f'that the form asks for "{slot}" (line {place.line}) is not checked')
+
+    def _typed(self, name: str, value: Any) -> Any:
+        """Stories quote the numbers that extractors find."""
+        declared = self._project.domain.slots.get(name) if self._project else None
+        if declared and declared.type == "float" and isinstance(value, str):
+            with suppress(ValueError):
+                return float(value)
+        return value
+
+
+def _is_message(step: Node) -> bool:
+    return bool(step.entries().keys() & {"user", "intent"})
+
+
+def _turns(steps: list[Node]) -> list[list[Node]]:
+    turns: list[list[Node]] = []
+    for step in steps:
+        if not turns or _is_message(step):
+            turns.append([])
+        turns[-1].append(step)
+    return turns
+
+
+def _slots(step: Node) -> list[tuple[Node, dict[str, Any]]]:
+    return step["slot_was_set"].slots() if "slot_was_set" in step.entries() else []
+
+
+def _requested(step: Node) -> bool:
+    return any(slot["name"] == "requested_slot" and slot.get("value") for _, slot in _slots(step))
+
+
+def _entities(item: Node) -> list[dict[str, Any]]:
+    """An item is a name, `{name: value}`, or `{entity: name, value: value}`; the last two may have a role."""
+    if not isinstance(item.value, dict):
+        return [{"name": item.text()}]
+    role = item["role"].value
+    if "entity" in item.value:
+        return [{"name": item["entity"].text(), "value": item["value"].value, "role": role}]
+    return [
+        {"name": name, "value": value, "role": role}
+        for name, value in item.value.items()
+        if name not in ("role", "group")
+    ]
+
+
+def _entity(parts: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in parts.items() if value is not None}

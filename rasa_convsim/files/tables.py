@@ -1,0 +1,153 @@
+"""CSV and its kin, however a spreadsheet saved them."""
+
+import codecs
+import csv
+import io
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from rasa_convsim.errors import Fault, InvalidFiles
+from rasa_convsim.files.text import read_text
+
+_DELIMITERS = ",;\t|"
+_SAMPLE_ROWS = 200
+_DECLARATION = re.compile(r'"?sep=(.)"?[ ,;\t]*\n', re.IGNORECASE)
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One row's cells, without the spaces around them."""
+
+    number: int
+    """As a spreadsheet counts, with the title, the header and empty rows."""
+    line: int
+    cells: tuple[str, ...]
+
+    @property
+    def filled(self) -> int:
+        """How many cells hold something."""
+        return sum(map(bool, self.cells))
+
+
+@dataclass(frozen=True)
+class Table:
+    """A header and the rows below it. Empty rows, and repeats of the header, are left out."""
+
+    path: Path
+    header: Row
+    rows: tuple[Row, ...]
+    title: tuple[Row, ...] = ()
+    """What stood above the header."""
+
+    def fault(self, row: Row, message: str) -> Fault:
+        """A fault that names its row."""
+        return Fault(self.path, row.line, f"row {row.number}: {message}")
+
+
+def column_key(heading: str) -> str:
+    """A heading without its spelling: `User Persona`, `user-persona` and `userPersona` are all `userpersona`."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", heading).casefold())
+
+
+def read_table(path: Path, required: Collection[str] = ()) -> Table:
+    """The table whose header has the required columns; with none required, the header is the first full row."""
+    text = read_any_text(path)
+    declared = _DECLARATION.match(text)
+    text, skipped = (text[declared.end() :], 1) if declared else (text, 0)
+    wanted = set(map(column_key, required))
+    delimiter = declared[1] if declared else max(_DELIMITERS, key=lambda each: _fitness(_sample(text, each), wanted))
+    rows = [row for row in _rows(path, text, delimiter, skipped) if row.filled]
+    if not rows:
+        raise InvalidFiles([Fault(path, None, "this file is empty; it needs a header and a row below it")])
+    place = _header_place([row.cells for row in rows[:_SAMPLE_ROWS]], wanted)
+    header = rows[place]
+    below = tuple(row for row in rows[place + 1 :] if row.cells != header.cells)
+    table = Table(path, header, below, tuple(rows[:place]))
+    if missing := [name for name in required if column_key(name) not in map(column_key, header.cells)]:
+        found = ", ".join(filter(None, header.cells))[:200]
+        raise InvalidFiles([table.fault(header, f'the header has no column "{missing[0]}"; it has {found}')])
+    return table
+
+
+def read_any_text(path: Path) -> str:
+    """As `read_text`, but what is not Unicode at all is taken for Windows-1252, which Excel writes."""
+    try:
+        text = read_text(path)
+    except InvalidFiles as invalid:
+        if invalid.faults[0].line is None:
+            raise
+        text = _western(path, invalid)
+    if "\0" in text:
+        raise InvalidFiles([Fault(path, None, "this is not a text file; save it as CSV in UTF-8")])
+    return text
+
+
+def _western(path: Path, refusal: InvalidFiles) -> str:
+    raw = path.read_bytes()
+    if raw.startswith(_WORKBOOKS):
+        raise InvalidFiles([Fault(path, None, "this is a workbook; save its sheet as CSV")])
+    # Damaged Unicode would come out as nonsense in every accented letter.
+    leniently = raw.decode("utf-8", "replace")
+    sound = len(re.findall(r"[^\x00-\x7f\ufffd]", leniently))
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF8)) or sound >= leniently.count(
+        "\ufffd"
+    ):
+        raise refusal
+    try:
+        return raw.decode("cp1252").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError:
+        raise refusal from None
+
+
+def _rows(path: Path, text: str, delimiter: str, skipped: int) -> Iterator[Row]:
+    # Strictness keeps an open quote from swallowing the rows below.
+    reader = csv.reader(
+        io.StringIO(_unpadded(text, delimiter)), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    number, line = 1, 1 + skipped
+    try:
+        for cells in reader:
+            yield Row(number, line, tuple(cell.strip().strip("\ufeff\u200b") for cell in cells))
+            number, line = number + 1, reader.line_num + 1 + skipped
+    except csv.Error as error:
+        mend = 'put quotes around the whole cell, close them, and write a quote inside it as ""'
+        raise InvalidFiles([Fault(path, line, f"row {number}: a cell cannot be read ({error}); {mend}")]) from None
+
+
+def _unpadded(text: str, delimiter: str) -> str:
+    """Without spaces after a closing quote, which the strict reader refuses."""
+    if '" ' not in text:
+        return text
+    edge = re.escape(delimiter)
+    quoted_cell = re.compile(rf'((?:^|(?<={edge})) *"[^"]*(?:""[^"]*)*") *(?={edge}|$)', re.MULTILINE)
+    return quoted_cell.sub(r"\1", text)
+
+
+def _sample(text: str, delimiter: str) -> list[tuple[str, ...]]:
+    reader = csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter, skipinitialspace=True)
+    return [tuple(cells) for cells in islice(reader, _SAMPLE_ROWS) if "".join(cells).strip()]
+
+
+def _fitness(rows: list[tuple[str, ...]], wanted: set[str]) -> tuple[int, int, int]:
+    """How well a delimiter did: the required columns that it found, then the rows of one width, then that width."""
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+    width, times = max(widths.items(), key=lambda each: (each[1], each[0]), default=(0, 0))
+    return max((_found(cells, wanted) for cells in rows), default=0), times, width
+
+
+def _found(cells: tuple[str, ...], wanted: set[str]) -> int:
+    return len(wanted.intersection(map(column_key, cells))) if wanted else 0
+
+
+def _header_place(rows: list[tuple[str, ...]], wanted: set[str]) -> int:
+    if most := max(_found(cells, wanted) for cells in rows):
+        return next(place for place, cells in enumerate(rows) if _found(cells, wanted) == most)
+    filled = [sum(map(bool, cells)) for cells in rows]
+    usual = Counter(filled[::-1]).most_common(1)[0][0]
+    return next(place for place, count in enumerate(filled) if count > usual / 2)

@@ -1,0 +1,100 @@
+"""Behaviour tests in CSV."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from rasa_convsim.cli import main
+from rasa_convsim.errors import InvalidFiles
+
+TESTS = """\
+goal,user_persona,input,stopping_criterias,max_iterations,scenario
+Pay Bob 50 €,A café owner,"{""user_message"": ""pay Bob"", ""channel"": ""app""}",Sent; No | Left,6,Rent is due.
+Learn the fees,Angry,,,,
+"""
+
+
+def test_a_row_becomes_a_simulated_customer_whose_goal_is_a_criterion(importing):
+    pay, fees = importing("tests.csv", TESTS)
+
+    assert pay == {
+        "name": "Rent is due.",
+        "simulation_context": "Rent is due. Your goal: Pay Bob 50 €",
+        "persona": "A café owner",
+        "max_turns": 6,
+        "stop_when": ["Sent", "No", "Left"],
+        "setup": {"metadata": {"channel": "app"}},
+        "steps": [{"user": "pay Bob"}, {"simulate": 1000}],
+        "goals": {"criteria": ["This goal is achieved in the conversation: Pay Bob 50 €"]},
+    }
+    assert (fees["persona"], "steps" in fees, importing.notes) == ({"description": "Angry"}, False, "")
+
+
+def test_headers_may_come_in_any_case_and_order_below_a_title(importing):
+    [plain] = importing("a.csv", "goal,user_persona,max_iterations\nPay,A baker,4\n")
+
+    [other] = importing("b.csv", "Our tests;;\n\nMax Iterations;USER_PERSONA;Goal\n;;\n4,0;A baker;Pay\n")
+
+    assert other == plain
+    assert [each.file for each in importing.result.scenarios] == ["eval/scenarios/pay_2.yml"]
+
+
+def test_every_bad_row_is_named_and_nothing_is_written(importing):
+    rows = [
+        '"Two\nlines",A baker,,',
+        "",
+        ",A baker,,",
+        "Pay,A baker,many,",
+        'Pay,A baker,,{"a": 1}',
+        "Pay,A,1,hi,there",
+    ]
+
+    with pytest.raises(InvalidFiles) as refusal:
+        importing("tests.csv", "\n".join(["goal,user_persona,max_iterations,input", *rows]))
+
+    assert [(fault.line, fault.message[:24]) for fault in refusal.value.faults] == [
+        (5, 'row 4: "goal" is empty; '),
+        (6, 'row 5: "max_iterations" '),
+        (7, 'row 6: the JSON under "i'),
+        (8, "row 7: it has more cells"),
+    ]
+    assert importing.text == ""
+
+
+def test_a_column_that_is_left_out_is_reported_in_the_terminal_the_json_and_the_file(importing):
+    importing.suite.write("tests.csv", "goal,user_persona,max_iteration\nPay,A baker,3\n")
+    note = 'the column "max_iteration" was left out; if it means "max_iterations", rename it'
+
+    plain, as_json = (CliRunner().invoke(main, ["import", "tests.csv", *flags]) for flags in ([], ["--json"]))
+
+    assert note in plain.stdout and note in importing.text
+    assert json.loads(as_json.stdout) == {
+        "format_version": 1,
+        "scenarios": [
+            {"file": "eval/scenarios/pay_2.yml", "name": "Pay", "source": "tests.csv, row 2", "notes": [note]}
+        ],
+        "left_out": [],
+        "replaced": {"emails": 0, "phones": 0, "cards": 0},
+        "names_checked": True,
+    }
+
+
+def test_a_slug_of_the_suite_is_not_used_again_in_another_folder(importing):
+    importing.suite.scenario("pay", steps=[{"user": "hi"}])
+
+    importing("tests.csv", "goal,user_persona\nPay,A baker\n", out="elsewhere")
+
+    assert importing.result.scenarios[0].file == "elsewhere/pay_2.yml"
+
+
+def test_no_project_is_needed_and_a_folder_is_searched(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "old").mkdir()
+    (tmp_path / "old" / "tests.csv").write_text(TESTS)
+    (tmp_path / "old" / "nlu.yml").write_text("nlu: []")
+
+    done = CliRunner().invoke(main, ["import", "old", "--out", "new"])
+
+    assert (done.exit_code, len(list((tmp_path / "new").iterdir()))) == (0, 2)
+    assert "old/nlu.yml: holds no tests" in done.stdout and "no names were checked" in done.stdout

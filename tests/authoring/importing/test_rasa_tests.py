@@ -1,0 +1,193 @@
+"""Rasa's e2e tests and test stories, imported and then played against the real bank."""
+
+import pytest
+
+from rasa_convsim.errors import InvalidFiles, UsageError
+
+E2E = """\
+fixtures:
+  - stranger: [{authenticated: false}]
+metadata:
+  - app: {channel: mobile}
+stub_custom_actions:
+  stubbed_payment::action_transfer:
+    responses: [{text: Pretend it is sent.}]
+test_cases:
+  - test_case: corrected
+    steps:
+      - user: I want to send 500 to Bob
+        assertions:
+          - flow_started: transfer_form
+      - user: actually make it 50
+        assertions:
+          - slot_was_set: [{name: amount, value: 50}]
+      - user: "yes"
+        assertion_order_enabled: true
+        assertions:
+          - flow_completed: {flow_id: transfer_form}
+          - action_executed: action_transfer
+  - test_case: up front
+    steps:
+      - user: I need to pay Bob
+      - slot_was_set: [{recipient: Bob}]
+      - slot_was_not_set: [amount]
+      - utter: utter_ask_amount
+  - test_case: stubbed payment
+    steps:
+      - user: I want to send 500 to Bob
+      - user: "yes"
+      - bot: Pretend it is sent.
+  - test_case: signed out
+    fixtures: [stranger]
+    steps:
+      - user: I need to pay Bob
+      - utter: utter_sign_in_first
+      - user: I want to talk to a person
+        metadata: app
+      - utter: utter_contact_in_app
+"""
+
+STORIES = """\
+version: "3.1"
+stories:
+- story: cancelled
+  steps:
+  - user: |
+      I need to pay [Bob](recipient)
+    intent: transfer_money
+  - action: transfer_form
+  - active_loop: transfer_form
+  - slot_was_set: [{recipient: Bob}, {requested_slot: amount}]
+  - {user: cancel, intent: cancel}
+  - action: action_cancel
+  - action: action_deactivate_loop
+  - active_loop: null
+- story: collapsed
+  steps:
+  - {user: I want to send money, intent: transfer_money}
+  - action: transfer_form
+  - active_loop: transfer_form
+  - slot_was_set: [{recipient: Bob}, {amount: "50"}, {confirmed: true}]
+  - active_loop: null
+  - slot_was_set: [{requested_slot: null}]
+  - action: action_transfer
+  - {user: thanks, intent: thanks}
+  - action: utter_welcome
+- story: all at once
+  steps:
+  - {user: "what is my [savings](account) balance", intent: check_balance}
+  - action: balance_form
+  - active_loop: balance_form
+  - active_loop: null
+  - action: action_tell_balance
+- story: signed out
+  steps:
+  - slot_was_set: [{authenticated: false}]
+  - {user: I want to send money, intent: transfer_money}
+  - action: utter_sign_in_first
+"""
+
+
+def failing(outcomes):
+    return {slug: outcome for slug, outcome in outcomes.items() if outcome != "passed"}
+
+
+def case(*steps):
+    return {"test_cases": [{"test_case": "case", "steps": list(steps)}]}
+
+
+@pytest.mark.parametrize(
+    ("defect", "failed"),
+    [("", []), ("ignored_correction", ["corrected"]), ("crashing_action", ["corrected"])],
+)
+def test_e2e_cases_of_both_styles_fail_only_on_their_defect(importing, monkeypatch, defect, failed):
+    monkeypatch.setenv("BANK_DEFECT", defect)
+
+    assert (len(importing("e2e.yml", E2E)), importing.notes) == (4, "")
+    assert failing(importing.outcomes()) == dict.fromkeys(failed, "failed")
+
+
+@pytest.mark.parametrize(
+    ("defect", "failed"), [("", []), ("inescapable_form", ["cancelled"]), ("crashing_action", ["collapsed"])]
+)
+def test_stories_fail_only_on_their_defect(importing, monkeypatch, defect, failed):
+    monkeypatch.setenv("BANK_DEFECT", defect)
+
+    assert len(importing("test_stories.yml", STORIES)) == 4
+    assert importing.notes == "the story leaves out the answers to transfer_form, so a simulated user gives them"
+    assert failing(importing.outcomes()) == dict.fromkeys(failed, "failed")
+
+
+BACKWARDS = [{"bot_uttered": {"utter_name": "utter_greet"}}, {"action_executed": "utter_greet"}]
+
+
+@pytest.mark.parametrize(
+    "tests",
+    [
+        case({"user": "hello", "assertion_order_enabled": True, "assertions": BACKWARDS}),
+        case({"user": "hello"}, {"utter": "utter_greet"}, {"utter": "utter_greet"}),
+        case({"user": "hello"}, {"bot": "Hello"}),
+        case({"utter": "utter_goodbye"}, {"user": "hello"}),
+        case({"user": "I need to pay Bob"}, {"slot_was_not_set": ["recipient"]}),
+        {"stories": [{"story": "case", "steps": [{"user": "hello", "intent": "goodbye"}]}]},
+        {"stories": [{"story": "case", "steps": [{"user": "I need to pay [Bob](card)"}]}]},
+        {"stories": [{"story": "case", "steps": [{"user": "hello"}, {"action": "utter_fees"}]}]},
+    ],
+)
+def test_what_would_fail_in_rasa_fails_here(importing, tests):
+    importing("tests.yml", tests)
+
+    assert importing.outcomes() == {"case": "failed"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("utter_ask_amount", "utter_ask_amont", 'e2e.yml:27: no response "utter_ask_amont"; did you mean'),
+        ("[stranger]", "[strangr]", 'e2e.yml:34: no fixture "strangr"'),
+        ("- slot_was_not_set:", "- slot_was_notset:", 'e2e.yml:26: unknown key "slot_was_notset"'),
+        ("- flow_started:", "- flow_begun:", 'e2e.yml:13: no assertion "flow_begun"'),
+        ("- user: actually make it 50", "- user:", 'e2e.yml:14: "user" is missing or empty'),
+    ],
+)
+def test_a_fault_is_named_at_its_line_in_the_source_and_nothing_is_written(importing, old, new, message):
+    with pytest.raises(InvalidFiles, match=message):
+        importing("e2e.yml", E2E.replace(old, new))
+
+    assert importing.text == ""
+
+
+def test_a_case_that_is_left_with_no_check_says_so(importing):
+    importing("e2e.yml", case({"user": "hello", "commands": ["chitchat"]}))
+
+    assert '"commands" on line 8 was left out' in importing.notes
+    assert "# Note: it checks nothing" in importing.text
+
+
+def test_fixtures_come_from_a_conftest_above_and_variables_stay_variables(importing, monkeypatch):
+    monkeypatch.setenv("PAYEE", "Robert")
+    importing.suite.write("tests/conftest.yml", "fixtures:\n- payee:\n  - recipient: ${PAYEE}\n")
+
+    [scenario] = importing("tests/pay/e2e.yml", "test_cases:\n- {test_case: a, fixtures: [payee], steps: [user: hi]}")
+
+    assert scenario["setup"] == {"initial_slots": {"recipient": "Robert"}}
+    assert "Robert" not in importing.text
+
+
+def test_checkpoints_join_stories_and_or_branches_them(importing):
+    stories = [
+        {"story": "start", "steps": [{"user": "hi", "intent": "greet"}, {"checkpoint": "met"}]},
+        {"story": "on", "steps": [{"checkpoint": "met"}, {"or": [{"intent": "thanks"}, {"intent": "goodbye"}]}]},
+        {"story": "lost", "steps": [{"checkpoint": "nowhere"}, {"intent": "thanks"}]},
+    ]
+
+    scenarios = importing("stories.yml", {"stories": stories})
+
+    said = [[step["user"] for step in each["steps"]] for each in scenarios]
+    assert said == [["hi"], ["hi", "/thanks"], ["hi", "/goodbye"]]
+    assert "NLU is not tested" in importing.notes and 'the story "lost"' in importing.notes
+
+
+def test_other_yaml_is_refused(importing):
+    with pytest.raises(UsageError, match='nothing under "test_cases" or "stories"'):
+        importing("domain.yml", "intents: [greet]")
