@@ -7,7 +7,7 @@ from typing import Any
 
 from rasa_convsim.assistants import Assistant
 from rasa_convsim.authoring.shrinking import DEFAULT_BUDGET, Shrunk, shrink
-from rasa_convsim.authoring.writing import Variable, drafted
+from rasa_convsim.authoring.writing import Variable, drafted, yaml_text
 from rasa_convsim.conversation import Turn
 from rasa_convsim.errors import InvalidFiles, UsageError
 from rasa_convsim.files import expand_variables
@@ -109,4 +109,8 @@ def _marked(text: str) -> str:
     """Only a secret's name was put there by us; any other `${word}` is what the user said."""
     names = [part.partition("}")[0] for part in text.split("${")[1:] if "}" in part]
     probe = "\0" * 64
-    return Variable(text) if names and all(Secrets({name: probe}).hidden(probe) != probe for name in names) else text
+    if not names or any(Secrets({name: probe}).hidden(probe) == probe for name in names):
+        return text
+    if yaml_text({"text": Variable(text)}).startswith(("text: '", 'text: "')):
+        raise UsageError(f"the secret {names[0]} stands in a text that needs quotes, where no variable is filled in")
+    return Variable(text)

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from rasa_convsim import ConvsimError
 from rasa_convsim.api.pin import PinOptions, pin
 from rasa_convsim.cli import main
+from tests.support.provider import ruling, speaking
 
 OUT = Path("eval/scenarios/pinned.yml")
 TRANSFER = {"wants": "transfer_money", "opening": "I want to send money"}
@@ -278,3 +279,49 @@ def test_the_command_prints_one_document_and_needs_no_key(suite, defect):
     assert done.exit_code == 0, done.output
     document = json.loads(done.stdout)
     assert (document["scenario_file"], document["turns"], document["confirmations"]) == (str(OUT), 1, 10)
+
+
+def test_a_trapped_user_whose_purposes_are_unknown_pins_to_a_few_steps(suite, defect, provider):
+    defect("inescapable_form")
+    suite.settings(simulation={"llm": provider.llm("user")})
+    provider.answer("user", speaking("I want to send money", *["cancel", "stop"] * 6))
+    suite.scenario(simulation_context="Begin a transfer, then cancel it", max_turns=7)
+    file = run_file(suite, "exhausted")
+    calls = len(provider.requests)
+
+    assert pin(PinOptions(run=file, out=OUT)).turns <= 4
+    assert_guards(suite, defect)
+    assert len(provider.requests) == calls
+
+
+def test_wordings_that_were_given_up_on_are_left_out(suite, defect, provider):
+    defect("repeated_question")
+    suite.settings(simulation={"llm": provider.llm("writer")})
+    provider.answer("writer", {"message": "hello"}, {"message": "Send 75 to Carlos"})
+    check = {"assertions": [{"slot_was_set": [{"name": "recipient", "value": "Carlos"}]}]}
+    suite.scenario(steps=[{"generate": "Pay Carlos", "retries": 1, **check}])
+
+    assert pinned(suite)[1]["steps"] == [{"user": "Send 75 to Carlos", **check}]
+    assert_guards(suite, defect)
+
+
+def test_a_judge_is_asked_once_whether_the_criterion_still_fails(suite, provider):
+    suite.settings(evaluation={"llm": provider.llm("judge")})
+    provider.answer("judge", ruling(False), ruling(True), ruling(False))
+    suite.scenario(steps=[{"user": "Good morning!", "criteria": ["It rhymes"]}])
+    file = run_file(suite)
+
+    assert refusal(run=file)[0] == 3
+    assert pin(PinOptions(run=file, out=OUT)).confirmations == 1
+    assert len(provider.requests) == 3
+    assert yaml.safe_load(OUT.read_text())["scenario"]["steps"] == [
+        {"user": "Good morning!", "criteria": ["It rhymes"]}
+    ]
+
+
+def test_a_crash_in_a_validator_is_pinned_with_a_check_that_can_hold(suite, defect):
+    defect("not a defect, which makes the validator raise")
+    suite.scenario(steps=steps("Good morning!", "I need to pay Bob", "50"))
+
+    assert said(pinned(suite)[1]) == ["I need to pay Bob"]
+    assert_guards(suite, defect)
