@@ -29,7 +29,7 @@ async def look_around(tracker):
         "events": [event.get("name") or event["event"] for event in tracker.events],
         "channel": tracker.get_latest_input_channel(),
         "config": Path("config.yml").exists(),
-        "components": len(sys.modules["components"].CREATED),
+        "components": len(getattr(sys.modules.get("components"), "CREATED", ())),
         "spinning": any(thread.is_alive() for thread in SPINNERS),
     }
     return [SlotSet("note", seen)]
