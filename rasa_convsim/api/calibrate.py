@@ -11,13 +11,10 @@ from rasa_convsim.judge import Criterion, Docket, Judge
 from rasa_convsim.judge.calibration.cases import Case, read_cases
 from rasa_convsim.judge.calibration.shipped import shipped_cases
 from rasa_convsim.llm import LlmFailure, Meter, Prompt
-from rasa_convsim.project import Project
 from rasa_convsim.results import Secrets
 from rasa_convsim.running.providers import ProviderOptions, Providers
-from rasa_convsim.scenario import Conftest, Workspace
-from rasa_convsim.scenario.discovery import conftest_in, find_eval_folder
-from rasa_convsim.scenario.settings import read_conftest
-from rasa_convsim.scenario.workspace import _dotenv
+from rasa_convsim.scenario import Workspace, open_premises
+from rasa_convsim.scenario.providers import Cap
 from rasa_convsim.values import Count, Written
 
 
@@ -29,31 +26,30 @@ class CalibrateOptions(Written):
     judge_model: str | None = None
     limit: Count | None = None
     repeats: Count = 2
+    max_cost: Cap | None = None
 
 
 def calibrate(options: CalibrateOptions, on_progress: Callable[[int, int], None] | None = None) -> Calibration:
     """Do what `rasa-convsim calibrate` does. `on_progress` is told how many cases are done, and of how many."""
     cases = (read_cases(options.file) if options.file else shipped_cases())[: options.limit]
-    folder = find_eval_folder((), None)
-    with _dotenv(folder.parent):
-        conftest = read_conftest(path) if (path := conftest_in(folder)) else Conftest()
-        with _dotenv(folder.parent / (conftest.convsim.project or "")):
-            providers = Providers(conftest, ProviderOptions(judge_model=options.judge_model))
-            judge = _judge(folder, conftest, providers)
-            calibration = asyncio.run(_measure(judge, cases, options.repeats, on_progress or (lambda *_: None)))
-            if providers.stop_reason:
-                raise ConvsimError(f"the judge was not measured: {providers.stop_reason}")
-            return Secrets(conftest.model_dump()).hidden_in(calibration)
+    with open_premises((), None) as workspace:
+        providers = Providers(
+            workspace.conftest, ProviderOptions(judge_model=options.judge_model, max_cost=options.max_cost)
+        )
+        judge = _judge(workspace, providers)
+        calibration = asyncio.run(_measure(judge, cases, options.repeats, on_progress or (lambda *_: None)))
+        if providers.stop_reason:
+            raise ConvsimError(f"the judge was not measured: {providers.stop_reason}")
+        return Secrets(workspace.conftest.model_dump()).hidden_in(calibration)
 
 
-def _judge(folder: Path, conftest: Conftest, providers: Providers) -> Judge:
+def _judge(workspace: Workspace, providers: Providers) -> Judge:
+    conftest = workspace.conftest
     if (choice := providers.choice("evaluation")) is None:
         raise UsageError(
             "there is no judge to calibrate; set evaluation.llm in eval/conftest.yml, or give --judge-model"
         )
-    prompt = None
-    if name := conftest.evaluation.criteria_judge_prompt:
-        prompt = Workspace(folder, conftest, Project.read(folder), ()).prompt_file(name)
+    prompt = workspace.prompt_file(conftest.evaluation.criteria_judge_prompt)
     llm = providers.llm("evaluation", choice)
     return Judge(llm, conftest.convsim.judge.votes, criteria_prompt=Prompt(prompt) if prompt else None)
 

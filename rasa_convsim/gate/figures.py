@@ -1,6 +1,6 @@
 """What repeated runs show, beyond the verdict."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
@@ -26,6 +26,11 @@ def figures(runs: Sequence[RunSummary]) -> dict[str, Any]:
         # One persona that always fails beside one that always passes is a fault, not flakiness.
         "flaky": any(0 < each.passed < each.counted for each in by_variant.values()),
         "mean_turns": round(fmean(run.turns for run in counted), 1),
+        "goals": Counter(run.goal for run in counted if run.goal),
+        "metrics": {
+            name: round(fmean(run.metrics[name] for run in counted if name in run.metrics), 2)
+            for name in dict.fromkeys(name for run in counted for name in run.metrics)
+        },
         "breakdown": {
             name: _grouped([(run.variant_labels[name], run) for run in counted if name in run.variant_labels])
             for name in by_label

@@ -110,6 +110,8 @@ def _troubles(scenario: ScenarioResult, seed: int, repeat: Repeat | None) -> Ite
         if position < _TRANSCRIPTS_PER_SCENARIO:
             yield from _transcript(read_result(Path(run.file), RunResult))
         yield Text(f"  Inspect: {run.inspector_url}")
+        if run.rasa_inspector_url:
+            yield Text(f"  In Rasa: {one_line(run.rasa_inspector_url)}")
         yield from (Text(f"  {harmless(line)}") for line in (repeat.commands(scenario, run, seed) if repeat else ()))
 
 

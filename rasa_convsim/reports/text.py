@@ -19,7 +19,7 @@ from rasa_convsim.reports.words import (
     tally,
     troubled_runs,
 )
-from rasa_convsim.results import Finding, RunResult, ScenarioResult, SuiteResult
+from rasa_convsim.results import Assessment, Finding, RunResult, ScenarioResult, SuiteResult
 
 
 def run_text(run: RunResult, inspector_url: str) -> str:
@@ -39,11 +39,13 @@ def run_text(run: RunResult, inspector_url: str) -> str:
         "Failures": list(_findings(run.failures)),
         "Warnings": list(_findings(run.warnings)),
         "Quality Criteria Results": list(_criteria(run)) or ["(none defined)"],
-        "Assertion Results": list(_assertions(run)) or ["(none defined)"],
+        "Quality Metrics": list(_metrics(run)),
+        "Assertion Results": list(_assertions(run, "assertion")) or ["(none defined)"],
+        "Further Checks": list(_assertions(run, "threshold", "expected_tool", "detector")),
         "Raw Transcript": [f"[{count}] {one_line(line)}" for count, line in enumerate(_messages(run), 1)],
         "Crashes": [crash.traceback.rstrip() or crash.error for turn in run.transcript for crash in turn.crashes],
         "Latency": [f"turn {turn.number}: turn_latency={turn.latency_ms or 0:.0f}ms" for turn in run.transcript[1:]],
-        "Inspector URL": [inspector_url],
+        "Inspector URL": [inspector_url, *filter(None, [run.rasa_inspector_url])],
     }
     lines = [f"{key}: {one_line(str(value))}" for key, value in head.items() if value is not None]
     for title, block in blocks.items():
@@ -92,8 +94,21 @@ def _criteria(run: RunResult) -> Iterator[str]:
             yield f"  rationale: {one_line(check.message)}"
 
 
-def _assertions(run: RunResult) -> Iterator[str]:
-    for check in run.checks_of("assertion"):
+def _metrics(run: RunResult) -> Iterator[str]:
+    judged = run.assessment or Assessment()
+    if judged.bot_quality is not None:
+        yield f"bot_quality: {judged.bot_quality:.2f}/5"
+    yield from (f"  {each.name}: {each.shown} — {one_line(each.reason)}" for each in judged.metrics)
+    counted = run.metrics.keys() - {each.name for each in judged.metrics}
+    yield from (f"  {name}: {run.metrics[name]:g}" for name in sorted(counted))
+    if judged.summary:
+        yield f"summary: {one_line(judged.summary.reason)}"
+        yield from (f"  strength: {one_line(each)}" for each in judged.summary.strengths)
+        yield from (f"  improve: {one_line(each)}" for each in judged.summary.improvements)
+
+
+def _assertions(run: RunResult, *kinds: str) -> Iterator[str]:
+    for check in (check for kind in kinds for check in run.checks_of(kind)):
         detail = f" — {check.message}" if check.message and (check.weak or not run.passes(check)) else ""
         yield one_line(f"[{check_mark(run, check)}] {check.label}{detail}")
 

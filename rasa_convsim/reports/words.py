@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sized
 
+from rasa_convsim.llm.usage import Share
 from rasa_convsim.results import CheckResult, RunResult, RunSummary, ScenarioResult, SuiteResult, Verdict
 
 VERDICTS: dict[Verdict, str] = {
@@ -15,6 +16,7 @@ VERDICTS: dict[Verdict, str] = {
 }
 
 _COUNTED_AS = {"known_failure": "known to fail", "no_verdict": "without a verdict"}
+_FLAWLESS = {"efficiency": 100, "retention": 100}
 _UNDECIDED = {"not_judged": "NOT JUDGED", "not_reached": "NOT REACHED"}
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -36,7 +38,7 @@ def check_mark(run: RunResult, check: CheckResult) -> str:
     """What became of a check; one that was never decided is never shown as passed."""
     if run.passes(check):
         return "WEAK PASS" if check.weak else "PASS"
-    return _UNDECIDED.get(check.status, "FAIL")
+    return _UNDECIDED.get(check.status, "FAIL" if check.gates else "WARN")
 
 
 def troubled_runs(scenario: ScenarioResult) -> list[list[RunSummary]]:
@@ -73,11 +75,14 @@ def spread(scenario: ScenarioResult) -> str:
 
 
 def breakdown(scenario: ScenarioResult) -> list[str]:
-    """A line for each thing that varies, such as the persona."""
-    return [
-        f"by {name}: " + ", ".join(f"{value} {rate}" for value, rate in rates.items())
-        for name, rates in scenario.breakdown.items()
-    ]
+    """A line for each thing that varies, such as the persona, and for goals and scores where they are news."""
+    lines = {
+        f"by {name}": [f"{value} {rate}" for value, rate in rates.items()] for name, rates in scenario.breakdown.items()
+    }
+    if scenario.goals.keys() - {"reached"}:
+        lines["goal"] = [f"{goal} {count}" for goal, count in scenario.goals.items()]
+    lines["scores"] = [f"{name} {mean:g}" for name, mean in scenario.metrics.items() if _FLAWLESS.get(name) != mean]
+    return [f"{title}: {', '.join(parts)}" for title, parts in lines.items() if parts]
 
 
 def headline(scenario: ScenarioResult) -> str:
@@ -112,7 +117,13 @@ def caveats(suite: SuiteResult) -> list[str]:
         lines.append(f"Not judged: {plural(count, 'criterion', 'criteria')}, over all runs.")
     if count := sum(len(scenario.replaced_runs) for scenario in suite.scenarios):
         lines.append(f"Replaced: {plural(count, 'run')} in which the simulated user broke its role.")
-    if (usage := suite.usage).llm_calls:
-        cost = "price unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
-        lines.append(f"Used {plural(usage.llm_calls, 'LLM call')}: {usage.tokens:,} tokens, {cost}.")
+    if suite.usage.llm_calls:
+        lines.append(
+            "Used by " + "; ".join(f"the {role}: {_bill(share)}" for role, share in suite.usage.by_role.items()) + "."
+        )
     return lines
+
+
+def _bill(share: Share) -> str:
+    cost = "price unknown" if share.cost_usd is None else f"${share.cost_usd:.4f}"
+    return f"{plural(share.llm_calls, 'call')}, {share.tokens:,} tokens, {cost}"

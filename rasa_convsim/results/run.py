@@ -122,6 +122,14 @@ class RunResult(Value):
     def conversation(self) -> Conversation:
         return Conversation(self.transcript)
 
+    @property
+    def metrics(self) -> dict[str, float]:
+        """Every score by its name, judged or counted."""
+        judged = {metric.name: metric.score for metric in self.assessment.metrics} if self.assessment else {}
+        tools = {f"tool_{name}": score for name, score in self.measures.tools or ()}
+        counted = {"efficiency": self.measures.efficiency, "retention": self.measures.retention, **tools}
+        return judged | {name: score for name, score in counted.items() if score is not None}
+
     def checks_of(self, kind: str) -> list[CheckResult]:
         return [check for check in self.checks if check.kind == kind]
 
@@ -132,6 +140,10 @@ class RunResult(Value):
     @computed_field
     def task_completion(self) -> bool | None:
         return self.assessment.task_completion if self.assessment else None
+
+    @computed_field
+    def scale_metrics(self) -> dict[str, float] | None:
+        return self.assessment.scale_metrics or None if self.assessment else None
 
     @computed_field
     def criteria(self) -> list[dict[str, Any]]:

@@ -7,6 +7,7 @@ from pydantic import Field, computed_field
 from rasa_convsim.llm import Usage
 from rasa_convsim.results.checks import Finding
 from rasa_convsim.results.coverage import Coverage
+from rasa_convsim.results.measures import Goal
 from rasa_convsim.results.run import EndReason, Outcome
 from rasa_convsim.values import Value
 
@@ -29,8 +30,11 @@ class RunSummary(Value):
     duration_s: float
     file: str
     inspector_url: str
+    rasa_inspector_url: str | None = None
     failures: tuple[Finding, ...]
     warnings: tuple[Finding, ...]
+    goal: Goal | None = None
+    metrics: dict[str, float] = Field(default_factory=dict)
     checks: int = 0
     unjudged_criteria: int
     usage: Usage
@@ -84,6 +88,10 @@ class ScenarioResult(Value):
     pass_hat_k: dict[int, float] = Field(default_factory=dict)
     flaky: bool = False
     mean_turns: float | None = None
+    goals: dict[Goal, int] = Field(default_factory=dict)
+    """In how many runs the user's goal was reached, missed and abandoned."""
+    metrics: dict[str, float] = Field(default_factory=dict)
+    """The mean of each."""
     breakdown: dict[str, dict[str, Rate]] = Field(default_factory=dict)
     """By each thing that varies, such as the persona, and then by its value."""
     runs: tuple[RunSummary, ...]

@@ -22,12 +22,12 @@ def conftest_in(folder: Path) -> Path | None:
     return next((path for suffix in YAML_SUFFIXES if (path := folder / f"conftest{suffix}").is_file()), None)
 
 
-def find_scenarios(wanted: Sequence[str | Path], eval_folder: Path) -> list[Path]:
+def find_scenarios(wanted: Sequence[str | Path], eval_folder: Path, *, may_be_empty: bool = False) -> list[Path]:
     """The files named by paths and slugs, or all of them. Finding none is an error, lest an empty suite pass."""
     folder = eval_folder / "scenarios"
     if wanted:
         return list(dict.fromkeys(path for each in wanted for path in _named(each, folder)))
-    if found := _scenarios_under(folder):
+    if (found := _scenarios_under(folder)) or may_be_empty:
         return found
     raise UsageError(f"no scenarios in {shown(folder)}; write one there, or give the path of a scenario file")
 

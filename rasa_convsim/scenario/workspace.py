@@ -2,10 +2,11 @@
 
 import io
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from dotenv import dotenv_values
 
@@ -38,6 +39,13 @@ class Workspace:
             raise UsageError(f'the prompt "{name}" is outside the project; move it into {shown(self.root)}')
         return path
 
+    def with_domain(self, domain: Mapping[str, Any]) -> "Workspace":
+        """With a server's domain in place of the project that is not here, or the faults that it shows."""
+        project, faults = self.project.with_domain(domain), Faults()
+        scenarios = read_scenarios([file.document.path for file in self.scenarios], project, faults)
+        faults.raise_any()
+        return replace(self, project=project, scenarios=tuple(scenarios))
+
     def tagged(self, tags: Sequence[str]) -> list[ScenarioFile]:
         """The scenarios with any of the tags, or all where none is given. A scenario's `type` counts as a tag."""
         by_file = [(file, {*file.scenario.tags, *filter(None, [file.scenario.type])}) for file in self.scenarios]
@@ -49,11 +57,24 @@ class Workspace:
 
 @contextmanager
 def open_workspace(
-    wanted: Sequence[str | Path], project_folder: Path | None, *, check_names: bool = True
+    wanted: Sequence[str | Path], project_folder: Path | None, *, check_names: bool = True, may_be_empty: bool = False
 ) -> Iterator[Workspace]:
     """Read all files or raise all their faults. The project's `.env` is in force inside the block."""
     eval_folder = find_eval_folder(wanted, project_folder)
-    paths = find_scenarios(wanted, eval_folder)
+    paths = find_scenarios(wanted, eval_folder, may_be_empty=may_be_empty)
+    with _opened(eval_folder, project_folder, paths, check_names) as workspace:
+        yield workspace
+
+
+def open_premises(near: Sequence[Path], project_folder: Path | None) -> AbstractContextManager[Workspace]:
+    """Only the settings and the project, for commands that play no scenario file and must not be stopped by one."""
+    return _opened(find_eval_folder(near, project_folder), project_folder, [], check_names=False)
+
+
+@contextmanager
+def _opened(
+    eval_folder: Path, project_folder: Path | None, paths: Sequence[Path], check_names: bool
+) -> Iterator[Workspace]:
     faults = Faults()
     conftest, project = Conftest(), None
     with ExitStack() as environment:

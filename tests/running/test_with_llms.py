@@ -135,7 +135,7 @@ def test_a_key_from_dotenv_reaches_the_provider_and_no_result(played, provider):
     assert provider.requests[0]["authorization"] == "Bearer sk-very-private"
     assert "no such model for ${" in result.scenarios[0].reason
     written = [path.read_text() for path in (played.root / "eval" / "results").rglob("*") if path.is_file()]
-    assert len(written) == 6
+    assert sum("no such model" in text for text in written) >= 5
     assert not any("sk-very-private" in text for text in written)
 
 

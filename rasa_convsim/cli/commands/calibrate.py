@@ -5,12 +5,13 @@ from typing import Any
 import click
 
 from rasa_convsim.cli.flags import COUNT, PATH, json_flag
-from rasa_convsim.cli.flags.providers import judge_model_flag
+from rasa_convsim.cli.flags.providers import judge_model_flag, max_cost_flag
 
 
 @click.command("calibrate")
 @click.argument("file", required=False, type=PATH)
 @judge_model_flag
+@max_cost_flag
 @click.option("--limit", type=COUNT, metavar="N", help="Only the first N conversations.")
 @click.option("--repeats", type=COUNT, metavar="N", help="How often each is judged. [default: 2]")
 @json_flag
