@@ -1,0 +1,177 @@
+"""A knowledge base as plain text: files, folders and URLs."""
+
+import asyncio
+import io
+import json
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from html.parser import HTMLParser
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import urlsplit
+
+from rasa_convsim.errors import Fault, InvalidFiles, UsageError, shown
+from rasa_convsim.files.tables import read_any_text
+from rasa_convsim.project import files_under
+
+MAX_BYTES = 50 * 2**20
+_FETCHES_AT_ONCE = 8
+_FETCH_TIMEOUT_S = 30
+_SUFFIXES = (".md", ".markdown", ".txt", ".html", ".htm", ".json", ".pdf")
+_TYPES = {
+    "text/html": ".html",
+    "application/xhtml+xml": ".html",
+    "application/json": ".json",
+    "application/pdf": ".pdf",
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    """A document's text, under a name that holds no credentials."""
+
+    name: str
+    text: str
+
+
+class _Unreadable(Exception):
+    """Why one document is left out."""
+
+
+async def read_sources(places: Sequence[str]) -> tuple[list[Source], list[str]]:
+    """The documents that have text, and a line on each that was left out."""
+    found = list(dict.fromkeys(each for place in places for each in _expanded(place)))
+    gate = asyncio.Semaphore(_FETCHES_AT_ONCE)
+
+    async def read(place: Path | str) -> Source | str:
+        name = shown(place) if isinstance(place, Path) else _public(place)
+        try:
+            async with gate:
+                text = _of_file(place) if isinstance(place, Path) else await _of_url(place)
+        except _Unreadable as reason:
+            return f"{name} was left out: {reason}"
+        except InvalidFiles as invalid:
+            return f"{name} was left out: {invalid.faults[0].message}"
+        return Source(name, text) if text.strip() else f"{name} was left out: it holds no text; a scan needs OCR first"
+
+    read_all = await asyncio.gather(*map(read, found))
+    return [each for each in read_all if isinstance(each, Source)], [each for each in read_all if isinstance(each, str)]
+
+
+def _expanded(place: str) -> list[Path | str]:
+    if re.match("https?://", place, re.IGNORECASE):
+        return [place]
+    if not (path := Path(place).resolve()).exists():
+        raise InvalidFiles([Fault(path, None, "there is no such file or folder; correct --docs")])
+    return list(files_under(path))
+
+
+def _public(url: str) -> str:
+    return re.sub(r"(?<=//)[^/]*@|[?#].*", "", url)
+
+
+def _of_file(path: Path) -> str:
+    suffix = path.suffix.lower()
+    if suffix not in _SUFFIXES:
+        raise _Unreadable(f"only {', '.join(_SUFFIXES)} are read")
+    try:
+        _check_size(path.stat().st_size)
+        return _of_pdf(path.read_bytes()) if suffix == ".pdf" else _plain(read_any_text(path), suffix)
+    except OSError as error:
+        raise _Unreadable(error.strerror) from None
+
+
+async def _of_url(url: str) -> str:
+    import httpx
+
+    body = bytearray()
+    try:
+        async with (
+            httpx.AsyncClient(follow_redirects=True, timeout=_FETCH_TIMEOUT_S) as client,
+            client.stream("GET", url) as response,
+        ):
+            if response.is_error:
+                raise _Unreadable(f"its server answered {response.status_code}")
+            async for chunk in response.aiter_bytes():
+                body += chunk
+                _check_size(len(body))
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise _Unreadable(f"it could not be fetched ({type(error).__name__})") from None
+    declared = response.headers.get("content-type", "").partition(";")[0].strip().lower()
+    suffix = _TYPES.get(declared, PurePosixPath(urlsplit(url).path).suffix.lower())
+    if suffix == ".pdf":
+        return _of_pdf(bytes(body))
+    try:
+        return _plain(body.decode(response.encoding or "utf-8").lstrip("\ufeff"), suffix)
+    except UnicodeDecodeError:
+        raise _Unreadable("it is not text in the encoding that its server names") from None
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise _Unreadable(f"it has more than {MAX_BYTES // 2**20} MB")
+
+
+def _plain(text: str, suffix: str) -> str:
+    if suffix in (".html", ".htm"):
+        page = _Page()
+        page.feed(text)
+        page.close()
+        return "".join(page.parts)
+    try:
+        return "\n".join(_json_lines(json.loads(text))) if suffix == ".json" else text
+    except (ValueError, RecursionError) as error:
+        raise _Unreadable(f"it is not valid JSON ({error})") from None
+
+
+def _json_lines(data: Any, label: str = "") -> Iterator[str]:
+    if isinstance(data, dict):
+        yield from (line for key, value in data.items() for line in _json_lines(value, f"{key}: "))
+        yield ""
+    elif isinstance(data, list):
+        yield from (line for item in data for line in _json_lines(item, label))
+    elif data is not None:
+        yield f"{label}{data}"
+
+
+def _of_pdf(content: bytes) -> str:
+    try:
+        from pypdf import PdfReader
+    except ImportError:
+        raise UsageError("reading a PDF needs pypdf; install rasa-convsim with its [pdf] extra") from None
+    logging.getLogger("pypdf").setLevel(logging.ERROR)
+    try:
+        return "\n\n".join(page.extract_text() for page in PdfReader(io.BytesIO(content)).pages)
+    except Exception as error:
+        # A damaged or locked PDF can make its parser raise nearly anything.
+        raise _Unreadable(f"it cannot be read as a PDF ({error})") from None
+
+
+class _Page(HTMLParser):
+    """The text that a visitor reads."""
+
+    _HIDDEN = ("script", "style", "template", "noscript", "nav", "svg")
+    _INLINE = ("a", "abbr", "b", "code", "em", "i", "mark", "small", "span", "strong", "sub", "sup", "u")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.parts: list[str] = []
+        self._hidden = 0
+
+    def handle_starttag(self, tag: str, attrs: Any) -> None:
+        self._hidden += tag in self._HIDDEN
+        self._separate(tag)
+
+    def handle_endtag(self, tag: str) -> None:
+        self._hidden = max(self._hidden - (tag in self._HIDDEN), 0)
+        self._separate(tag)
+
+    def handle_data(self, data: str) -> None:
+        if not self._hidden:
+            self.parts.append(re.sub(r"\s+", " ", data))
+
+    def _separate(self, tag: str) -> None:
+        if tag not in self._INLINE:
+            self.parts.append(" " if tag in ("td", "th") else "\n")

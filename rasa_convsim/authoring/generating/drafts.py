@@ -1,0 +1,63 @@
+"""What a model wrote, sifted: only what is valid and new is kept."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rasa_convsim.authoring.writing import drafted
+from rasa_convsim.errors import InvalidFiles
+from rasa_convsim.project import Vocabulary
+
+TAG = "model-written"
+_TOO_ALIKE = 0.85
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What is to stand under `scenario:`, and a note for the top of its file."""
+
+    scenario: dict[str, Any]
+    note: str = ""
+
+
+@dataclass
+class Harvest:
+    """The drafts of one call, and a line on each thing that was dropped."""
+
+    drafts: list[Draft] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
+
+
+def fault_in(scenario: Mapping[str, Any], vocabulary: Vocabulary) -> str | None:
+    """Why `validate` would refuse the scenario, if it would."""
+    try:
+        drafted(Path("draft.yml"), scenario, vocabulary)
+    except InvalidFiles as invalid:
+        return invalid.faults[0].message
+    return None
+
+
+class Novelty:
+    """Tells a new scenario from one that has the name, or nearly the words, of another."""
+
+    def __init__(self, existing: Iterable[Mapping[str, Any]]) -> None:
+        self._known: list[tuple[str, set[str], set[str]]] = list(map(_marks, existing))
+
+    def admit(self, scenario: Mapping[str, Any]) -> bool:
+        """Whether it is new; from now on it is not."""
+        name, words, numbers = marks = _marks(scenario)
+        for other_name, other_words, other_numbers in self._known:
+            alike = len(words & other_words) >= _TOO_ALIKE * len(words | other_words) and numbers == other_numbers
+            if name == other_name or alike:
+                return False
+        self._known.append(marks)
+        return True
+
+
+def _marks(scenario: Mapping[str, Any]) -> tuple[str, set[str], set[str]]:
+    said = [str(step.get("user", "")) for step in scenario.get("steps") or ()]
+    words = re.findall(r"\w+", " ".join([str(scenario.get("simulation_context") or ""), *said]).casefold())
+    name = " ".join(re.findall(r"\w+", str(scenario["name"]).casefold()))
+    return name, set(words), {word for word in words if any(map(str.isdigit, word))}

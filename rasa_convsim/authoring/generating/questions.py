@@ -1,0 +1,62 @@
+"""Questions with expected answers, each tied to a passage that really is in its source."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rasa_convsim.authoring.generating.catalog import spread
+from rasa_convsim.authoring.generating.documents import Source
+from rasa_convsim.authoring.generating.drafts import TAG, Draft, Harvest
+from rasa_convsim.llm import Llm, Meter, Prompt, Request, UnusableReply
+
+_EXCERPT_CHARACTERS = 6_000
+_SHORTEST_PASSAGE = 12
+
+
+def assignments(sources: Sequence[Source], count: int) -> list[tuple[Source, int]]:
+    """Excerpts, and how many questions to ask of each: evenly over the documents, and within each."""
+    rounds, rest = divmod(count, len(sources))
+    shares = Counter(spread(range(len(sources)), rest))
+    planned: list[tuple[Source, int]] = []
+    for index, source in enumerate(sources):
+        wanted = rounds + shares[index]
+        excerpts = spread(_excerpts(source.text), wanted)
+        each, extra = divmod(wanted, max(len(excerpts), 1))
+        planned += [(Source(source.name, text), each + (n < extra)) for n, text in enumerate(excerpts)]
+    return planned
+
+
+async def write_questions(llm: Llm, excerpt: Source, count: int, brief: str, meter: Meter, seed: int) -> Harvest:
+    prompt = Prompt(Path(__file__).with_name("questions.jinja2")).render(brief=brief, text=excerpt.text, count=count)
+    request = Request("author", [{"role": "user", "content": prompt}], seed=seed)
+    return await llm.ask(request, partial(_harvest, excerpt, count), meter)
+
+
+def _excerpts(text: str) -> list[str]:
+    # Cut at the end of a line where there is one, so that no sentence is halved.
+    pieces = re.findall(rf"(?s).{{1,{_EXCERPT_CHARACTERS}}}(?:\n|\Z)|.{{1,{_EXCERPT_CHARACTERS}}}", text)
+    return [piece.strip() for piece in pieces if piece.strip()]
+
+
+def _harvest(excerpt: Source, count: int, reply: dict[str, Any]) -> Harvest:
+    items = reply.get("questions")
+    if not isinstance(items, list) or not items:
+        raise UnusableReply('it needs "questions", a list of objects')
+    harvest = Harvest()
+    for item in items:
+        parts = [item.get(key) if isinstance(item, dict) else None for key in ("question", "passage", "answer")]
+        question, passage, answer = (" ".join(part.split()) if isinstance(part, str) else "" for part in parts)
+        if not (question and answer) or question.startswith("/"):
+            harvest.dropped.append(f'an entry for {excerpt.name}: it needs a "question", a "passage" and an "answer"')
+        elif len(passage) < _SHORTEST_PASSAGE or passage not in " ".join(excerpt.text.split()):
+            harvest.dropped.append(f'"{question}": its passage is not in {excerpt.name}; it must be copied exactly')
+        else:
+            step = {"user": question, "expected_answer": answer, "reference": passage}
+            scenario = {"name": question, "type": "knowledge", "tags": [TAG], "steps": [step]}
+            harvest.drafts.append(Draft(scenario, f"The reference is a passage of {excerpt.name}."))
+    if not harvest.drafts:
+        raise UnusableReply(harvest.dropped[0])
+    return Harvest(harvest.drafts[:count], harvest.dropped)

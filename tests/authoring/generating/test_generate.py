@@ -1,0 +1,156 @@
+"""`generate` against a loopback provider, which shows the wiring and the sifting, not what a real model writes."""
+
+import json
+import re
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from pypdf import PdfWriter
+from pypdf.generic import DictionaryObject, NameObject, StreamObject
+
+from rasa_convsim.cli import main
+from rasa_convsim.files import read_yaml
+from tests.support.provider import Http
+
+OUT = "eval/scenarios/new"
+
+
+@pytest.fixture
+def generate(suite, provider):
+    suite.settings(simulation={"llm": provider.llm("author")})
+
+    def run(*flags):
+        done = CliRunner().invoke(main, ["generate", "--out", OUT, "--json", *flags])
+        result = json.loads(done.stdout)
+        return done.exit_code, result, [read_yaml(Path(file)).data["scenario"] for file in result.get("files", ())]
+
+    return run
+
+
+def errand(number=1, **changes):
+    return {
+        "name": f"Errand {number}",
+        "persona": "Polite, but in a hurry.",
+        "situation": f"You want to send Bob {number} dollars.",
+        "stop_when": ["The money is sent"],
+        "criteria": ["The assistant sends the money"],
+        "assertions": [{"flow_completed": "transfer_form"}],
+        "wants": "transfer_money",
+        "facts": {"recipient": "Bob", "amount": number, "confirmed": True},
+        **changes,
+    }
+
+
+def prompts(provider):
+    return [request["messages"][0]["content"] for request in provider.requests]
+
+
+def test_scenarios_of_all_six_kinds_are_written_marked_and_run(generate, suite, provider):
+    numbers = count(1)
+    provider.answer("author", lambda _: {"scenarios": [errand(next(numbers))]})
+
+    code, result, written = generate("--count", "6", "--brief", "A small bank in Larkfield.")
+
+    assert (code, len({scenario["type"] for scenario in written})) == (0, 6)
+    assert Path(result["files"][0]).read_text().startswith("# Written by the model openai/author.")
+    assert all("A small bank in Larkfield." in each and "transfer_form asks for" in each for each in prompts(provider))
+    assert CliRunner().invoke(main, ["validate"]).exit_code == 0
+    assert suite.run(user="offline", tags=["model-written"]).exit_code == 0
+
+
+def test_the_model_is_aimed_at_what_the_last_suite_missed(generate, suite, provider):
+    suite.samples("transfer_corrected")
+    suite.run(user="offline")
+    provider.answer("author", {"scenarios": [errand()]})
+
+    generate("--count", "1")
+
+    assert "aim at them: flows: balance_form, block_card_form;" in prompts(provider)[0]
+
+
+def test_what_is_invalid_or_doubled_is_dropped_and_reported(generate, provider):
+    wrong = [{"flow_started": "loan_form"}, {"python": "os:abort"}, {"action_executed": "action_transfer"}]
+    again = errand(name="Another name")
+    provider.answer("author", {"scenarios": [errand(assertions=wrong), again, errand(3, criteria=[])]})
+
+    code, result, [written] = generate("--count", "3", "--kind", "support")
+
+    assert (code, written["goals"]["assertions"]) == (0, wrong[2:])
+    for clue in ('no flow "loan_form"', "not of a shape", "there is one like it", 'no "criteria"'):
+        assert clue in " ".join(result["dropped"])
+    assert generate("--count", "1", "--kind", "support")[2] == []
+
+
+def test_a_catalogs_values_reach_situations_but_no_persona(generate, suite, provider):
+    suite.write("payees.csv", "payee,city\nPriya Nair,Leeds\n")
+    leaky = errand(persona="A friend of Priya Nair.", situation="You want to pay Priya Nair.")
+    provider.answer("author", {"scenarios": [leaky]})
+
+    _, result, [written] = generate("--count", "1", "--catalog", "payees.csv")
+
+    assert '{"payee": "Priya Nair", "city": "Leeds"}' in prompts(provider)[0]
+    assert ("persona" in written, written["simulation_context"]) == (False, "You want to pay Priya Nair.")
+    assert "from the catalog" in result["dropped"][0]
+
+
+def quoting(request):
+    """Asks about the document's one fact, and about one that it made up."""
+    fact = re.search(r"Rule (\w+) costs \w+ euros\.", request["messages"][0]["content"])
+    real = {"question": f"What does rule {fact[1]} cost?", "passage": fact[0], "answer": fact[0]}
+    return {
+        "questions": [{"question": "Is it free?", "passage": "Everything is free of charge.", "answer": "Yes"}, real]
+    }
+
+
+def write_pdf(path, text):
+    writer = PdfWriter()
+    page = writer.add_blank_page(300, 100)
+    font = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica"}
+    fonts = {NameObject("/F"): DictionaryObject({NameObject(key): NameObject(value) for key, value in font.items()})}
+    page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): DictionaryObject(fonts)})
+    content = StreamObject()
+    content.set_data(f"BT /F 12 Tf 10 50 Td ({text}) Tj ET".encode())
+    page.replace_contents(content)
+    writer.write(path)
+
+
+def test_each_of_many_documents_gives_a_question_tied_to_its_own_passage(generate, suite, provider):
+    for number in range(100):
+        suite.write(f"kb/{number}.md", f"# Rules\n\nRule {number} costs {number + 1} euros.\n")
+    suite.write("kb/page.html", "<script>Rule s costs 1 euros.</script><p>Rule h <b>costs</b>\n 2&nbsp;euros.</p>")
+    suite.write("kb/data.json", {"faq": [{"answer": "Rule j costs 3 euros."}]})
+    write_pdf(suite.root / "kb/terms.pdf", "Rule p costs 4 euros.")
+    provider.answer("author", quoting)
+
+    code, result, written = generate("--docs", "kb", "--count", "103")
+
+    references = {scenario["steps"][0]["reference"] for scenario in written}
+    assert (code, len(references), len(result["dropped"])) == (0, 103, 103)
+    assert {"Rule h costs 2 euros.", "Rule j costs 3 euros.", "Rule p costs 4 euros."} < references
+    assert CliRunner().invoke(main, ["validate"]).exit_code == 0
+
+
+def test_a_url_is_fetched_without_its_token_being_kept_and_a_dead_one_is_reported(generate, suite, provider):
+    suite.write("site/fees.html", "<p>Rule u costs 5 euros.</p>")
+    provider.answer("author", quoting)
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory="site")) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        site = f"http://127.0.0.1:{server.server_port}"
+        code, result, _ = generate("--docs", f"{site}/fees.html?token=abc", "--docs", f"{site}/gone.html")
+        server.shutdown()
+
+    assert (code, result["errors"]) == (3, [f"{site}/gone.html was left out: its server answered 404"])
+    assert f"a passage of {site}/fees.html.\n" in Path(result["files"][0]).read_text()
+
+
+def test_a_model_that_fails_writes_nothing(generate, provider):
+    provider.answer("author", Http(400))
+
+    code, result, _ = generate("--count", "1")
+
+    assert (code, Path(OUT).exists(), "nothing was written" in result["error"]) == (3, False, True)
