@@ -41,6 +41,7 @@ def test_the_overview_has_personas_metrics_the_baseline_reply_times_and_the_bill
     expect(card(page, "Metrics").locator("li")).to_have_text("empathy✕ missed in 1 of 3 runs80/100must be ≥ 75")
     expect(card(page, "Change from the baseline")).to_contain_text("3/3 → 2/3")
     expect(card(page, "Change from the baseline")).to_contain_text("1/1 → none")
+    expect(card(page, "Change from the baseline")).to_contain_text("unchanged since main")
     expect(card(page, "Reply times")).to_contain_text("median 200 ms, 95% within 2.4 s")
     expect(card(page, "Bill").locator("tr", has_text="judge").locator("td")).to_have_text(["3", "3,000", "$0.0300"])
     expect(card(page, "Findings")).to_contain_text("The provider is down.")
@@ -53,6 +54,14 @@ def test_a_persona_and_a_cause_each_filter_the_runs(url, page):
     expect(page.locator(".cell")).to_have_text(["✕", "✓"])
     card(page, "Findings").get_by_role("link", name="1 run").first.click()
     expect(page.locator(".cell")).to_have_text(["✕"])
+
+
+def test_counted_scores_are_averaged_over_the_runs_that_have_them(tmp_path, page):
+    counts = [{"efficiency": 100, "tools": {"accuracy": 0.5, "precision": None, "recall": 1}}, {"efficiency": 50}, {}]
+
+    page.goto(report_of(tmp_path, [made_up_run(index=n, measures=each) for n, each in enumerate(counts, 1)]))
+
+    expect(card(page, "Metrics").locator("li b")).to_have_text(["75/100", "50/100", "100/100"])
 
 
 def test_coverage_names_what_was_missed(tmp_path, page):

@@ -44,7 +44,7 @@ class ReplyTimes:
 
 
 class Metrics:
-    """The judge's scores. Scenarios that hold one metric to different thresholds are kept apart."""
+    """Judged and counted scores. Scenarios that hold one metric to different thresholds are kept apart."""
 
     def __init__(self) -> None:
         self._scores: dict[tuple[str, str, bool, float | None], Counter[float]] = defaultdict(Counter)
@@ -52,6 +52,14 @@ class Metrics:
     def add(self, run: RunResult) -> None:
         for each in run.assessment.metrics if run.assessment else ():
             self._scores[each.name, each.scale, each.lower_is_better, each.threshold][each.score] += 1
+        tools = {f"tool_{name}": None if share is None else share * 100 for name, share in run.measures.tools or ()}
+        for name, score in {
+            "efficiency": run.measures.efficiency,
+            "retention": run.measures.retention,
+            **tools,
+        }.items():
+            if score is not None:
+                self._scores[name, "0-100", False, None][score] += 1
 
     def view(self) -> list[View]:
         views = [_metric(*key, scores) for key, scores in self._scores.items()]

@@ -29,11 +29,10 @@ def _finding(finding: Finding) -> View:
 
 
 def _check(run: RunResult, check: CheckResult) -> View:
-    mark = check_mark(run, check)
     return {
         "kind": check.kind.replace("_", " "),
         "label": check.label,
-        "mark": "WARN" if mark == "FAIL" and not check.gates else mark,
+        "mark": check_mark(run, check),
         "message": check.message,
         "turns": [turn for turn in dict.fromkeys((check.turn, *check.cited_turns)) if turn is not None],
         "step": check.step,

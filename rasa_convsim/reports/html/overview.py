@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from pathlib import PureWindowsPath
 from urllib.parse import quote
 
 from rasa_convsim.gate.intervals import wilson
@@ -61,7 +62,7 @@ class Overview:
             "causes": [cause.model_dump(exclude={"inspector_url"}) for cause in suite.causes],
             "scenarios": [self._scenario(scenario) for scenario in suite.scenarios],
             "runs": self._runs,
-            "baseline": suite.baseline,
+            "baseline": suite.baseline and PureWindowsPath(suite.baseline).name,  # It splits on either slash.
             "changes": [change.model_dump() for change in suite.changes],
             "breakdown": _breakdown(suite),
             "metrics": self._metrics.view(),

@@ -32,8 +32,8 @@ const spaced = (name) => name.replaceAll("_", " ");
 
 /** Only all is 100%, and only none is 0%. */
 function percent(share) {
-  const rounded = Math.round(share * 100);
-  return `${share > 0 && share < 1 ? Math.min(99, Math.max(1, rounded)) : rounded}%`;
+  if (share > 0 && share < 0.01) return "<1%";
+  return share > 0.99 && share < 1 ? ">99%" : `${Math.round(share * 100)}%`;
 }
 
 function grouped(items, keyOf) {

@@ -22,7 +22,7 @@ function baselineCard() {
     );
   return card(
     "Change from the baseline",
-    `${suite.changes.length - notable.length} unchanged since ${suite.baseline.split(/[\\/]/).pop()}`,
+    `${suite.changes.length - notable.length} unchanged since ${suite.baseline}`,
     firstFew("ul.rows", notable, 5, row),
   );
 }

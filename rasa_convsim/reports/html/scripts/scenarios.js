@@ -60,7 +60,7 @@ function scenariosCard(parameters) {
     type: "search",
     dir: "auto",
     value: filter.q,
-    placeholder: "Search names, messages, failures",
+    placeholder: "Search any name or message",
     "aria-label": "Search",
     oninput: () => change({ q: search.value }),
   });
