@@ -11,6 +11,7 @@ from rasa_convsim import ConvsimError
 from rasa_convsim.api.pin import PinOptions, pin
 from rasa_convsim.cli import main
 from tests.support.provider import ruling, speaking
+from tests.support.suites import REPOSITORY
 
 OUT = Path("eval/scenarios/pinned.yml")
 TRANSFER = {"wants": "transfer_money", "opening": "I want to send money"}
@@ -279,6 +280,8 @@ def test_the_command_prints_one_document_and_needs_no_key(suite, defect):
     assert done.exit_code == 0, done.output
     document = json.loads(done.stdout)
     assert (document["scenario_file"], document["turns"], document["confirmations"]) == (str(OUT), 1, 10)
+    manual = (REPOSITORY / "docs" / "pin.md").read_text()
+    assert [key for key in document if f"`{key}`" not in manual] == ["format_version"]
 
 
 def test_a_trapped_user_whose_purposes_are_unknown_pins_to_a_few_steps(suite, defect, provider):
