@@ -43,6 +43,10 @@ class Target:
     """A folder besides the project's in which its environment may lie."""
     own_process: bool = False
     """Use a host even where this process could hold the assistant."""
+    workers: int = 1
+    """How many processes hold the assistant."""
+    keep_warm: float | None = None
+    """For how many idle seconds the assistant stays loaded after its last use."""
     actions_url: str | None = field(default=None, repr=False)
     """An action server to call, in place of importing the actions."""
     stubs_only: bool = False

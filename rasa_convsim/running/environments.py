@@ -25,6 +25,8 @@ class TargetOptions(Written):
     model: Path | None = None
     train: bool = False
     rasa_python: Path | None = None
+    keep_warm: bool = False
+    """Leave the assistant loaded for the next command. A running server is so already."""
     actions: str | None = None
     """An action server's URL, or `stubs`."""
     url: str | None = None
@@ -71,6 +73,7 @@ def target_of(environment: Environment, options: TargetOptions, root: Path) -> T
         show_logs=options.verbose,
         python=_python(options.rasa_python, Path.cwd()) or _python(environment.rasa_python, root),
         home=root,
+        keep_warm=environment.keep_warm_minutes * 60 if options.keep_warm else None,
         actions_url=None if actions is None or actions == "stubs" else _webhook(actions),
         stubs_only=actions == "stubs",
         variables=environment.action_environment,

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rasa_convsim.assistants import Assistant, Start, Target, connect
@@ -50,9 +50,9 @@ class Venue:
             after=Hooks.load("after_run", chosen.after_run, workspace.root),
         )
 
-    def connect(self, notify: Callable[[str], None]) -> AbstractAsyncContextManager[Assistant]:
+    def connect(self, notify: Callable[[str], None], workers: int = 1) -> AbstractAsyncContextManager[Assistant]:
         """The assistant, ready to talk while the block lasts."""
-        return connect(self.workspace.project.layout, self.target, notify)
+        return connect(self.workspace.project.layout, replace(self.target, workers=workers), notify)
 
     @asynccontextmanager
     async def prepared(self, scenario: Scenario, slug: str, conversation_id: str, seed: int) -> AsyncIterator[Start]:

@@ -63,6 +63,8 @@ class _Surroundings(Written):
     """The settings that a named environment may replace."""
 
     turn_timeout: PositiveFloat = 30.0
+    keep_warm_minutes: PositiveFloat = 15.0
+    """How long an assistant that is kept warm waits for the next command."""
     rasa_python: Text | None = None
     actions: Text | None = None
     """An action server's URL, or `stubs`."""

@@ -11,6 +11,7 @@ target_flags = group(
     click.option("--model", type=PATH, help="A model archive, or a folder of them."),
     click.option("--train", is_flag=True, help="Train a new model first."),
     click.option("--rasa-python", type=PATH, help="The Python, or the environment, that has the project's Rasa."),
+    click.option("--keep-warm", is_flag=True, help="Leave the assistant loaded, so that the next command is quick."),
     click.option("--actions", metavar="URL", help="Call this action server; or `stubs` to let no real action run."),
     click.option("--url", metavar="URL", help="Test a running server, started with `rasa run --enable-api`."),
     click.option("--env", metavar="NAME", help="Use one of the environments of conftest.yml."),
