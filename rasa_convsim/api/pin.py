@@ -115,7 +115,7 @@ async def pin_async(options: PinOptions, *, on_progress: Listener | None = None)
 
 
 def _read_run(path: Path) -> RunResult:
-    if not path.is_file() or path.suffix != ".json" or path.name in ("summary.json", "manifest.json"):
+    if not path.is_file() or path.suffix.lower() != ".json" or path.name in ("summary.json", "manifest.json"):
         raise UsageError(f"{shown(path)} is not a run's JSON; name one such as eval/results/NAME/SLUG/run_1.json")
     return read_result(path, RunResult)
 
