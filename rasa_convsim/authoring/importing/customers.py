@@ -25,6 +25,9 @@ def customer_of(turns: Sequence[Turn], sieve: Sieve) -> dict[str, Any]:
     task = [turn for turn in turns if first.number <= turn.number <= last.number]
     if aside := [str(turn.number) for turn in turns if turn is not first and not _serves(turn, task, flow)]:
         sieve.notes.append(f"the customer is after {flow} alone; what was said in turn {', '.join(aside)} was left out")
+    # Mantle leaves a skill open after it has answered; only a question left hanging shows that the user gave up.
+    if ending is None and last.question is None:
+        ending = "started"
     if ending is None:
         sieve.notes.append(f'{flow} was never finished, but is now expected to be; add what it needs under "facts"')
     return _task(flow, task, turns, ending, sieve)
@@ -42,11 +45,12 @@ def _task(flow: str, task: list[Turn], turns: Sequence[Turn], ending: str | None
         facts=facts,
         behaviours=ending == "cancelled" and [{"cancels": text_of(task[-1])}],
     )
-    checks: list[Check] = [{f"flow_{ending or 'completed'}": {"flow_id": flow}}]
-    if ending == "completed":
+    checks: list[Check] = [{f"flow_{ending or 'completed'}": flow if ending == "started" else {"flow_id": flow}}]
+    if ending in ("completed", "started"):
         given = (name for turn in task for name in settled(turn) if name in facts and repeats(facts[name], turns))
         checks += [{"slot_was_set": [{"name": name, "value": facts[name]}]} for name in dict.fromkeys(given)]
-        calls = filter(None, map(call_in, until_expiry(task[-1])[0].facts))
+        deeds = task[-1:] if ending == "completed" else task
+        calls = filter(None, (call_in(fact) for turn in deeds for fact in until_expiry(turn)[0].facts))
         checks += [
             {"action_executed": name} for name in dict.fromkeys(call.name for call in calls if not call.steering)
         ]

@@ -1,6 +1,8 @@
 """Writing drafts out, all or none, and the account of it."""
 
-from collections.abc import Mapping, Sequence
+import sys
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from textwrap import fill
 from typing import Literal
@@ -8,8 +10,8 @@ from typing import Literal
 from pydantic import Field
 
 from rasa_convsim.authoring.importing.drafts import Draft
-from rasa_convsim.authoring.writing import drafted, require_free, write_scenario
-from rasa_convsim.errors import Faults, UsageError, shown
+from rasa_convsim.authoring.writing import drafted, free_path, require_free, write_scenario
+from rasa_convsim.errors import Faults, shown
 from rasa_convsim.project import Vocabulary
 from rasa_convsim.scenario import Scenario, Workspace
 from rasa_convsim.values import Value
@@ -54,7 +56,7 @@ def save(drafts: Mapping[Path, Draft], vocabulary: Vocabulary | None) -> tuple[I
         for path, draft in drafts.items():
             accounts.append(_write(path, draft, drafted(path, draft.scenario, vocabulary).scenario))
             written.append(path)
-    except (UsageError, KeyboardInterrupt):
+    except BaseException:
         for path in written:
             path.unlink()
         raise
@@ -77,3 +79,11 @@ def _comment(source: str, notes: Sequence[str]) -> str:
 def slugs_in(workspace: Workspace) -> set[str]:
     """Those that the suite has already. Results go by slug, so no other file may take one."""
     return {path.stem for path in (workspace.eval_folder / "scenarios").rglob("*.y*ml")}
+
+
+def place_for(name: str, folder: Path, taken: Collection[str]) -> Path:
+    """A free file named after the scenario, in letters that this system's locale allows in a path."""
+    encoding = sys.getfilesystemencoding()
+    if name.encode(encoding, "ignore").decode(encoding) != name:
+        name = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    return free_path(folder, name, taken)

@@ -7,6 +7,8 @@ from click.testing import CliRunner
 
 from rasa_convsim.cli import main
 from rasa_convsim.errors import InvalidFiles
+from tests.support.provider import ruling, speaking
+from tests.support.suites import command, spoken
 
 TESTS = """\
 goal,user_persona,input,stopping_criterias,max_iterations,scenario
@@ -98,3 +100,27 @@ def test_no_project_is_needed_and_a_folder_is_searched(tmp_path, monkeypatch):
 
     assert (done.exit_code, len(list((tmp_path / "new").iterdir()))) == (0, 2)
     assert "old/nlu.yml: holds no tests" in done.stdout and "no names were checked" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("turns", "achieved", "outcome"), [(6, True, "passed"), (6, False, "failed"), (2, True, "exhausted")]
+)
+def test_the_judge_and_the_turn_budget_decide_a_row(importing, provider, turns, achieved, outcome):
+    importing.suite.settings(simulation={"llm": provider.llm("player")}, evaluation={"llm": provider.llm("judge")})
+    provider.answer("player", speaking("50", "Yes", "thanks"))
+    provider.answer("judge", ruling(achieved))
+    importing("tests.csv", f"goal,user_persona,input,max_iterations\nSend Bob 50,A baker,I need to pay Bob,{turns}\n")
+
+    run = importing.suite.run_one()
+
+    assert (run.outcome, spoken(run)[1][0]) == (outcome, "I need to pay Bob")
+
+
+def test_a_file_is_named_in_ascii_where_the_locale_allows_nothing_else(tmp_path, monkeypatch):
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    (tmp_path / "tests.csv").write_text("goal,user_persona\nPay José,A baker\n", encoding="utf-8")
+
+    done = command("import", "tests.csv", cwd=tmp_path)
+
+    assert (done.returncode, len(list(tmp_path.glob("eval/scenarios/pay_jos*.yml")))) == (0, 1)
