@@ -4,16 +4,16 @@ import asyncio
 import hashlib
 import tempfile
 import threading
-from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, ExitStack, asynccontextmanager
-from dataclasses import dataclass, replace
+import time
+from collections.abc import AsyncIterator, Coroutine, Sequence
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 from filelock import FileLock
 from pydantic import ValidationError
 
-from rasa_convsim.api.suites import _run_plan
+from rasa_convsim.api.suites import _finish, _make_runs
 from rasa_convsim.assistants import Assistant, Target
 from rasa_convsim.assistants.driver import Driver
 from rasa_convsim.assistants.models import newest_model
@@ -22,7 +22,7 @@ from rasa_convsim.files.document import explain
 from rasa_convsim.results import SuiteResult
 from rasa_convsim.running import Options, make_plan
 from rasa_convsim.running.target import Venue
-from rasa_convsim.scenario import open_workspace
+from rasa_convsim.scenario import Workspace, open_workspace
 
 T = TypeVar("T")
 
@@ -95,9 +95,21 @@ class Worker:
         with open_workspace([path], self.options.project) as workspace:
             parent = (self.options.results or workspace.eval_folder / "results") / self._label
             name = None if (parent / path.stem).exists() else path.stem
-            plan = make_plan(workspace, self.options.model_copy(update={"results": parent, "name": name}))
-            venue = _SharedVenue(**vars(plan.stage.venue), worker=self)
-            return self.wait(_run_plan(replace(plan, stage=replace(plan.stage, venue=venue)), lambda _: None))
+            return self.wait(self._run(workspace, self.options.model_copy(update={"results": parent, "name": name})))
+
+    async def _run(self, workspace: Workspace, options: Options) -> SuiteResult:
+        began, plan = time.perf_counter(), make_plan(workspace, options)
+        with ExitStack() as lock:
+            async with AsyncExitStack() as connection:
+                assistant = None
+                if plan.needs_assistant:
+                    assistant = await connection.enter_async_context(self.assistant(plan.stage.venue))
+                    if assistant.identity.domain and not workspace.project.vocabulary:
+                        plan = make_plan(workspace.with_domain(assistant.identity.domain), options)
+                manifest = plan.manifest(assistant.identity if assistant else None)
+                folder = lock.enter_context(plan.destination.opened(manifest))
+                await _make_runs(plan, assistant, folder, lambda _: None)
+            return _finish(plan, folder, began, interrupted=False)
 
     @asynccontextmanager
     async def assistant(self, venue: Venue) -> AsyncIterator[Assistant]:
@@ -119,14 +131,6 @@ class Worker:
             yield assistant
 
 
-@dataclass(frozen=True)
-class _SharedVenue(Venue):
-    worker: Worker
-
-    def connect(self, notify: Callable[[str], None]) -> AbstractAsyncContextManager[Assistant]:
-        return self.worker.assistant(self)
-
-
 async def _connect(venue: Venue, stack: AsyncExitStack) -> Assistant:
     models = venue.workspace.project.layout.root / "models"
     with ExitStack() as lock:
@@ -134,7 +138,7 @@ async def _connect(venue: Venue, stack: AsyncExitStack) -> Assistant:
             # One of pytest-xdist's workers trains, and the others find its model.
             name = hashlib.sha256(bytes(models)).hexdigest()[:16]
             lock.enter_context(FileLock(Path(tempfile.gettempdir()) / f"rasa-convsim-{name}.lock"))
-        return await stack.enter_async_context(Venue.connect(venue, lambda _: None))
+        return await stack.enter_async_context(venue.connect(lambda _: None))
 
 
 def _is_in_process(assistant: Assistant) -> bool:
