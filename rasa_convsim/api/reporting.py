@@ -1,31 +1,32 @@
 """Working with results that are already there."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rasa_convsim.errors import InvalidFiles
 from rasa_convsim.gate import read_baseline, summarise
 from rasa_convsim.reports import write_junit, write_run_report, write_suite_reports
+from rasa_convsim.reports.words import plural
 from rasa_convsim.results import ResultsFolder, SuiteResult, read_result
 from rasa_convsim.results.merging import merged_manifest
 from rasa_convsim.running.destination import Destination
+from rasa_convsim.running.environments import TargetOptions
 
 
-def report(parts: Sequence[Path], *, out: Path | None = None, junit: Path | None = None) -> SuiteResult:
+def report(
+    parts: Sequence[Path], *, out: Path | None = None, junit: Path | None = None, upload_to: TargetOptions | None = None
+) -> SuiteResult:
     """Derive the summaries and reports anew. Several parts, or a shard, are first merged into a new folder."""
     folders = [ResultsFolder(path) for path in dict.fromkeys(Path(part).resolve() for part in parts)]
-    manifest = merged_manifest(folders)
-    seconds = max(map(_wall_clock_s, folders))
-    if out is None and len(folders) == 1 and folders[0].manifest().shard is None:
-        with folders[0].locked():
-            suite = _render(folders[0], seconds)
-    else:
-        destination = Destination.of(out.parent, out.name) if out else Destination.of(folders[0].path.parent, None)
-        with destination.opened(manifest) as whole:
-            for run in (run for folder in folders for run in folder.runs(folder.manifest())):
-                whole.save_run(run)
-            suite = _render(whole, seconds)
+    with _as_one(folders, out) as whole:
+        notes = [_uploaded(whole, upload_to)] if upload_to else []
+        suite = summarise(whole, max(map(_wall_clock_s, folders)), warnings=notes)
+        for run in whole.runs(whole.manifest()):
+            write_run_report(whole, run)
+        whole.save_summary(suite)
+        write_suite_reports(whole, suite)
     if junit:
         write_junit(junit, suite)
     return suite
@@ -38,13 +39,27 @@ def compare(before: Path, after: Path) -> SuiteResult:
     return summarise(folder, _wall_clock_s(folder), manifest=manifest)
 
 
-def _render(folder: ResultsFolder, seconds: float) -> SuiteResult:
-    suite = summarise(folder, seconds)
-    for run in folder.runs(folder.manifest()):
-        write_run_report(folder, run)
-    folder.save_summary(suite)
-    write_suite_reports(folder, suite)
-    return suite
+@contextmanager
+def _as_one(folders: Sequence[ResultsFolder], out: Path | None) -> Iterator[ResultsFolder]:
+    """One locked folder that holds the runs of all."""
+    manifest = merged_manifest(folders)
+    if out is None and len(folders) == 1 and folders[0].manifest().shard is None:
+        with folders[0].locked():
+            yield folders[0]
+        return
+    destination = Destination.of(out.parent, out.name) if out else Destination.of(folders[0].path.parent, None)
+    with destination.opened(manifest) as whole:
+        for run in (run for folder in folders for run in folder.runs(folder.manifest())):
+            whole.save_run(run)
+        yield whole
+
+
+def _uploaded(folder: ResultsFolder, server: TargetOptions) -> str:
+    from rasa_convsim.api.uploading import upload  # httpx is slow to import.
+
+    done = asyncio.run(upload(folder, server))
+    links = f" They have no links to Rasa's Inspector: {done.why_no_links}." if done.why_no_links else ""
+    return f"{done.url} now holds {plural(done.count, 'conversation')} of these results.{links}"
 
 
 def _wall_clock_s(folder: ResultsFolder) -> float:

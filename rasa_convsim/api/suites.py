@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack, ExitStack, aclosing
 
-from rasa_convsim.assistants import Assistant
+from rasa_convsim.assistants import Assistant, Target
 from rasa_convsim.gate import summarise
 from rasa_convsim.reports import write_junit, write_run_report, write_suite_reports
 from rasa_convsim.results import ResultsFolder, SuiteResult
 from rasa_convsim.running import Notice, Options, Plan, Progress, RunEnded, Started, Status, make_plan
 from rasa_convsim.running.suite import Backlog, run_all
-from rasa_convsim.scenario import open_workspace
+from rasa_convsim.scenario import Workspace, open_workspace
 
 Listener = Callable[[Progress], None]
 
@@ -29,20 +29,22 @@ async def run_async(options: Options | None = None, *, on_progress: Listener | N
     """`run`, for callers that already have an event loop."""
     options = options or Options()
     with open_workspace(options.scenarios, options.project) as workspace:
-        suite = await _run_plan(make_plan(workspace, options), on_progress or (lambda _: None))
+        suite = await _run_suite(workspace, options, on_progress or (lambda _: None))
     if options.junit:
         write_junit(options.junit, suite)
     return suite
 
 
-async def _run_plan(plan: Plan, tell: Listener) -> SuiteResult:
-    began = time.perf_counter()
+async def _run_suite(workspace: Workspace, options: Options, tell: Listener) -> SuiteResult:
+    began, plan = time.perf_counter(), make_plan(workspace, options)
     folder: ResultsFolder | None = None
     # The folder stays locked until its summaries are written, which is after the assistant has let go of the cwd.
     with ExitStack() as lock:
         try:
             async with AsyncExitStack() as connection:
                 assistant = await _connect(plan, connection, tell) if plan.needs_assistant else None
+                if assistant and assistant.identity.domain and not workspace.project.vocabulary:
+                    plan = make_plan(workspace.with_domain(assistant.identity.domain), options)
                 manifest = plan.manifest(assistant.identity if assistant else None)
                 for warning in manifest.warnings:
                     tell(Notice(warning))
@@ -57,18 +59,32 @@ async def _run_plan(plan: Plan, tell: Listener) -> SuiteResult:
 
 
 async def _connect(plan: Plan, stack: AsyncExitStack, tell: Listener) -> Assistant:
-    return await stack.enter_async_context(plan.stage.venue.connect(lambda line: tell(Status(line))))
+    return await stack.enter_async_context(
+        plan.stage.venue.connect(lambda line: tell(Status(line)), plan.settings.workers)
+    )
 
 
 async def _make_runs(plan: Plan, assistant: Assistant | None, folder: ResultsFolder, tell: Listener) -> None:
     backlog = Backlog(plan, folder.runs(plan.draft))
     tell(Started(backlog.counts))
+    link = await _inspector_links(plan.stage.venue.target) if assistant else None
     async with aclosing(run_all(plan, assistant, backlog)) as results:
         async for result in results:
+            if link and result.events:
+                result = result.model_copy(update={"rasa_inspector_url": link(result.conversation_id)})
             # The JSON comes last, since it is what marks the run as made.
             write_run_report(folder, result)
             folder.save_run(result)
             tell(RunEnded(result))
+
+
+async def _inspector_links(target: Target) -> Callable[[str], str | None] | None:
+    if target.server is None:
+        return None
+    from rasa_convsim.assistants.inspector import inspector_of  # httpx is slow to import.
+
+    async with inspector_of(target.server, target.turn_timeout) as inspector:
+        return inspector.link
 
 
 def _finish(plan: Plan, folder: ResultsFolder, began: float, *, interrupted: bool) -> SuiteResult:

@@ -2,14 +2,20 @@
 
 import os
 import pkgutil
+import sys
 import threading
 from importlib import import_module
+from importlib.metadata import version
 
 import click
 
 from rasa_convsim.cli import commands
 
 _GRACE_S = 5
+_PYDANTIC_1 = (
+    "Error: rasa-convsim needs pydantic 2, and installing Rasa 3.6 after it has put pydantic 1 back. "
+    "Install rasa-convsim again, or give it an environment of its own with `uv tool install` or `pipx install`."
+)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -24,6 +30,9 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 def script() -> None:
     """Run `main` as the whole process, which ends even if an action has left a thread of its own running."""
+    if version("pydantic").startswith("1."):
+        print(_PYDANTIC_1, file=sys.stderr)
+        raise SystemExit(2)
     try:
         main(prog_name="rasa-convsim")
     except SystemExit as leaving:

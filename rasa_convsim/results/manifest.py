@@ -87,6 +87,8 @@ class Manifest(Value):
     model: str | None = None
     model_id: str | None = None
     code_hash: str | None = None
+    url: str | None = None
+    """The server on which the conversations took place."""
     rasa_version: str | None = None
     baseline: Baseline | None = None
     warnings: tuple[str, ...] = ()

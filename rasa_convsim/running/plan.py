@@ -55,6 +55,7 @@ class Plan:
             "model": identity.model,
             "model_id": identity.model_id,
             "code_hash": identity.code_hash,
+            "url": identity.url,
             "rasa_version": identity.rasa_version,
             "warnings": (*self.draft.warnings, *identity.warnings),
             "scenarios": {
