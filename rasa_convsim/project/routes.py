@@ -37,6 +37,7 @@ class Routes:
     replies: Mapping[str, tuple[str, ...]]
     """For each intent, the actions that follow it."""
     prompts: tuple[Prompt, ...]
+    tales: "tuple[Tale, ...]" = ()
 
     def starting(self, flow: str) -> list[str]:
         """The intents that start this flow."""
@@ -51,13 +52,15 @@ class Routes:
 
 
 @dataclass(frozen=True)
-class _Stretch:
+class Stretch:
     """The steps from one user message to the next."""
 
     intents: list[str]
     active: str | None
     steps: list[dict[str, Any]]
-    previous: "_Stretch | None" = None
+    previous: "Stretch | None" = None
+    entities: tuple[str, ...] = ()
+    """Those that the message must have."""
 
     @property
     def actions(self) -> list[str]:
@@ -86,6 +89,20 @@ class _Stretch:
         return [Prompt(tuple(before.intents), before.actions[-1], each, form, before.strays) for each in self.intents]
 
 
+@dataclass(frozen=True)
+class Tale:
+    """One rule or story."""
+
+    name: str
+    is_rule: bool
+    slots: Mapping[str, Any]
+    """What its condition asks of slots; `...` stands for any value."""
+    outside_forms: bool
+    """It holds only while no form is active."""
+    stretches: tuple[Stretch, ...]
+    """The first is whatever stands before the first message."""
+
+
 def read_routes(files: Iterable[dict[str, Any]], forms: Collection[str]) -> Routes:
     """Walk every rule and story."""
     starts: dict[str, list[str]] = defaultdict(list)
@@ -94,7 +111,8 @@ def read_routes(files: Iterable[dict[str, Any]], forms: Collection[str]) -> Rout
     answered: set[str] = set()
     replies: dict[str, list[str]] = defaultdict(list)
     prompts: list[Prompt] = []
-    for stretch in (stretch for story in items_of(files, "rules", "stories") for stretch in _stretches(story)):
+    tales = tuple(map(_tale, items_of(files, "rules", "stories")))
+    for stretch in (stretch for tale in tales for stretch in tale.stretches):
         actions = stretch.actions
         ran = list(dict.fromkeys(action for action in actions if action in forms))
         for earlier, later in pairwise(ran):
@@ -118,18 +136,29 @@ def read_routes(files: Iterable[dict[str, Any]], forms: Collection[str]) -> Rout
         answered=frozenset(answered),
         replies=_unique(replies),
         prompts=tuple(dict.fromkeys(prompts)),
+        tales=tales,
     )
 
 
-def _stretches(story: dict[str, Any]) -> Iterator[_Stretch]:
+def _tale(story: dict[str, Any]) -> Tale:
+    conditions = [as_map(condition) for condition in as_list(story.get("condition"))]
+    slots: dict[str, Any] = {}
+    for entry in (entry for condition in conditions for entry in as_list(condition.get("slot_was_set"))):
+        slots |= entry if isinstance(entry, dict) else {str(entry): ...}
+    outside = bool(story.get("conversation_start")) or any(each.get("active_loop", "") is None for each in conditions)
+    name = str(story.get("rule") or story.get("story") or "")
+    return Tale(name, "rule" in story, slots, outside, tuple(_stretches(story)))
+
+
+def _stretches(story: dict[str, Any]) -> Iterator[Stretch]:
     conditions = map(as_map, as_list(story.get("condition")))
     active = next((condition["active_loop"] for condition in conditions if "active_loop" in condition), None)
-    stretch = _Stretch([], active, [])
+    stretch = Stretch([], active, [])
     for step in map(as_map, as_list(story.get("steps"))):
         intents = [name for option in as_list(step.get("or", step)) for name in names_in(as_map(option).get("intent"))]
         if intents:
             yield stretch
-            stretch = _Stretch(intents, active, [], stretch)
+            stretch = Stretch(intents, active, [], stretch, tuple(names_in(step.get("entities"))))
         else:
             stretch.steps.append(step)
             active = step.get("active_loop", active)

@@ -40,6 +40,13 @@ class Hearing:
         forms = [flow for flow in self.wish.flows if asked in self.project.domain.forms.get(flow, ())]
         return any(not forms or any(map(m.applies_in, forms)) for m in self._mappings(slot))
 
+    def takes_correction(self, slot: str, asked: str) -> bool:
+        """Whether this is a question at which to correct the slot: one of its own form, unless that has no more."""
+        forms = (self.project.domain.forms.get(flow, ()) for flow in self.wish.flows)
+        own = [slots for slots in forms if slot in slots[:-1]]
+        too_late = own and asked in self.wish.slots and not any(asked in slots for slots in own)
+        return not too_late and self.takes_unasked(slot, asked) and not self.confuses(asked, slot)
+
     def takes_entity(self, slot: str, asked: str) -> bool:
         """Whether a bare value is sure to reach this slot, and no other, while another is asked for."""
         mappings = self._mappings(slot)

@@ -151,11 +151,12 @@ class OfflineUser:
     def _suits(self, aside: Aside, moment: Moment) -> bool:
         hearing, slot = self._hearing, moment.slot
         if aside.kind == "corrects":
-            return hearing.takes_unasked(aside.about, slot) and not hearing.confuses(slot, aside.about)
+            return hearing.takes_correction(aside.about, slot)
         if aside.kind == "digresses":
             return not hearing.mistakes_digression(slot, aside.about)
         if aside.kind == "cancels":
-            return not hearing.mistakes(slot, aside.about)
+            # The "no" to "shall we go on?" must not pass for the answer either.
+            return not any(hearing.mistakes(slot, words) for words in self._way_out)
         return moment.previous != slot and not hearing.confuses(slot, moment.previous or "")
 
     def _unasked(self, seen: Sequence[Seen]) -> Move:
