@@ -1,7 +1,54 @@
 """The settings for `explore`."""
 
-from rasa_convsim.values import Written
+from typing import Any, Literal, get_args
+
+from pydantic import Field, field_validator
+
+from rasa_convsim.errors import suggestion
+from rasa_convsim.values import Count, Many, Text, Written
+
+FindingKind = Literal[
+    "crash",
+    "silence",
+    "placeholder",
+    "fallback",
+    "loop",
+    "unfinishable",
+    "inescapable",
+    "swallowed",
+    "digression",
+    "correction",
+    "order",
+    "asked_again",
+]
+
+
+class Exploring(Written):
+    """What `explore` cannot learn from the project's files."""
+
+    runs: Count = 300
+    """The most conversations to try; replays of a finding are not counted."""
+    ignore: Many[Text] = ()
+    """Kinds of finding, or `kind:subject` for a single one."""
+    avoid: Many[Text] = ()
+    """Intents and flows that are never asked for."""
+    facts: dict[Text, Many[Text]] = Field(default_factory=dict)
+    """Values to try first, by slot."""
+    openings: dict[Text, Text] = Field(default_factory=dict)
+    """How to ask for a flow that no rule or story starts."""
+    initial_slots: dict[Text, Any] = Field(default_factory=dict)
+    metadata: dict[str, Any] = Field(default_factory=dict)
+
+    @field_validator("ignore")
+    @classmethod
+    def _known_kinds(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
+        for kind in (entry.partition(":")[0] for entry in entries):
+            if kind not in get_args(FindingKind):
+                raise ValueError(f'no kind of finding "{kind}"; {suggestion(kind, get_args(FindingKind))}')
+        return entries
 
 
 class ExploreSettings(Written):
     """Explore's part of our settings."""
+
+    explore: Exploring = Field(default_factory=Exploring)

@@ -1,0 +1,183 @@
+"""Looking for faults with no scenario and no LLM."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from rasa_convsim.authoring.exploring.campaign import explore_all
+from rasa_convsim.authoring.exploring.confirming import Confirmed, Verdicts, confirm_all
+from rasa_convsim.authoring.exploring.explorer import Explorer
+from rasa_convsim.authoring.exploring.ground import Ground
+from rasa_convsim.authoring.exploring.saving import coverage_runs, save_finding, save_results
+from rasa_convsim.authoring.exploring.wording import Wording
+from rasa_convsim.authoring.replaying import Line, Script
+from rasa_convsim.authoring.values import Stock
+from rasa_convsim.errors import InvalidFiles, UsageError, shown, suggestion
+from rasa_convsim.gate.coverage import coverage_of, inventory, shortfall
+from rasa_convsim.project import Project, files_under
+from rasa_convsim.results.exploration import Discovery, Exploration
+from rasa_convsim.running import Notice, Progress, Status
+from rasa_convsim.running.destination import Destination
+from rasa_convsim.running.options import StageOptions
+from rasa_convsim.running.stage import Stage
+from rasa_convsim.running.target import TargetOptions, Venue
+from rasa_convsim.scenario import Scenario, Settings, Workspace
+from rasa_convsim.scenario.exploring import Exploring
+from rasa_convsim.scenario.gated import PassRate
+from rasa_convsim.scenario.workspace import open_premises
+from rasa_convsim.values import Count, Many
+
+Listener = Callable[[Progress], None]
+
+
+class ExploreOptions(TargetOptions):
+    """The flags of `rasa-convsim explore`."""
+
+    out: Path | None = None
+    """Where findings are saved; by default `eval/findings/`."""
+    runs: Count | None = None
+    seed: int | None = None
+    ignore: Many[str] = ()
+    min_coverage: PassRate | None = None
+    allow_server: bool = False
+    name: str | None = None
+    results: Path | None = None
+
+
+def explore(options: ExploreOptions | None = None, *, on_progress: Listener | None = None) -> Exploration:
+    """Do what `rasa-convsim explore` does, and print nothing. Findings are a result; bad usage raises."""
+    return asyncio.run(explore_async(options, on_progress=on_progress))
+
+
+async def explore_async(options: ExploreOptions | None = None, *, on_progress: Listener | None = None) -> Exploration:
+    """`explore`, for callers that already have an event loop."""
+    options, tell = options or ExploreOptions(), on_progress or (lambda _: None)
+    with open_premises([], options.project) as workspace:
+        project, settings = workspace.project, workspace.conftest.convsim
+        stage = _stage(workspace, options)
+        ground = Ground(project, Stock.read(project), _checked(settings.explore, project))
+        ignore, out = _ignored(settings, options), _writable(options.out or workspace.eval_folder / "findings")
+        destination = Destination.of(options.results or workspace.eval_folder / "results", options.name)
+        setup = ground.settings.model_dump(mode="json", include={"initial_slots", "metadata"}, exclude_defaults=True)
+        start, seed = _start(stage, setup), settings.seed if options.seed is None else options.seed
+        if real := _real_actions(stage.venue):
+            tell(Notice(f"These actions will really run, also with odd values: {', '.join(real)}."))
+        async with stage.venue.connect(lambda line: tell(Status(line))) as assistant:
+            for warning in assistant.identity.warnings:
+                tell(Notice(warning))
+            began, budget = time.perf_counter(), options.runs or ground.settings.runs
+            explorer = Explorer(stage, assistant, ground, Wording(ground, seed), start, seed, budget)
+            await explore_all(explorer, lambda line: tell(Status(line)))
+            tell(Status("Confirming"))
+            verdicts = await confirm_all(explorer, setup, ignore)
+            duration_s = time.perf_counter() - began
+        taken = [path.stem for path in files_under(workspace.eval_folder / "scenarios")]
+        saved = [(each, save_finding(each, out, taken, stage.secrets)) for each in verdicts.confirmed]
+        others = await coverage_runs(explorer)
+        folder = save_results(explorer, destination, saved, others, duration_s) if saved or others else None
+        return stage.secrets.hidden_in(_result(explorer, verdicts, saved, options, duration_s, folder))
+
+
+def _stage(workspace: Workspace, options: ExploreOptions) -> Stage:
+    flags = options.model_dump(include=set(TargetOptions.model_fields))
+    stage = Stage.of(workspace, [], StageOptions(**flags, user="offline", assertions_only=True, strict=False))
+    if stage.venue.target.server and not options.allow_server:
+        raise UsageError(
+            "explore holds hundreds of conversations and finishes every task, also with odd values, and a server "
+            "runs its real actions for each. If this one may be used so, add --allow-server"
+        )
+    workspace.project.require()
+    return stage
+
+
+def _checked(settings: Exploring, project: Project) -> Exploring:
+    """A misspelt name under `avoid` would let the very thing run that was to be kept away from."""
+    named = (("avoid", ("intent", "flow")), ("facts", ("slot",)), ("openings", ("flow",)))
+    for key, kinds in named:
+        known = {name for kind in kinds for name in project.names(kind) or ()}
+        for name in (name for name in getattr(settings, key) if name not in known):
+            what = " or ".join(kinds)
+            raise UsageError(f'explore.{key} in conftest.yml names "{name}", no {what}; {suggestion(name, known)}')
+    return settings
+
+
+def _ignored(settings: Settings, options: ExploreOptions) -> set[str]:
+    try:
+        flagged = Exploring(ignore=options.ignore).ignore
+    except ValidationError as error:
+        raise UsageError(f"--ignore: {error.errors()[0]['msg'].removeprefix('Value error, ')}") from None
+    switched_off = (name for name, severity in settings.detectors if severity == "off")
+    return {*flagged, *settings.explore.ignore, *switched_off}
+
+
+def _writable(out: Path) -> Path:
+    """Refused before the slow work, whose findings would otherwise be lost."""
+    out = out.resolve()
+    nearest = next(path for path in (out, *out.parents) if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise UsageError(f"cannot save findings in {shown(out)}; give --out a folder that can be written to")
+    return out
+
+
+def _start(stage: Stage, setup: dict[str, Any]) -> Scenario:
+    try:
+        return Script((Line("/session_start"),), {"name": "Explore", "setup": setup}).file(stage).scenario
+    except InvalidFiles as invalid:
+        raise UsageError(f"explore.initial_slots in conftest.yml: {invalid.faults[0].message}") from None
+
+
+def _real_actions(venue: Venue) -> list[str]:
+    custom = (name for name in venue.workspace.project.domain.actions if not name.startswith("utter_"))
+    return [] if venue.target.stubs_only else sorted(name for name in custom if name not in venue.stubs)
+
+
+def _result(
+    explorer: Explorer,
+    verdicts: Verdicts,
+    saved: Sequence[tuple[Confirmed, Path]],
+    options: ExploreOptions,
+    duration_s: float,
+    folder: Path | None,
+) -> Exploration:
+    log = explorer.log
+    coverage = coverage_of(inventory(explorer.ground.project), log.reached)
+    short = shortfall(coverage, options.min_coverage)
+    idle = [] if log.turns else ["Everything: no rule, story or entry of explore.openings says what a user could say"]
+    # Coverage that an outage cut short is not the assistant's failure.
+    exit_code = 1 if saved else 3 if log.errors or idle else 1 if short else 0
+    return Exploration(
+        passed=exit_code == 0,
+        exit_code=exit_code,
+        seed=explorer.seed,
+        findings=tuple(_discovery(found, path) for found, path in saved),
+        accepted_edge_values=tuple(sorted(log.edges, key=lambda each: (each.slot, each.edge))),
+        not_exercised=tuple(dict.fromkeys([*log.gaps, *([] if log.errors else idle)])),
+        unconfirmed=tuple(verdicts.unconfirmed),
+        ignored=tuple(dict.fromkeys(verdicts.ignored)),
+        errors=tuple(dict.fromkeys(log.errors)),
+        coverage=coverage,
+        coverage_shortfall=short,
+        real_actions=tuple(_real_actions(explorer.stage.venue)),
+        conversations=log.conversations,
+        replays=log.replays,
+        turns=log.turns,
+        duration_s=round(duration_s, 1),
+        results_dir=shown(folder) if folder else None,
+    )
+
+
+def _discovery(found: Confirmed, path: Path) -> Discovery:
+    return Discovery(
+        kind=found.suspicion.kind,
+        subject=found.suspicion.subject,
+        message=found.suspicion.message,
+        scenario_file=shown(path),
+        steps=tuple(line.text for line in found.script.lines),
+        sightings=found.sightings,
+        every_seed=found.every_seed,
+    )

@@ -1,0 +1,93 @@
+"""Findings as scenario files, and conversations as ordinary results."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from textwrap import fill
+
+from rasa_convsim.authoring.exploring.confirming import Confirmed
+from rasa_convsim.authoring.exploring.explorer import SLUG, Explorer
+from rasa_convsim.authoring.replaying import Line, Script
+from rasa_convsim.authoring.writing import free_path, write_new, yaml_text
+from rasa_convsim.errors import InvalidFiles, shown
+from rasa_convsim.files import read_yaml
+from rasa_convsim.gate import summarise
+from rasa_convsim.gate.coverage import inventory
+from rasa_convsim.reports import write_run_report, write_suite_reports
+from rasa_convsim.results import Manifest, Policy, RunId, RunResult, ScenarioNotes, Secrets, timestamp
+from rasa_convsim.running.destination import Destination
+from rasa_convsim.running.run import Job, assess
+from rasa_convsim.scenario import Variant
+
+
+def save_finding(found: Confirmed, folder: Path, taken: Collection[str], secrets: Secrets) -> Path:
+    """Its file: a new one, unless an earlier exploration left the very same scenario there."""
+    suspicion = found.suspicion
+    lines = tuple(replace(line, text=secrets.hidden(line.text)) for line in found.script.lines)
+    written = replace(found.script, lines=lines).written
+    for path in sorted(folder.glob(f"{suspicion.kind}_*.yml")):
+        if _holds(path, {"scenario": written}):
+            return path
+    unsteady = "" if found.every_seed else " It does not show with every seed, so test it with several --runs."
+    comment = fill(secrets.hidden(suspicion.message) + unsteady, 110)
+    path = free_path(folder, f"{suspicion.kind} {suspicion.subject}", taken)
+    write_new(path, yaml_text({"scenario": written}, comment))
+    return path
+
+
+def _holds(path: Path, data: object) -> bool:
+    try:
+        return bool(read_yaml(path).data == data)
+    except InvalidFiles:
+        return False
+
+
+async def coverage_runs(explorer: Explorer) -> list[RunResult]:
+    """The conversations that reached something new, so that the report's coverage is that of the whole exploration."""
+    stage, runs = explorer.stage, []
+    for index, (walk, played) in enumerate((each for each in explorer.log.firsts if each[0].steps), 1):
+        head = {"name": "Conversations that reached something new"}
+        file = Script(tuple(Line(step.text) for step in walk.steps), head, slug=SLUG).file(stage)
+        job = Job(RunId(slug=SLUG, index=index), file, Variant(file.scenario), walk.seed)
+        with stage.providers.metered(job.run) as meter:
+            runs.append(await assess(stage, job, played, meter))
+    return runs
+
+
+def save_results(
+    explorer: Explorer,
+    destination: Destination,
+    findings: Sequence[tuple[Confirmed, Path]],
+    others: Sequence[RunResult],
+    duration_s: float,
+) -> Path:
+    """The folder, with its summaries and its HTML report."""
+    runs = [*(found.run.model_copy(update={"scenario_slug": path.stem}) for found, path in findings), *others]
+    notes = {path.stem: ScenarioNotes(name=found.suspicion.name, file=shown(path)) for found, path in findings}
+    identity = explorer.assistant.identity
+    manifest = Manifest(
+        created=timestamp(),
+        convsim_version=version("rasa-convsim"),
+        seed=explorer.seed,
+        policy=Policy(),
+        runs=tuple(run.id for run in runs),
+        filtered=True,
+        scenario_hashes={run.scenario_slug: "" for run in runs},
+        scenarios=notes,
+        inventory=inventory(explorer.ground.project),
+        settings_hash="",
+        model=identity.model,
+        model_id=identity.model_id,
+        code_hash=identity.code_hash,
+        rasa_version=identity.rasa_version,
+        warnings=tuple(identity.warnings),
+    )
+    with destination.opened(manifest) as folder:
+        for run in runs:
+            write_run_report(folder, run)
+            folder.save_run(run)
+        suite = summarise(folder, duration_s, interrupted=False, warnings=[])
+        folder.save_summary(suite)
+        write_suite_reports(folder, suite)
+    return folder.path

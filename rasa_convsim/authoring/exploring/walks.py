@@ -1,0 +1,127 @@
+"""A conversation, with what each message was meant to do."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from rasa_convsim.conversation import (
+    ActionRan,
+    FlowChange,
+    FlowChanged,
+    Purpose,
+    Said,
+    SlotSet,
+    ToolCalled,
+    Turn,
+    alike,
+)
+
+
+@dataclass(frozen=True)
+class Step:
+    """A message, and its meaning."""
+
+    text: str
+    purpose: Purpose
+    intent: str | None = None
+    slot: str | None = None
+    value: Any = None
+    at: str | None = None
+    """The slot that must be asked for; otherwise the conversation has left the plan, and ends."""
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """A step, between the turn before it and its own."""
+
+    before: Turn
+    step: Step
+    turn: Turn
+
+    @property
+    def understood(self) -> bool:
+        """Whether NLU found the intent that was meant. If not, the turn says nothing about that intent."""
+        heard = self.turn.understood
+        return heard is not None and self.step.intent in (heard.intent, heard.topic)
+
+    @property
+    def plain(self) -> bool:
+        """Whether it was understood, and held no value."""
+        return self.understood and not (self.turn.understood and self.turn.understood.entities)
+
+    @property
+    def accepted(self) -> bool:
+        """Whether the step's answer got the conversation past the question."""
+        question = self.before.question
+        if question is None or question == self.turn.question:
+            return False
+        strayed = changed(self.turn, "interrupted") or changed(self.turn, "cancelled")
+        return held_in(self.turn, question.slot) is not None or bool(question.flow and not strayed)
+
+
+@dataclass(frozen=True)
+class Walk:
+    """The steps that were played; turn N belongs to step N, counted from 1."""
+
+    steps: tuple[Step, ...]
+    turns: tuple[Turn, ...]
+    seed: int
+
+    @property
+    def last(self) -> Turn:
+        return self.turns[-1]
+
+    @property
+    def crashed(self) -> bool:
+        return bool(self.last.crashes)
+
+    def exchanges(self) -> Iterator[Exchange]:
+        return map(Exchange, self.turns, self.steps, self.turns[1:])
+
+    def exchange(self, number: int) -> Exchange | None:
+        """None if the conversation ended before that turn."""
+        if not 0 < number <= len(self.steps):
+            return None
+        return Exchange(self.turns[number - 1], self.steps[number - 1], self.turns[number])
+
+    def until(self, number: int) -> "Walk":
+        return Walk(self.steps[:number], self.turns[: number + 1], self.seed)
+
+    def held(self, slot: str) -> Any:
+        """The last value that the slot was given, though the task's end may have cleared it."""
+        values = (held_in(turn, slot) for turn in reversed(self.turns))
+        return next((value for value in values if value is not None), None)
+
+    def flows(self, change: FlowChange) -> list[str]:
+        return [flow for turn in self.turns for flow in changed(turn, change)]
+
+
+def held_in(turn: Turn, slot: str) -> Any:
+    """The first value on which the slot settled in this turn."""
+    writes = (fact for fact in turn.facts if isinstance(fact, SlotSet) and fact.name == slot and not fact.undone)
+    return next((fact.value for fact in writes if fact.value is not None), None)
+
+
+def changed(turn: Turn, change: FlowChange) -> list[str]:
+    """The project's own flows that went through this change."""
+    facts = (fact for fact in turn.facts if isinstance(fact, FlowChanged) and not fact.undone)
+    own = (fact for fact in facts if not fact.flow.startswith("pattern_") and not fact.after_cancel)
+    return [fact.flow for fact in own if fact.change == change]
+
+
+def actions_in(turn: Turn) -> list[str]:
+    return [fact.name for fact in turn.facts if isinstance(fact, ActionRan | ToolCalled)]
+
+
+def name_of(said: Said) -> str | None:
+    """What stays the same when a message is worded differently."""
+    return said.response or said.text
+
+
+def last_said(turn: Turn) -> str | None:
+    return name_of(turn.replies[-1]) if turn.replies else None
+
+
+def extracted(turn: Turn, value: Any) -> bool:
+    """Whether NLU found this value in the message."""
+    return turn.understood is not None and any(alike(entity.value, value) for entity in turn.understood.entities)

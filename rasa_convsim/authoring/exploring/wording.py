@@ -1,0 +1,90 @@
+"""The explorer's words, drawn by seed from the project's data."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from rasa_convsim.authoring.exploring.ground import Cue, Ground, Task
+from rasa_convsim.authoring.exploring.walks import Step
+from rasa_convsim.authoring.values import Candidate, candidates
+from rasa_convsim.conversation import Button, Purpose
+from rasa_convsim.users.dice import Dice
+from rasa_convsim.users.payloads import read_payload
+from rasa_convsim.users.phrasebook import Phrasebook
+
+T = TypeVar("T")
+
+_WORDINGS = 3
+_MOST_VALUES = 8
+
+
+class Wording:
+    """Offers several ways to say a thing, since NLU may miss one, and that is not what is being looked for."""
+
+    def __init__(self, ground: Ground, seed: int) -> None:
+        self._ground = ground
+        self._dice = Dice(seed)
+
+    def shuffled(self, items: Iterable[T]) -> list[T]:
+        return sorted(items, key=lambda _: self._dice.below(2**30))
+
+    def phrases(self, task: Task) -> Phrasebook:
+        return Phrasebook(self._ground.project, task.wish, self._dice)
+
+    def sayings(self, cue: Cue, purpose: Purpose, at: str | None = None) -> list[Step]:
+        """A few examples that name just the cue's entities, and then its payload, which NLU cannot mistake."""
+        examples = self._ground.project.examples_of(cue.intent)
+        fitting = [each for each in examples if {mention.entity for mention in each.mentions} == cue.entities]
+        texts = [each.text() for each in self.shuffled(fitting or examples)[:_WORDINGS]]
+        # A payload picks none of a retrieval intent's responses, and without its values a rule may not apply.
+        if not cue.entities and not any("/" in each.intent for each in examples) and (fitting or not examples):
+            texts.append(f"/{cue.intent}")
+        return [Step(text, purpose, cue.intent, at=at) for text in texts]
+
+    def openings(self, task: Task) -> list[Step]:
+        if task.opening:
+            return [Step(task.opening, "opens")]
+        return [step for intent in self.shuffled(task.wish.intents) for step in self.sayings(Cue(intent), "opens")]
+
+    def values(self, slot: str) -> list[Candidate]:
+        """The settings' values, and then the project's; only among examples does the seed choose."""
+        ground = self._ground
+        found = candidates(ground.project, slot, ground.stock)
+        drawn = iter(self.shuffled(each for each in found if each.source == "example"))
+        mixed = [next(drawn) if each.source == "example" else each for each in found]
+        return [*(Candidate(value, "made_up") for value in ground.settings.facts.get(slot, ())), *mixed[:_MOST_VALUES]]
+
+    def answers(self, task: Task, slot: str, values: Sequence[Candidate], buttons: Sequence[Button]) -> list[Step]:
+        """Each value typed and pressed, and the buttons that stand for none of them."""
+        phrases, steps = self.phrases(task), {}
+        for each in values:
+            button = phrases.button(slot, each.value, buttons)
+            typed = None if button and not phrases.can_say(slot, each.value) else phrases.answer(slot, each.value)
+            for text in filter(
+                None, (typed, button and (button.payload or button.title), self._meant(task, slot, each))
+            ):
+                steps.setdefault(text, Step(text, "answers", slot=slot, value=each.value, at=slot))
+        for button in buttons:
+            text = button.payload or button.title
+            if self.may_press(button) and read_payload(text).intent not in self._elsewhere():
+                steps.setdefault(text, Step(text, "answers", slot=slot, value=text, at=slot))
+        made_up = {json.dumps(each.value, default=str) for each in values if each.source == "made_up"}
+        facts = self._ground.settings.facts.get(slot, ())
+        return sorted(
+            steps.values(), key=lambda s: json.dumps(s.value, default=str) in made_up and s.value not in facts
+        )
+
+    def may_press(self, button: Button) -> bool:
+        text = button.payload or button.title
+        return bool(text.strip()) and read_payload(text).intent not in self._ground.avoided
+
+    def _elsewhere(self) -> set[str]:
+        ground = self._ground
+        return (ground.requests | {row[0] for row in ground.ways_out}) - ground.answers
+
+    def _meant(self, task: Task, slot: str, candidate: Candidate) -> str | None:
+        mappings = task.wish.mappings(slot, self._ground.project)
+        intents = (
+            each for m in mappings if m.type == "from_intent" and m.value == candidate.value for each in m.intents
+        )
+        return next((f"/{intent}" for intent in intents), None)

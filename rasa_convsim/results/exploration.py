@@ -1,0 +1,55 @@
+"""What `explore` found."""
+
+from typing import Literal
+
+from rasa_convsim.results.coverage import Coverage
+from rasa_convsim.values import Value
+
+
+class Discovery(Value):
+    """A fault that came back on replay."""
+
+    kind: str
+    subject: str
+    """The action, response, slot or flow at fault; `kind:subject` silences this finding alone."""
+    message: str
+    scenario_file: str
+    steps: tuple[str, ...]
+    sightings: int
+    """How often it showed while exploring."""
+    every_seed: bool
+    """False where it shows only with some of the assistant's wordings, or by chance."""
+
+
+class AcceptedEdge(Value):
+    """An odd value that a slot took. Whether it should have is for a person to judge."""
+
+    slot: str
+    edge: str
+    said: str
+    held: str
+
+
+class Exploration(Value):
+    """The result of `explore`."""
+
+    format_version: Literal[1] = 1
+    passed: bool
+    exit_code: int
+    seed: int
+    findings: tuple[Discovery, ...]
+    accepted_edge_values: tuple[AcceptedEdge, ...]
+    not_exercised: tuple[str, ...]
+    unconfirmed: tuple[str, ...]
+    """What was seen once, and did not come back."""
+    ignored: tuple[str, ...]
+    errors: tuple[str, ...]
+    """Outages, which are never findings."""
+    coverage: tuple[Coverage, ...]
+    coverage_shortfall: str | None
+    real_actions: tuple[str, ...]
+    conversations: int
+    replays: int
+    turns: int
+    duration_s: float
+    results_dir: str | None
