@@ -1,24 +1,32 @@
-"""Gets a project's assistant ready to talk: in this process, in a host, or on a server."""
+"""Gets a project's assistant ready to talk: in this process, in hosts, warm, or on a server."""
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 from rasa_convsim.assistants.driven import DrivenAssistant, Submit
 from rasa_convsim.assistants.driver import Driver, Json
 from rasa_convsim.assistants.endpoints import Endpoints
-from rasa_convsim.assistants.hosting import hosted
+from rasa_convsim.assistants.hosting import echo, hosted
 from rasa_convsim.assistants.interpreters import find_python
-from rasa_convsim.assistants.models import Model, newest_model
+from rasa_convsim.assistants.models import Model, listed, newest_model
 from rasa_convsim.assistants.protocol import Assistant, Identity, Target
 from rasa_convsim.assistants.training import train
+from rasa_convsim.assistants.warm.folder import CannotKeepWarm, private_folder
+from rasa_convsim.assistants.warm.marks import marks_of
+from rasa_convsim.assistants.warm.seats import free_seat
+from rasa_convsim.assistants.workers import Workers
 from rasa_convsim.errors import AssistantUnavailable, UsageError, shown
 from rasa_convsim.project import Layout
 
 Notify = Callable[[str], None]
+_Held = tuple[Submit, Json]
+"""A driver, and its answer to `load`."""
 
 # Imported code cannot be unloaded, so the driver lasts as long as the process. It does nothing until asked to load.
 _DRIVER = Driver()
@@ -42,34 +50,85 @@ async def connect(layout: Layout, target: Target, notify: Notify) -> AsyncIterat
 @asynccontextmanager
 async def _local(layout: Layout, target: Target, notify: Notify) -> AsyncIterator[Assistant]:
     endpoints = Endpoints.read(layout.endpoints)
-    archive = _trained(layout, target)
-    python = await asyncio.to_thread(find_python, target.python, [layout.root, *filter(None, [target.home])])
-    if archive is None:
-        if layout.config:
-            notify("Training a model")
-        archive = await train(layout, _models(layout, target), python or sys.executable, target.show_logs)
-    model = Model.read(archive)
-    notify(f"Loading {model.path.name}" + (f" with {shown(Path(python))}" if python else ""))
+    loading = _Loading(layout, target, endpoints, notify)
     async with AsyncExitStack() as stack:
-        submit, loaded = await _held(stack, layout, target, python, _load_request(layout, target, model, endpoints))
-        if "error" in loaded:
-            raise (UsageError if loaded["usage"] else AssistantUnavailable)(loaded["error"])
-        yield DrivenAssistant(submit, _identity(layout, model, endpoints, loaded), target.turn_timeout)
+        model, held = await (loading.warm(stack) if target.keep_warm else loading.cold(stack))
+        for _, loaded in held:
+            if "error" in loaded:
+                raise (UsageError if loaded["usage"] else AssistantUnavailable)(loaded["error"])
+        if len({(loaded["model_id"], loaded["code_hash"]) for _, loaded in held}) > 1:
+            raise AssistantUnavailable("The model or the actions changed while the workers loaded them. Run again.")
+        identity = _identity(layout, model, endpoints, held[0][1], loading.warnings)
+        workers = [DrivenAssistant(submit, identity, target.turn_timeout) for submit, _ in held]
+        yield workers[0] if len(workers) == 1 else Workers(workers)
 
 
-async def _held(
-    stack: AsyncExitStack, layout: Layout, target: Target, python: str | None, request: Json
-) -> tuple[Submit, Json]:
-    """The driver that takes the assistant, and its answer."""
-    # Variables for the assistant must not reach our own LLM calls, nor come after its code has read them.
-    if not (python or target.own_process or target.variables):
-        loaded = await _load(stack, _DRIVER.submit, request)
-        if not loaded.get("elsewhere"):
-            return _DRIVER.submit, loaded
-        await stack.aclose()
-    host = hosted(python or sys.executable, layout.root, target.variables, target.show_logs)
-    submit = await stack.enter_async_context(host)
-    return submit, await _load(stack, submit, request)
+@dataclass
+class _Loading:
+    """One connection's way to loaded drivers. Each slow step is taken once at most, and only if it is needed."""
+
+    layout: Layout
+    target: Target
+    endpoints: Endpoints
+    notify: Notify
+    warnings: list[str] = field(default_factory=list)
+
+    async def cold(self, stack: AsyncExitStack) -> tuple[Model, list[_Held]]:
+        """Drivers that end with the stack, or that of this process."""
+        target = self.target
+        model, python, request = await self._prepared(await self._archive())
+        # Variables for the assistant must not reach our own LLM calls, nor come after its code has read them.
+        if not (python or target.own_process or target.variables or target.workers > 1):
+            loaded = await _load(stack, _DRIVER.submit, request)
+            if not loaded.get("elsewhere"):
+                return model, [(_DRIVER.submit, loaded)]
+            await stack.aclose()
+        host = python or sys.executable, self.layout.root, target.variables, echo if target.show_logs else None
+        submits = [await stack.enter_async_context(hosted(*host)) for _ in range(target.workers)]
+        answers = await asyncio.gather(*(_load(stack, submit, request) for submit in submits))
+        return model, list(zip(submits, answers, strict=True))
+
+    async def warm(self, stack: AsyncExitStack) -> tuple[Model, list[_Held]]:
+        """Drivers that outlast the stack, and that may have been loaded before it."""
+        root, target = self.layout.root, self.target
+        try:
+            folder = private_folder()
+        except CannotKeepWarm as obstacle:
+            self.warnings.append(f"{obstacle} The assistant was loaded for this command only.")
+            return await self.cold(stack)
+        archive = await self._archive()
+        marks = await asyncio.to_thread(marks_of, root, target, archive)
+        hello = {"op": "hello", "marks": marks, "idle": target.keep_warm}
+        seats = [await stack.enter_async_context(free_seat(folder, root)) for _ in range(target.workers)]
+        answers = dict(zip(seats, await asyncio.gather(*(seat.resume(hello) for seat in seats)), strict=True))
+        if vacant := [seat for seat in seats if "changed" in answers[seat]]:
+            model, python, request = await self._prepared(archive, answers[vacant[0]]["changed"])
+            orders = {"python": python or sys.executable, "variables": dict(target.variables), "load": request}
+            orders |= {"marks": marks, "trained_at": model.trained_at.isoformat()}
+            answers |= zip(vacant, await asyncio.gather(*(seat.start(orders, hello) for seat in vacant)), strict=True)
+        else:
+            self.notify(f"Using {archive.name}, which is warm")
+            model = Model(archive, datetime.fromisoformat(answers[seats[0]]["trained_at"]))
+        return model, [(seat.submit, answers[seat]) for seat in seats]
+
+    @cached_property
+    def _python(self) -> Awaitable[str | None]:
+        folders = [self.layout.root, *filter(None, [self.target.home])]
+        return asyncio.ensure_future(asyncio.to_thread(find_python, self.target.python, folders))
+
+    async def _archive(self) -> Path:
+        if archive := _trained(self.layout, self.target):
+            return archive
+        python = await self._python or sys.executable
+        if self.layout.config:
+            self.notify("Training a model")
+        return await train(self.layout, _models(self.layout, self.target), python, self.target.show_logs)
+
+    async def _prepared(self, archive: Path, changed: Sequence[str] = ()) -> tuple[Model, str | None, Json]:
+        python, model = await self._python, Model.read(archive)
+        where = f" with {shown(Path(python))}" if python else ""
+        self.notify(f"Loading {archive.name}{where}" + (f" again: {listed(list(changed))} changed" if changed else ""))
+        return model, python, _load_request(self.layout, self.target, model, self.endpoints)
 
 
 async def _load(stack: AsyncExitStack, submit: Submit, request: Json) -> Json:
@@ -118,8 +177,8 @@ def _load_request(layout: Layout, target: Target, model: Model, endpoints: Endpo
     }
 
 
-def _identity(layout: Layout, model: Model, endpoints: Endpoints, loaded: Json) -> Identity:
-    warnings = [model.staleness(layout, loaded["domain_changes"]), *loaded["warnings"]]
+def _identity(layout: Layout, model: Model, endpoints: Endpoints, loaded: Json, own: list[str]) -> Identity:
+    warnings = [model.staleness(layout, loaded["domain_changes"]), *loaded["warnings"], *own]
     if endpoints.has_nlu_server:
         warnings.append("endpoints.yml names an NLU server, which is not used: the model's own NLU is tested.")
     told = {key: loaded[key] for key in ("model_id", "rasa_version", "engine", "uses_llm", "code_hash")}

@@ -39,6 +39,10 @@ class DrivenAssistant:
         """Forget the conversation."""
         await asyncio.wrap_future(self.submit({"op": "close", "conversation": conversation_id}))
 
+    async def is_alive(self) -> bool:
+        """Whether the driver still answers."""
+        return "error" not in await asyncio.wrap_future(self.submit({"op": "close", "conversation": None}))
+
     async def _turn(self, request: Json) -> Reply:
         reply = await asyncio.wrap_future(self.submit(request))
         return Reply(tuple(reply["events"]), tuple(Crash(**crash) for crash in reply["crashes"]), reply["outage"])

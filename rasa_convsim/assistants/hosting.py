@@ -31,11 +31,19 @@ _GRACE_SECONDS = 3
 _TAIL_LINES = 20
 _LONGEST_LINE = 500
 
+OnOutput = Callable[[str], None] | None
+
+
+def echo(line: str) -> None:
+    """Show a line of a host's output."""
+    with suppress(OSError, ValueError):
+        print(line, file=sys.stderr)
+
 
 @asynccontextmanager
-async def hosted(python: str, root: Path, variables: Mapping[str, str], show_logs: bool) -> AsyncIterator[Submit]:
+async def hosted(python: str, root: Path, variables: Mapping[str, str], on_output: OnOutput) -> AsyncIterator[Submit]:
     """The door of a driver in a new process."""
-    host = _Host(python, root, variables, show_logs)
+    host = _Host(python, root, variables, on_output)
     try:
         yield host.channel.submit
     finally:
@@ -43,9 +51,9 @@ async def hosted(python: str, root: Path, variables: Mapping[str, str], show_log
 
 
 class _Host:
-    def __init__(self, python: str, root: Path, variables: Mapping[str, str], show_logs: bool) -> None:
+    def __init__(self, python: str, root: Path, variables: Mapping[str, str], on_output: OnOutput) -> None:
         self._python = python
-        self._show_logs = show_logs
+        self._on_output = on_output
         self._tail: deque[str] = deque(maxlen=_TAIL_LINES)
         self._process = process = _start(python, root, variables)
         assert process.stdin and process.stdout and process.stderr
@@ -70,9 +78,8 @@ class _Host:
     def _note(self, line: bytes) -> None:
         if text := line.decode(errors="replace").rstrip():
             self._tail.append(text[:_LONGEST_LINE])
-            if self._show_logs:
-                with suppress(OSError, ValueError):
-                    print(text, file=sys.stderr)
+            if self._on_output:
+                self._on_output(text)
 
     def _watch(self) -> None:
         # By the process and not by its pipes, which a child that it forked would keep open.

@@ -30,7 +30,7 @@ _LAUNCHER = re.compile(r"""(?:^#!|^'''exec' ['"]?)(/[^\n'"]*/python[\d.]*)(?=['"
 def find_python(named: Path | None, folders: Sequence[Path]) -> str | None:
     """The interpreter for a host, or None if this process is the one that has Rasa."""
     if named is not None:
-        python = _python_of(named) if named.is_dir() else named
+        [python] = possible_pythons(named, folders)
         if lack := _lack(python):
             raise UsageError(
                 f"{shown(python)} {lack}. Give --rasa-python the Python, or the environment, that runs `rasa train`."
@@ -49,6 +49,13 @@ def find_python(named: Path | None, folders: Sequence[Path]) -> str | None:
         "Python with --rasa-python, or test a running server with --url. To make such an environment, use "
         "`pip install rasa==3.6.21` on Python 3.10; Rasa 3.6 runs on nothing newer."
     )
+
+
+def possible_pythons(named: Path | None, folders: Sequence[Path]) -> list[Path]:
+    """Those among which `find_python` would choose. None is run."""
+    if named is not None:
+        return [_python_of(named) if named.is_dir() else named]
+    return [Path(sys.executable), *(python for python, _ in _candidates(folders))]
 
 
 def _candidates(folders: Sequence[Path]) -> Iterator[tuple[Path, str]]:

@@ -45,12 +45,10 @@ class Model:
             stale = layout.training_files() and self.path.name != model_name(layout)
             why = "the project's domain, config or data have changed since it was trained" if stale else None
         elif domain_changes:
-            why = f"its domain differs from the project's ({_listed(domain_changes)})"
+            why = f"its domain differs from the project's ({listed(domain_changes)})"
         else:
             newer = [file for file in layout.training_files() if file.stat().st_mtime > self.trained_at.timestamp()]
-            why = (
-                f"{_listed([_within(layout, file) for file in newer])} changed after it was trained" if newer else None
-            )
+            why = f"{listed([_within(layout, file) for file in newer])} changed after it was trained" if newer else None
         return why and f"The model {self.path.name} is out of date: {why}. Run with --train to test the present files."
 
 
@@ -81,5 +79,5 @@ def _within(layout: Layout, file: Path) -> str:
     return (file.relative_to(layout.root) if file.is_relative_to(layout.root) else file).as_posix()
 
 
-def _listed(names: list[str]) -> str:
+def listed(names: list[str]) -> str:
     return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")

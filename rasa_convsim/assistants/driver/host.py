@@ -9,8 +9,13 @@ import signal
 import sys
 import threading
 import traceback
+from concurrent.futures import Future
+from functools import partial
 
 from .driver import Driver
+from .messages import Json
+from .readings import Readings, distrust_bytecode
+from .turns import promise
 from .wire import serve
 
 _GRACE_SECONDS = 2
@@ -22,14 +27,26 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     faulthandler.enable()
+    distrust_bytecode()
     try:
-        serve(Driver(), requests, replies)
+        serve(partial(_submit, Driver(), Readings()), requests, replies)
     except BaseException:
         traceback.print_exc()
     finally:
         threading.Timer(_GRACE_SECONDS, _end).start()
         atexit._run_exitfuncs()
         _end()
+
+
+def _submit(driver: Driver, readings: Readings, request: Json) -> Future[Json]:
+    """Two requests are about the process, and the rest are the driver's."""
+    if request["op"] not in ("watch_files", "changed_files"):
+        return driver.submit(request)
+    if request["op"] == "watch_files":
+        readings.begin()
+    reply = promise()
+    reply.set_result({"files": readings.changed()})
+    return reply
 
 
 def _end() -> None:

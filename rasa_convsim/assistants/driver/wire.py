@@ -7,9 +7,8 @@ import threading
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
-from typing import IO
+from typing import IO, Callable
 
-from .driver import Driver
 from .messages import Json, plain
 
 _MARK = b"convsim:"
@@ -28,7 +27,7 @@ def decode(line: bytes) -> tuple[int, Json] | None:
     return number, message
 
 
-def serve(driver: Driver, requests: IO[bytes], replies: IO[bytes]) -> None:
+def serve(submit: Callable[[Json], Future[Json]], requests: IO[bytes], replies: IO[bytes]) -> None:
     """Answer requests, in whatever order they end, until the other side hangs up."""
     lock = threading.Lock()
 
@@ -40,4 +39,4 @@ def serve(driver: Driver, requests: IO[bytes], replies: IO[bytes]) -> None:
     for line in requests:
         request = decode(line)
         if request:
-            driver.submit(request[1]).add_done_callback(partial(answer, request[0]))
+            submit(request[1]).add_done_callback(partial(answer, request[0]))
