@@ -9,7 +9,6 @@ from typing import Literal
 
 from pydantic import NonNegativeInt
 
-from rasa_convsim.api.premises import open_premises
 from rasa_convsim.authoring.original import Original
 from rasa_convsim.authoring.pinning import aims_for, dressed, pin_run
 from rasa_convsim.authoring.shrinking import DEFAULT_BUDGET, Stop
@@ -23,7 +22,7 @@ from rasa_convsim.running.judging import Bench
 from rasa_convsim.running.options import StageOptions
 from rasa_convsim.running.stage import Stage
 from rasa_convsim.running.target import TargetOptions
-from rasa_convsim.scenario import Workspace, is_folder_name
+from rasa_convsim.scenario import Workspace, is_folder_name, open_premises
 from rasa_convsim.values import Value
 
 Listener = Callable[[Progress], None]

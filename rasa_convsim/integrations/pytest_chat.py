@@ -9,7 +9,6 @@ from uuid import uuid4
 
 import pytest
 
-from rasa_convsim.api.premises import open_premises
 from rasa_convsim.authoring.replaying import Line, Script
 from rasa_convsim.conversation import Conversation, show_crash, show_message, show_said
 from rasa_convsim.errors import ConvsimError, InvalidFiles, UsageError
@@ -18,7 +17,7 @@ from rasa_convsim.reports.words import harmless, one_line
 from rasa_convsim.results import RunId
 from rasa_convsim.running.dialogue import Dialogue
 from rasa_convsim.running.stage import Stage
-from rasa_convsim.scenario import Scenario
+from rasa_convsim.scenario import Scenario, open_premises
 from rasa_convsim.users import typed_or_pressed
 
 
