@@ -1,13 +1,18 @@
 """One small shop, trained once and held by one child process."""
 
+import io
+import json
 import shutil
+import sys
+import tarfile
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
 from rasa_convsim.assistants import Identity
-from tests.assistants.child import started
+from tests.assistants.child import Child, started
 from tests.assistants.services import serving
 
 SHOP = Path(__file__).parent / "shop"
@@ -80,3 +85,41 @@ def other(first, untrained):
     """The same, with a model."""
     shutil.copytree(first.folder / "trained" / "models", untrained / "models")
     return untrained
+
+
+@pytest.fixture
+def project(untrained):
+    """The shop, with an archive that only looks like a model."""
+    (untrained / "models").mkdir()
+    metadata = json.dumps({"trained_at": "2030-01-01T00:00:00"}).encode()
+    with tarfile.open(untrained / "models" / "model.tar.gz", "w:gz") as archive:
+        member = tarfile.TarInfo("metadata.json")
+        member.size = len(metadata)
+        archive.addfile(member, io.BytesIO(metadata))
+    return untrained
+
+
+@pytest.fixture
+def hollow(project, tmp_path):
+    """Connects to that project through hosts that have no Rasa."""
+    python = tmp_path / "python"
+    python.write_text(f'#!/bin/sh\nexec "{sys.executable}" -S "{SHOP.with_name("hollow.py")}" "$@"\n')
+    python.chmod(0o755)
+    children = []
+
+    def connect(**target):
+        children.append(Child())
+        children[-1].identity = children[-1].connect(project, python=python, **target)
+        return children[-1]
+
+    yield connect
+    for each in children:
+        each.disconnect()
+
+
+@pytest.fixture
+def warm_folder(monkeypatch):
+    """A place for sockets with a path that is short enough."""
+    with tempfile.TemporaryDirectory() as folder:
+        monkeypatch.setenv("CONVSIM_WARM_DIR", folder)
+        yield Path(folder)

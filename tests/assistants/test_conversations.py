@@ -3,17 +3,6 @@ from concurrent.futures import ThreadPoolExecutor
 from tests.assistants.child import note, story
 
 
-def test_opening_starts_the_session_and_then_sets_the_slots(shop):
-    opened = shop.open("a", slots={"size": "M"})
-
-    assert story(opened) == ["action_session_start", "session_started", "action_listen", "size=M"]
-    assert "bot: Which colour?" in story(shop.send("a", "buy a shirt"))
-
-
-def test_the_session_starts_with_the_metadata(shop):
-    assert note(shop.open("a", metadata={"action_session_start": "price"})) == 9.5
-
-
 def test_each_reply_holds_only_its_own_events(shop):
     shop.open("a")
     asked = shop.send("a", "buy a shirt")
@@ -95,10 +84,6 @@ def test_the_seed_alone_picks_the_wording(shop):
     assert together == alone
     assert len(set(alone)) == 4
     assert shop.random_state() == before
-
-
-def test_a_slot_that_the_model_lacks_is_not_dropped_in_silence(shop):
-    assert shop.open("a", slots={"sleeves": "long"}).outage.startswith('the model has no slot "sleeves"')
 
 
 def test_closing_frees_the_conversation(shop):

@@ -1,11 +1,8 @@
 """Finding the project's Python, and a host's beginning and end. No real Rasa is started here."""
 
-import io
-import json
 import os
 import subprocess
 import sys
-import tarfile
 import time
 import venv
 
@@ -42,18 +39,6 @@ def no_rasa_here(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path / "commands"))
     for name in ("VIRTUAL_ENV", "CONDA_PREFIX"):
         monkeypatch.delenv(name, raising=False)
-
-
-@pytest.fixture
-def project(untrained):
-    """The shop, with an archive that only looks like a model."""
-    (untrained / "models").mkdir()
-    metadata = json.dumps({"trained_at": "2030-01-01T00:00:00"}).encode()
-    with tarfile.open(untrained / "models" / "model.tar.gz", "w:gz") as archive:
-        member = tarfile.TarInfo("metadata.json")
-        member.size = len(metadata)
-        archive.addfile(member, io.BytesIO(metadata))
-    return untrained
 
 
 def test_this_process_comes_before_any_but_a_named_python(tmp_path):

@@ -1,0 +1,245 @@
+"""An assistant that stays loaded between commands, and all that must end it."""
+
+import json
+import os
+import py_compile
+import signal
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from rasa_convsim.assistants import Target
+from rasa_convsim.assistants.warm import let_go
+from rasa_convsim.assistants.warm.marks import differences, marks_of
+from tests.assistants.child import note
+from tests.assistants.processes import ends
+
+PIDS = "[os.getpid(), os.getppid()]"
+COMMAND = """
+import atexit, sys
+atexit.register(lambda: print("imported:", sorted({"rasa", "litellm"} & set(sys.modules)), file=sys.stderr))
+from rasa_convsim.cli import script
+script()
+"""
+VANISH = """
+import os, pathlib, sys
+from tests.assistants.child import Child
+child = Child()
+child.connect(pathlib.Path(sys.argv[1]), python=pathlib.Path(sys.argv[2]), keep_warm=600)
+child.open("left open")
+os._exit(0)
+"""
+
+
+@pytest.fixture
+def visit(warm_folder, project, hollow):
+    """One whole command, which gives the value of an expression in the warm host."""
+
+    def visit(expression=PIDS, **target):
+        command = hollow(**{"keep_warm": 600, **target})
+        try:
+            return note(command.ask(expression))
+        finally:
+            visit.notices, visit.warnings = command.notices(), command.identity.warnings
+            command.disconnect()
+
+    yield visit
+    warm_folder.chmod(0o700)
+    let_go(project)
+
+
+def rewrite(path, text):
+    """An edit that leaves the date as it was."""
+    before = path.stat()
+    path.write_text(text)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def test_the_bank_stays_warm_until_a_defect_is_switched_on(suite, warm_folder, monkeypatch):
+    def command(*arguments):
+        return subprocess.run([sys.executable, "-c", COMMAND, *arguments], capture_output=True, text=True, timeout=600)
+
+    suite.samples("transfer_corrected")
+    test = ("test", "--keep-warm", "--assertions-only")
+    try:
+        cold, warm = command(*test), command(*test)
+        monkeypatch.setenv("BANK_DEFECT", "crashing_action")
+        broken = command(*test)
+        cooled = command("cool", "--json")
+    finally:
+        let_go(suite.project)
+
+    assert [run.returncode for run in (cold, warm, broken)] == [0, 0, 1]
+    assert ["which is warm" in run.stderr for run in (cold, warm, broken)] == [False, True, False]
+    assert "imported: []" in warm.stderr
+    assert "action_transfer crashed" in broken.stdout
+    assert (json.loads(cooled.stdout)["stopped"], list(warm_folder.glob("*.sock"))) == (1, [])
+
+
+def test_the_next_command_gets_the_same_host_and_runs_no_interpreter(visit, project, tmp_path):
+    python = tmp_path / "python"
+    python.write_text(python.read_text().replace("exec", f'echo >> "{tmp_path}/starts"; exec'))
+    first, starts = visit(), (tmp_path / "starts").read_text()
+
+    assert (visit(), (tmp_path / "starts").read_text()) == (first, starts)
+    assert (let_go(project), let_go(project)) == (1, 0)
+    assert all(map(ends, first))
+
+
+def test_an_edit_of_the_same_size_and_second_beats_the_bytecode(visit, project):
+    source = project / "actions" / "__init__.py"
+    source.write_text("FEE = 1")
+    py_compile.compile(str(source))
+    old = visit()
+
+    rewrite(source, "FEE = 2")
+
+    assert visit("FEE") == 2
+    assert visit.notices[-1].endswith("again: actions/__init__.py changed")
+    assert all(map(ends, old))
+
+
+@pytest.mark.parametrize("name", ["../shared/fees.py", "../shared/fee.txt", "eval/fee.txt"])
+def test_a_file_that_the_actions_read_counts_wherever_it_lies(visit, project, name):
+    file = project / name
+    file.parent.mkdir()
+    file.write_text("FEE = 1")
+    source = "import sys; sys.path.append('../shared'); from fees import FEE"
+    (project / "actions" / "__init__.py").write_text(source if ".py" in name else f"exec(open({name!r}).read())")
+    assert visit("FEE") == 1
+
+    rewrite(file, "FEE = 2")
+
+    assert visit("FEE") == 2
+
+
+@pytest.fixture
+def changes(project):
+    """What differs from the time at which the test began."""
+    model = project / "models" / "model.tar.gz"
+
+    def marks(**target):
+        return {**marks_of(project, Target(**target), model), "$PYTEST_CURRENT_TEST": None}
+
+    before = marks()
+    return lambda **target: differences(before, marks(**target))
+
+
+@pytest.mark.parametrize("name", ["endpoints.yml", ".env", "actions/new.py", "data/fees.csv", "models/extra.bin"])
+def test_any_file_of_the_project_counts(changes, project, name):
+    (project / name).write_text("# new")
+
+    assert changes() == [name]
+
+
+def test_so_do_the_model_the_interpreter_and_the_variables(changes, project, monkeypatch):
+    assert changes(python=project / "other") == ["the Python environment"]
+    assert changes(variables={"SHOP_BACKEND": "live"}, stubs_only=True) == ["$SHOP_BACKEND", "--actions"]
+
+    rewrite(project / "models" / "model.tar.gz", "another")
+    (project / "components.py").unlink()
+    monkeypatch.setenv("SHOP_KEY", "")
+
+    assert changes() == ["$SHOP_KEY", "components.py", "the model"]
+
+
+def test_scenarios_results_and_the_shells_own_variables_do_not(changes, project, monkeypatch):
+    names = ["eval/scenarios/a.yml", "out/a/manifest.json", "out/a/summary.json", ".git/index", "env/pyvenv.cfg"]
+    for name in names:
+        (project / name).parent.mkdir(parents=True, exist_ok=True)
+        (project / name).touch()
+    (project / "actions" / "loop").symlink_to(project)
+    monkeypatch.setenv("OLDPWD", "/elsewhere")
+
+    assert changes(turn_timeout=1) == []
+
+
+def test_commands_at_once_share_no_host_and_letting_go_cuts_none_short(visit, hollow, project):
+    busy = hollow(keep_warm=600)
+    held = note(busy.ask(PIDS, "a"))
+
+    beside = visit(variables={"SHOP_BACKEND": "other"})
+    assert let_go(project) == 2
+
+    assert note(busy.send("a", PIDS)) == held != beside
+    busy.disconnect()
+    assert all(map(ends, held + beside))
+
+
+def test_each_worker_stays_warm(visit, hollow):
+    def pids():
+        command = hollow(keep_warm=600, workers=2)
+        found = {note(command.ask("os.getpid()")) for _ in range(2)}
+        command.disconnect()
+        return found
+
+    first = pids()
+
+    assert (pids(), len(first)) == (first, 2)
+
+
+def test_the_conversations_of_a_command_that_vanished_are_freed(visit, project, tmp_path, pytestconfig):
+    first = visit()
+    line = [sys.executable, "-c", VANISH, project, tmp_path / "python"]
+    subprocess.run(line, cwd=pytestconfig.rootpath, env=dict(os.environ), check=True)
+
+    assert visit(f"[{PIDS}, len(conversations)]") == [first, 1]
+
+
+@pytest.mark.parametrize("text", ["stuck", "never"])
+def test_a_host_whose_turn_was_cut_short_is_not_used_again(visit, hollow, text):
+    command = hollow(keep_warm=600)
+    pids = note(command.ask(PIDS, "a"))
+
+    command._assistant.submit({"op": "send", "conversation": "a", "text": text})
+    command.send("a", "0")
+    command.disconnect()
+
+    assert all(map(ends, pids))
+
+
+@pytest.mark.parametrize("victim", [0, 1], ids=["host", "keeper"])
+def test_a_killed_process_takes_the_other_along_and_is_replaced(visit, victim):
+    old = visit()
+    os.kill(old[victim], signal.SIGKILL)
+    assert ends(old[victim])
+
+    assert visit() != old
+    assert all(map(ends, old))
+
+
+def test_it_ends_when_idle(visit, warm_folder):
+    assert all(map(ends, visit(keep_warm=0.1)))
+    assert list(warm_folder.glob("*.sock")) == []
+
+
+def test_the_hosts_output_is_shown_when_asked_for(visit, capsys):
+    for _ in range(2):
+        # More than a pipe holds, so that some has been passed on before the reply is.
+        visit("print('stock is low\\n' * 20000)", show_logs=True)
+        assert "stock is low\n" in capsys.readouterr().err
+
+
+def test_a_folder_that_others_can_enter_is_not_used(visit, warm_folder):
+    warm_folder.chmod(0o755)
+
+    assert ends(visit("os.getpid()"))
+    assert ("its mode is 755, not 700" in visit.warnings[-1], list(warm_folder.iterdir())) == (True, [])
+
+
+def test_nor_is_another_users_or_a_link_or_a_system_without_unix_sockets(visit, warm_folder, monkeypatch):
+    (warm_folder / "link").symlink_to(warm_folder)
+    stranger, unix = os.getuid() + 1, socket.AF_UNIX
+    obstacles = {
+        "belongs to another user": lambda patch: patch.setattr(os, "getuid", lambda: stranger),
+        "is a link": lambda patch: patch.setenv("CONVSIM_WARM_DIR", str(warm_folder / "link")),
+        "needs Unix sockets": lambda patch: patch.delattr(socket, "AF_UNIX"),
+    }
+    for why, arrange in obstacles.items():
+        with monkeypatch.context() as patch:
+            arrange(patch)
+            # An event loop needs a pair.
+            patch.setattr(socket, "socketpair", lambda *_, pair=socket.socketpair: pair(unix))
+            assert (visit("1"), why in visit.warnings[-1]) == (1, True)
