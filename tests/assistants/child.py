@@ -33,17 +33,12 @@ class Child:
         stack = AsyncExitStack()
         connection = connect(Layout.of(root), Target(**target), self._notices.append)
         self._assistant = self._wait(stack.enter_async_context(connection))
-        self._connections.append((stack, self._assistant))
+        self._connections.append(stack)
         return self._assistant.identity
 
     def disconnect(self):
         while self._connections:
-            self.disconnect_latest()
-
-    def disconnect_latest(self):
-        self._wait(self._connections.pop()[0].aclose())
-        if self._connections:
-            self._assistant = self._connections[-1][1]
+            self._wait(self._connections.pop().aclose())
 
     def open(self, name, seed=0, **start):
         return self._wait(self._assistant.open(name, Start(seed, **start)))

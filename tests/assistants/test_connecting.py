@@ -116,7 +116,7 @@ def test_another_project_gets_a_host_that_imports_its_own_code(child, root, othe
         child.connect(other)
 
 
-@pytest.mark.parametrize("file", ["actions/deeds.py", "actions/new.py", "components.py"])
+@pytest.mark.parametrize("file", ["actions/deeds.py", "actions/new.py"])
 def test_changed_code_is_never_run_stale(first, child, root, file):
     with (root / file).open("a") as source:
         source.write("\nraise RuntimeError('the new code')\n")
@@ -126,12 +126,23 @@ def test_changed_code_is_never_run_stale(first, child, root, file):
     assert child.surroundings() == first.surroundings
 
 
+def test_a_changed_component_needs_a_new_process_too(child, root):
+    (root / "closed").touch()
+    child.connect(root)
+    child.disconnect()
+
+    edit(root / "components.py", "no such word", "no such thing")
+
+    with pytest.raises(AssistantUnavailable, match="the shop is closed"):
+        child.connect(root)
+
+
 def test_a_model_in_use_is_not_swapped(shop, root, tmp_path):
     shop.open("a")
+    (root / "closed").touch()
 
-    second = shop.connect(root, model=repacked(archive(root), tmp_path / "copy.tar.gz", model_id="second"))
-    assert (second.model_id, "utter_greet" in story(shop.ask("hello"))) == ("second", True)
-    shop.disconnect_latest()
+    with pytest.raises(AssistantUnavailable, match="the shop is closed"):
+        shop.connect(root, model=repacked(archive(root), tmp_path / "copy.tar.gz", model_id="second"))
 
     assert "utter_greet" in story(shop.send("a", "hello"))
 

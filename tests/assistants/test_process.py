@@ -12,9 +12,11 @@ import pytest
 import rasa_convsim.assistants.driver
 
 PROGRAM = """
-import asyncio, json, pathlib, sys
+import asyncio, json, pathlib, signal, sys
 from rasa_convsim.assistants import Start, Target, connect
 from rasa_convsim.project import Layout
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background jobs inherit it ignored.
 
 async def main(root, *deeds):
     layout = Layout.of(pathlib.Path(root))
