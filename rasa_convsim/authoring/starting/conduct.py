@@ -1,6 +1,6 @@
 """What the rules and stories say of a form: how it starts and ends, and what it does when the user strays."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -16,6 +16,7 @@ from rasa_convsim.authoring.starting.exchanges import (
 from rasa_convsim.authoring.starting.survey import Survey
 from rasa_convsim.project import Project
 from rasa_convsim.project.routes import Stretch, Tale
+from rasa_convsim.project.sections import as_list, as_map
 
 _NO_WAY_TO_SAY_STOP = ("deny", "out_of_scope", "nlu_fallback")
 
@@ -57,12 +58,19 @@ def _starts(survey: Survey, tale: Tale, form: str) -> Iterator[Start]:
         lead.append(step)
 
 
-def ending_of(project: Project, form: str) -> list[str]:
-    """The actions that surely follow once the form is filled, up to and with the next form."""
-    endings = [(tale, end) for tale in project.routes.tales for each in tale.stretches if (end := _ending(each, form))]
+def ending_of(project: Project, form: str, affirmed: Collection[str]) -> list[str]:
+    """The actions that surely follow once the form is filled, with these slots true, up to and with the next form."""
+    tales = [tale for tale in project.routes.tales if not _denies(tale, affirmed)]
+    endings = [(tale, end) for tale in tales for each in tale.stretches if (end := _ending(each, form))]
     rows = [end for tale, end in endings if tale.is_rule] or [end for _, end in endings]
     agreed = [same[0] for same in takewhile(lambda same: len(set(same)) == 1, zip(*rows, strict=False))]
     return agreed[: len(list(takewhile(lambda action: action not in project.domain.forms, agreed))) + 1]
+
+
+def _denies(tale: Tale, slots: Collection[str]) -> bool:
+    steps = (step for stretch in tale.stretches for step in stretch.steps)
+    settings = [tale.slots, *(as_map(each) for step in steps for each in as_list(step.get("slot_was_set")))]
+    return any(each.get(slot) is False for each in settings for slot in slots)
 
 
 def _ending(stretch: Stretch, form: str) -> list[str]:

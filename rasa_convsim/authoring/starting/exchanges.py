@@ -38,6 +38,9 @@ def step_for(survey: Survey, stretch: Stretch) -> Data | None:
     """A story's turn as a step, if it has words and does not involve a form."""
     if stretch.active or any(action in survey.project.domain.forms for action in stretch.actions):
         return None
+    # A message with no intent hides among the steps, and what follows it would be credited to this one.
+    if any("user" in step for step in stretch.steps):
+        return None
     examples = (example_for(survey.project, intent, stretch.entities) for intent in stretch.intents)
     if not (example := next(filter(None, examples), None)):
         return None

@@ -1,7 +1,7 @@
 """The values that a customer gives for a slot: those most likely to be understood and accepted."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,6 +43,13 @@ class Supply:
     """There is reason to think that they will be taken."""
     verbatim: bool
     """The slot will hold them as they are."""
+    exclusive: bool = False
+    """They name things, so a validator may refuse one that another slot has, as for where from and where to."""
+
+    def first_beside(self, taken: Collection[Any]) -> Any:
+        """The best value, given what other slots hold."""
+        free = [each for each in self.values if not (self.exclusive and any(alike(each, other) for other in taken))]
+        return (free or self.values)[0]
 
     def rank(self, value: Any) -> int | None:
         return next((index for index, each in enumerate(self.values) if alike(each, value)), None)
@@ -81,7 +88,8 @@ def supply(survey: Survey, form: str, slot: str) -> Supply:
     plain = len(kinds) == 1 and kinds <= {"from_entity", "from_text", "from_intent"} and declared.type != "list"
     distinct = [value for index, value in enumerate(values) if not any(alike(value, each) for each in values[:index])]
     verbatim = plain and not (validator or pretrained or pressed)
-    return Supply(tuple(distinct or guesses), trusted=trusted, verbatim=verbatim)
+    exclusive = bool(distinct) and distinct[0] not in (*meant, *guesses)
+    return Supply(tuple(distinct or guesses), trusted, verbatim, exclusive)
 
 
 def _meant(found: Sequence[Candidate], mappings: Sequence[SlotMapping]) -> list[Any]:
@@ -100,7 +108,9 @@ def _taught(survey: Survey, found: Sequence[Candidate], mappings: Sequence[SlotM
         foreign -= {mention.value for each in examples for mention in each.mentions}
     buttons = [each.value for each in found if each.source == "button"]
     rest = [each for each in found if each.source in ("category", "example", "lookup")]
-    return [*buttons, *_modest_first([c.value for c in rest if c.source != "example" or c.value not in foreign])]
+    values = [*buttons, *_modest_first([c.value for c in rest if c.source != "example" or c.value not in foreign])]
+    # NLU may not extract a button's or a category's value when it is typed.
+    return sorted(values, key=lambda value: not any(alike(value, each) for each in mentioned))
 
 
 def _modest_first(values: list[Any]) -> list[Any]:

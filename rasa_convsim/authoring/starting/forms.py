@@ -112,7 +112,9 @@ def _correction(survey: Survey, task: Task) -> _Case | str:
         return "no slot with two known values can still be filled while a later question is open"
     # The last has the fewest questions left at which the correction could be misheard.
     question = changeable[-1]
-    slot, wrong = question.slot, question.supply.values[1]
+    slot, fact = question.slot, task.facts[question.slot]
+    others = replace(question.supply, values=tuple(each for each in question.supply.values if each != fact))
+    wrong = others.first_beside(task.facts.values())
     return _finished(
         survey,
         task,
@@ -143,7 +145,7 @@ def _digression(survey: Survey, task: Task) -> _Case | str:
     options = []
     for intent, actions in replies[task.form].items():
         example = example_for(project, intent, ())
-        if intent in unfit or _NO_SIDE_QUESTION.search(intent) or not example:
+        if intent in unfit or _NO_SIDE_QUESTION.search(intent) or task.swallows(intent) or not example:
             continue
         moments = [each for each in task.asked if not task.hearing.mistakes_digression(each.slot, intent)]
         reply = evidence(survey, actions, example.intent)[:1]
@@ -190,7 +192,7 @@ def _cancelling(survey: Survey, task: Task) -> _Case | str:
         index
         for index, each in enumerate(own)
         if each.sure and all(before.supply.trusted for before in own[:index])
-        if not any(task.hearing.mistakes(each.slot, intent) for intent in way.intents)
+        if not any(task.hearing.mistakes(each.slot, intent) or task.swallows(intent) for intent in way.intents)
     ]
     if not places:
         return f"no question is sure to come at which {way.intents[0]} would not be taken for the answer"

@@ -78,15 +78,16 @@ def _reply(survey: Survey, rule: Tale, intent: str, preset: Data) -> Draft:
     # An action or a response may need what the message names.
     text = max(fitting, key=lambda example: len(example.mentions)).text()
     assertions = in_order(evidence(survey, stretch.actions, intent))
-    # The offline user would try to answer a question, and has no facts for that.
+    # The offline user would try to answer a question, with no facts for that, and would insist after a refusal.
     asks = any(action.startswith("utter_ask_") or action in survey.custom_actions for action in stretch.actions)
+    scripted = asks or bool(preset)
     when = "".join(f" when {slot} is {str(value).lower()}" for slot, value in preset.items())
     scenario = present(
         name=f"{in_words(intent).capitalize()} gets its reply{when}",
         tags=["replies"],
         simulation_context=f'You say something like "{text}", read the reply and leave.',
-        user=None if asks else {"wants": intent, "opening": text},
-        steps=[{"user": text}] if asks else None,
+        user=None if scripted else {"wants": intent, "opening": text},
+        steps=[{"user": text}] if scripted else None,
         setup=present(initial_slots=preset),
         goals={"assertions": assertions, "detectors": "fail"},
     )

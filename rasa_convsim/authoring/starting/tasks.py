@@ -49,6 +49,16 @@ class Task:
         """The slots for which no value can be relied on."""
         return [each.slot for each in self.asked if not each.supply.trusted]
 
+    def swallows(self, intent: str) -> bool:
+        """Whether this intent fills a slot whichever question is open, so that the form never lets go of it."""
+        project, name = self.hearing.project, intent.partition("/")[0]
+        return any(
+            m.type in ("from_text", "from_intent") and m.allows(name) and not any(asked for _, asked in m.conditions)
+            for each in self.questions
+            if each.form == self.form and name not in project.domain.ignored_intents.get(each.form, ())
+            for m in self.hearing.wish.mappings(each.slot, project)
+        )
+
     def surely_reaches(self, moments: Sequence[Question]) -> bool:
         """Whether the last of these will come: the offline user may wait for it, if the domain lists it."""
         return [each.sure for each in moments if each.slot in self.hearing.wish.slots][-1:] == [True]
@@ -56,7 +66,7 @@ class Task:
     def opened_with(self, example: Example) -> "Task":
         """The same errand, begun with these very words and so with their values."""
         given = {slot: value for mention in example.mentions for slot, value in self._filled_by(mention)}
-        return replace(self, opening=example.text(), told=tuple(given), facts={**self.facts, **given})
+        return replace(self, opening=example.text(), told=tuple(given), facts=_facts(self.questions, given))
 
     def fullest_opening(self, project: Project) -> "Task | None":
         """Begun with the example that gives the most, of those whose every value is known to do."""
@@ -87,7 +97,7 @@ def task_for(survey: Survey, form: str, start: Start) -> Task:
     wants = start.intent if plain else form
     wish = Wish.of(wants, project)
     hearing = Hearing(project, replace(wish, intents=(start.intent,)))
-    endings = _endings(project, form)
+    endings = _endings(survey, form)
     questions = {
         question.slot: question
         for flow in reversed(wish.flows)
@@ -95,8 +105,7 @@ def task_for(survey: Survey, form: str, start: Start) -> Task:
         if question.slot not in start.preset
     }
     ordered = tuple(questions[slot] for slot in dict.fromkeys((*wish.slots, *sorted(questions))) if slot in questions)
-    facts = {each.slot: each.supply.values[0] for each in ordered if each.supply.values}
-    task = Task(form, wants, start, hearing, endings, ordered, facts)
+    task = Task(form, wants, start, hearing, endings, ordered, _facts(ordered, {}))
     example = example_for(project, start.intent, start.entities)
     if example and not example.mentions:
         return task if plain else task.opened_with(example)
@@ -104,11 +113,21 @@ def task_for(survey: Survey, form: str, start: Start) -> Task:
     return fullest or task.opened_with(example or project.examples_of(start.intent)[0])
 
 
-def _endings(project: Project, form: str) -> dict[str, list[str]]:
-    endings = {form: ending_of(project, form)}
-    while (sequel := next(reversed(endings[form]), "")) in project.domain.forms and sequel not in endings:
-        form = sequel
-        endings[form] = ending_of(project, form)
+def _facts(questions: Sequence[Question], given: Mapping[str, Any]) -> dict[str, Any]:
+    facts = dict(given)
+    for each in questions:
+        if each.slot not in facts and each.supply.values:
+            facts[each.slot] = each.supply.first_beside(facts.values())
+    return {each.slot: facts[each.slot] for each in questions if each.slot in facts}
+
+
+def _endings(survey: Survey, form: str) -> dict[str, list[str]]:
+    forms = survey.project.domain.forms
+    endings: dict[str, list[str]] = {}
+    while form in forms and form not in endings:
+        agreed = [slot for slot in forms[form] if next(iter(supply(survey, form, slot).values), None) is True]
+        endings[form] = ending_of(survey.project, form, agreed)
+        form = next(reversed(endings[form]), "")
     return endings
 
 

@@ -1,0 +1,252 @@
+"""What `init` writes for projects of many shapes, and what it leaves alone. No model is loaded."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+
+from rasa_convsim.api.init import init
+from rasa_convsim.api.validate import validate
+from rasa_convsim.authoring.starting.patterns import samples
+from rasa_convsim.errors import UsageError
+from tests.support.suites import command
+from tests.support.werkstatt import FIXTURES
+
+TEXT = {"type": "from_text", "conditions": [{"active_loop": "order", "requested_slot": "item"}]}
+ENTITY = {"type": "from_entity", "entity": "item"}
+START = {"rule": "start", "steps": [{"intent": "buy"}, {"action": "order"}, {"active_loop": "order"}]}
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def write(files):
+    for name, content in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(content if isinstance(content, str) else json.dumps(content))
+
+
+def shop(mapping=TEXT, validator=None, nlu=(), rules=(START,), pipeline=(), slots=None, more=()):
+    """A form with one slot, `item`."""
+    source = f"""
+import re
+STOCK = {{"tea": 1, "jam": 2}}
+class Check(FormValidationAction):
+    def name(self): return "validate_order"
+    def validate_item(self, value, dispatcher, tracker, domain):
+        if {validator}:
+            return {{"item": None}}
+        return {{"item": value}}
+"""
+    write(
+        {
+            "domain.yml": {
+                "slots": {"item": {"type": "text", "mappings": [mapping]}, **(slots or {})},
+                "forms": {"order": {"required_slots": ["item", *more]}},
+                "responses": {"utter_ask_item": [{"text": "What?"}], "utter_hello": [{"text": "Hello"}]},
+                "actions": ["validate_order"] if validator else [],
+            },
+            "config.yml": {"pipeline": [{"name": name} for name in pipeline]},
+            "data/all.yml": {"nlu": [{"intent": "buy", "examples": "- I want to buy"}, *nlu], "rules": rules},
+            "actions/actions.py": source if validator else "",
+        }
+    )
+    result = init()
+    assert validate().passed
+    return result
+
+
+def scenario(slug):
+    return yaml.safe_load(Path(f"eval/scenarios/{slug}.yml").read_text())["scenario"]
+
+
+def slugs(files):
+    return {Path(file).stem for file in files}
+
+
+def inform(*examples):
+    return [{"intent": "inform", "examples": "".join(f"- {each}\n" for each in examples)}]
+
+
+@pytest.mark.parametrize(
+    ("project", "accepted"),
+    [
+        ({"validator": "value not in STOCK"}, "tea"),
+        ({"validator": "not value.lower() in [each.lower() for each in STOCK.keys()]"}, "tea"),
+        ({"validator": "value in ('gin', 'rum')"}, "(?!gin|rum).+"),
+        ({"validator": r"not re.fullmatch(r'[A-Z]{2}-\d{4}', value)"}, r"[A-Z]{2}-\d{4}"),
+        ({"validator": "len(value) != 8 or not value.isdigit()"}, r"\d{8}"),
+        ({"validator": "not 40 <= int(value) <= 60"}, "[45][0-9]"),
+        ({"validator": "value not in STOCK", "mapping": ENTITY, "nlu": inform("[gin](item)", "[jam](item)")}, "jam"),
+        ({"mapping": ENTITY, "nlu": inform("[9000](item)", "[1](item)", "[20](item)")}, "20"),
+        ({"mapping": {**ENTITY, "entity": "number"}, "pipeline": ["DucklingEntityExtractor"]}, r"\d"),
+        (
+            {
+                "mapping": ENTITY,
+                "pipeline": ["RegexEntityExtractor"],
+                "nlu": [{"regex": "item", "examples": r"- X\d{3}"}],
+            },
+            r"X\d{3}",
+        ),
+    ],
+)
+def test_the_value_is_one_that_will_be_understood_and_accepted(project, accepted):
+    shop(**project)
+
+    assert re.fullmatch(accepted, scenario("order_happy_path")["user"]["facts"]["item"])
+
+
+@pytest.mark.parametrize("project", [{"validator": "value not in database.items()"}, {"mapping": ENTITY}])
+def test_with_no_value_to_rely_on_only_the_start_is_run(project):
+    result = shop(**project)
+
+    assert slugs(result.scenarios) == {"order_start"}
+    assert [(Path(each.file).parent.name, "item" in each.needs) for each in result.drafts] == [("drafts", True)]
+
+
+@pytest.mark.parametrize(("validator", "compared"), [(None, True), ("not value", False)])
+def test_a_value_is_compared_only_where_no_validator_can_change_it(validator, compared):
+    shop(ENTITY, validator, inform("[jam](item)"))
+
+    [check] = scenario("order_happy_path")["goals"]["assertions"][0]["slot_was_set"]
+    assert check == ({"name": "item", "value": "jam"} if compared else "item")
+
+
+@pytest.mark.parametrize(("barred", "written"), [([], set()), (["stop", "hello"], {"cancelling", "digression"})])
+def test_nobody_strays_where_free_text_would_take_it_for_the_answer(barred, written):
+    stop = {"rule": "stop", "steps": [{"intent": "stop"}, {"action": "action_deactivate_loop"}]}
+    hello = {"rule": "hello", "steps": [{"intent": "hello"}, {"action": "utter_hello"}]}
+    nlu = [{"intent": name, "examples": f"- {name}"} for name in ("stop", "hello")]
+
+    result = shop({**TEXT, "not_intent": barred}, nlu=nlu, rules=[START, stop, hello])
+
+    assert slugs(result.scenarios) == {"order_happy_path", "reply_hello", *(f"order_{kind}" for kind in written)}
+    assert len(result.not_written) == 4 - len(written)
+
+
+def test_a_rules_condition_is_set_up():
+    rule = {**START, "condition": [{"slot_was_set": [{"member": True}]}]}
+
+    shop(rules=[rule], slots={"member": {"type": "bool"}})
+
+    assert scenario("order_happy_path")["setup"] == {"initial_slots": {"member": True}}
+
+
+def test_two_slots_of_one_entity_get_different_values():
+    shop(ENTITY, nlu=inform("[tea](item)", "[jam](item)"), slots={"gift": {"mappings": [ENTITY]}}, more=["gift"])
+
+    assert scenario("order_happy_path")["user"]["facts"] == {"item": "tea", "gift": "jam"}
+
+
+def test_of_two_endings_the_one_for_yes_is_expected():
+    def ending(answer, action):
+        condition = [{"active_loop": "order"}, {"slot_was_set": [{"sure": answer}]}]
+        return {
+            "rule": action,
+            "condition": condition,
+            "steps": [{"action": "order"}, {"active_loop": None}, {"action": action}],
+        }
+
+    sure = {"type": "bool", "mappings": [{"type": "from_intent", "intent": "affirm", "value": True}]}
+
+    shop(
+        rules=[START, ending(False, "utter_ask_item"), ending(True, "utter_hello")], slots={"sure": sure}, more=["sure"]
+    )
+
+    assert scenario("order_happy_path")["goals"]["assertions"][-1]["sequencing"][-1] == {
+        "bot_uttered": {"utter_name": "utter_hello"}
+    }
+
+
+def test_what_must_be_said_before_a_form_is_scripted():
+    rule = {"rule": "late", "steps": [{"intent": "hello"}, {"action": "utter_hello"}, *START["steps"]]}
+
+    shop(nlu=[{"intent": "hello", "examples": "- hi"}], rules=[rule])
+
+    written = scenario("order_happy_path")
+    assert (written["steps"][0]["user"], written["user"]["opening"]) == ("hi", "I want to buy")
+
+
+CALM = {
+    "domain.yml": "slots: {depot: {type: text}}\nactions: [action_find]",
+    "data/flows.yml": """flows:
+      track: {description: Find a parcel., steps: [{collect: depot}, {action: action_find}]}
+      inner: {if: false, steps: [{collect: depot}]}
+      pattern_completed: {steps: []}""",
+}
+MANTLE = {
+    "agent.yml": "{}",
+    "skills/track/skill.md": "---\ndescription: Find a parcel.\n---\nAsk for the depot.",
+    "skills/track/tools.py": "async def action_find(depot): ...",
+}
+
+
+@pytest.mark.parametrize("files", [CALM, MANTLE], ids=["calm", "mantle"])
+def test_with_no_nlu_data_there_is_prose_and_nothing_that_would_be_skipped(files):
+    write(files)
+
+    result = init()
+
+    assert slugs(result.scenarios) == {"track_start"}
+    assert "Find a parcel" in scenario("track_start")["simulation_context"]
+    assert len(validate(["eval/drafts"]).files) == 5
+    assert result.custom_actions == ("action_find",)
+
+
+def test_a_second_init_changes_nothing_and_adds_only_what_is_missing():
+    shutil.copytree(FIXTURES / "library", ".", dirs_exist_ok=True)
+    first = init()
+    write({first.conftest: "convsim: {}", first.scenarios[0]: "mine"})
+    Path(first.scenarios[1]).unlink()
+    before = {path: path.read_bytes() for path in Path("eval").rglob("*.yml")}
+
+    second = init()
+
+    assert second.scenarios == (first.scenarios[1],)
+    assert {path: path.read_bytes() for path in before} == before
+    assert "not strict" in second.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({}, "no Rasa project"),
+        ({"domain.yml": "intents: [a]"}, "no form, flow"),
+        ({**CALM, "eval": ""}, "not a folder"),
+    ],
+)
+def test_what_cannot_be_done_is_refused_before_anything_is_written(files, message):
+    write(files)
+
+    with pytest.raises(UsageError, match=message):
+        init()
+    assert not Path("eval").is_dir()
+
+
+def test_the_command_writes_into_the_project_and_names_the_actions_that_run(tmp_path):
+    shutil.copytree(FIXTURES / "library", "bot")
+
+    document = json.loads(command("init", "--project", "bot", "--json", cwd=tmp_path).stdout)
+    again = command("init", "--project", "bot", cwd=tmp_path)
+
+    assert yaml.safe_load(Path(document["conftest"]).read_text()) == {"convsim": {"strict": True}}
+    assert document["custom_actions"] == ["action_book_room", "validate_member_form", "validate_room_form"]
+    assert document["next_command"] == "rasa-convsim test --project bot --train"
+    assert again.returncode == 0
+    assert all(words in again.stdout for words in ("left alone", "action_book_room", "stub_custom_actions"))
+
+
+@pytest.mark.parametrize("pattern", [r"^[A-Z]{2}\d{6}$", r"[^@\s]+@[^@\s]+\.\w+", r"\b(ab|cd)-?[0-9ä]+\b", r"[ä-ö]x*"])
+def test_a_sample_fits_its_pattern(pattern):
+    assert samples(pattern)
+    assert all(re.fullmatch(pattern, text) for text in samples(pattern))
+
+
+@pytest.mark.parametrize("pattern", ["(", r"((a{999}){999}){999}", r"(?=b)a"])
+def test_a_pattern_that_is_broken_or_absurd_has_no_sample(pattern):
+    assert samples(pattern) == []
