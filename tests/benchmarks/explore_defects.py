@@ -1,8 +1,9 @@
 """How surely and how fast `explore` finds the sample bank's defects.
 
-Run from the repository: python -m tests.benchmarks.explore_defects [SEED ...]
+Run from the repository: python -m tests.benchmarks.explore_defects [--runs N] [SEED ...]
 """
 
+import argparse
 import os
 import sys
 import tempfile
@@ -30,10 +31,10 @@ def outcomes(suite, found, defect):
     return {run.outcome for scenario in result.scenarios for run in scenario.runs}
 
 
-def measure(suite, defect, seed):
+def measure(suite, defect, seed, runs):
     os.environ["BANK_DEFECT"] = defect
     began = time.process_time()
-    found = explore(ExploreOptions(out=Path(f"{defect}_{seed}"), seed=seed))
+    found = explore(ExploreOptions(out=Path(f"{defect}_{seed}"), seed=seed, runs=runs))
     cpu_s = time.process_time() - began
     kinds = [each.kind for each in found.findings]
     right = kinds == ([KINDS[defect]] if defect else [])
@@ -44,14 +45,17 @@ def measure(suite, defect, seed):
     return right
 
 
-def main(seeds):
+def main(seeds, runs):
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         suite = Suite(Path(folder).resolve(), BANK)
         explore(ExploreOptions(runs=1))  # Loads the model, which is not conversation.
-        results = [measure(suite, defect, seed) for seed in seeds for defect in ("", *KINDS)]
+        results = [measure(suite, defect, seed, runs) for seed in seeds for defect in ("", *KINDS)]
     return all(results)
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main([int(each) for each in sys.argv[1:]] or range(5)) else 1)
+    parser = argparse.ArgumentParser()
+    parser.add_argument("seeds", type=int, nargs="*", default=range(5))
+    parser.add_argument("--runs", type=int)
+    sys.exit(0 if main(**vars(parser.parse_args())) else 1)

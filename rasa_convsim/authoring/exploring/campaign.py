@@ -133,7 +133,10 @@ def _retellings(scout: Scout, route: Route) -> Iterator[Probe]:
         slot = str(earlier.step.slot)
         others = [each for each in scout.routes if each is not route and slot in (each.varies, route.varies)]
         others = [each for each in others if any(answer.step.slot == slot for answer in each.answers)]
-        if others and can_be_told_at(project, route, earlier, later):
+        correctable = can_be_told_at(project, route, earlier, later)
+        if correctable and not others:
+            explorer.log.gaps.append(f'Correcting "{slot}": no second value was accepted; give two in explore.facts')
+        elif correctable:
             yield Probe("correct", (("slots", slot),), partial(correct, explorer, route, others[0], earlier, later))
         if can_be_told_at(project, route, later, earlier):
             aims = (("slots", str(later.step.slot)),)

@@ -26,6 +26,7 @@ Guide = Callable[[Walk], Step | None]
 """Chooses the next step, or ends the conversation."""
 
 _OUTAGES_IN_A_ROW = 5
+_NO_LONGER = "Some questions: answers that had led to them no longer did; reset test data with a before_run hook"
 
 
 class Stopped(Exception):
@@ -120,6 +121,7 @@ class Explorer:
         for wording in wordings:
             walk = await self.play([*before, wording])
             if (exchange := walk.exchange(len(before) + 1)) is None:
+                self.log.gaps += [] if walk.crashed else [_NO_LONGER]
                 return None
             if exchange.understood:
                 return walk

@@ -20,6 +20,7 @@ async def leave(explorer: Explorer, route: Route, at: Exchange, question: Questi
         wordings = explorer.wording.sayings(Cue(first), "cancels", question.slot)
         walk = await explorer.first_understood(route.before(at), wordings)
         if walk is None:
+            explorer.log.gaps.append(f'Leaving {question.flow} at "{question.slot}": {first} could not be said there')
             continue
         if swallowed := _swallowed(walk, question):
             explorer.log.suspicions.append(swallowed)

@@ -6,6 +6,7 @@ from rasa_convsim.authoring.exploring.explorer import Explorer
 from rasa_convsim.authoring.exploring.ground import Cue
 from rasa_convsim.authoring.exploring.scouting import Route
 from rasa_convsim.authoring.exploring.walks import Exchange, Step
+from rasa_convsim.conversation import Button
 from rasa_convsim.users.payloads import read_payload
 
 _MOST_BUTTONS = 6
@@ -14,6 +15,7 @@ _MOST_BUTTONS = 6
 async def follow_path(explorer: Explorer, path: Sequence[Cue]) -> None:
     """Play the user's side of a rule or story, and press the buttons at its end that lead somewhere new."""
     steps: tuple[Step, ...] = ()
+    offered: list[Button] = []
     for cue in path:
         walk = await explorer.first_understood(steps, explorer.wording.sayings(cue, "other" if steps else "opens"))
         if walk is None:
@@ -21,8 +23,8 @@ async def follow_path(explorer: Explorer, path: Sequence[Cue]) -> None:
             return
         if walk.crashed:
             return
-        steps = walk.steps
-    buttons = [button for said in walk.last.replies for button in said.buttons if explorer.wording.may_press(button)]
+        steps, offered = walk.steps, [button for said in walk.last.replies for button in said.buttons]
+    buttons = list(filter(explorer.wording.may_press, offered))
     for text in (button.payload or button.title for button in buttons[:_MOST_BUTTONS]):
         payload = read_payload(text)
         if payload.values or ("intents", payload.intent) not in explorer.log.reached:

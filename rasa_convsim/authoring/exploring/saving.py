@@ -19,13 +19,16 @@ from rasa_convsim.results import Manifest, Policy, RunId, RunResult, ScenarioNot
 from rasa_convsim.running.destination import Destination
 from rasa_convsim.running.run import Job, assess
 from rasa_convsim.scenario import Variant
+from rasa_convsim.scenario.exploring import Exploring
 
 
 def save_finding(found: Confirmed, folder: Path, taken: Collection[str], secrets: Secrets) -> Path:
     """Its file: a new one, unless an earlier exploration left the very same scenario there."""
     suspicion = found.suspicion
     lines = tuple(replace(line, text=secrets.hidden(line.text)) for line in found.script.lines)
-    written = replace(found.script, lines=lines).written
+    hidden = secrets.hidden_in(Exploring(**found.script.head["setup"]))
+    setup = hidden.model_dump(mode="json", exclude_defaults=True)
+    written = replace(found.script, lines=lines, head={**found.script.head, "setup": setup}).written
     for path in sorted(folder.glob(f"{suspicion.kind}_*.yml")):
         if _holds(path, {"scenario": written}):
             return path

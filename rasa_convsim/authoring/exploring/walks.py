@@ -1,7 +1,7 @@
 """A conversation, with what each message was meant to do."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from rasa_convsim.conversation import (
@@ -25,7 +25,7 @@ class Step:
     purpose: Purpose
     intent: str | None = None
     slot: str | None = None
-    value: Any = None
+    value: Any = field(default=None, hash=False)
     at: str | None = None
     """The slot that must be asked for; otherwise the conversation has left the plan, and ends."""
 

@@ -1,8 +1,7 @@
 """The explorer's words, drawn by seed from the project's data."""
 
-import json
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeVar
 
 from rasa_convsim.authoring.exploring.ground import Cue, Ground, Task
 from rasa_convsim.authoring.exploring.walks import Step
@@ -56,26 +55,32 @@ class Wording:
 
     def answers(self, task: Task, slot: str, values: Sequence[Candidate], buttons: Sequence[Button]) -> list[Step]:
         """Each value typed and pressed, and the buttons that stand for none of them."""
-        phrases, steps = self.phrases(task), {}
+        facts = self._ground.settings.facts.get(slot, ())
+        guesses = [each for each in values if each.source == "made_up" and each.value not in facts]
+        pressed = [_sent(each) for each in buttons if self.may_press(each)]
+        pairs = [
+            *self._said(task, slot, [each for each in values if each not in guesses], buttons),
+            *((text, text) for text in pressed if read_payload(text).intent not in self._elsewhere()),
+            *self._said(task, slot, guesses, buttons),
+        ]
+        steps: dict[str, Step] = {}
+        for text, value in pairs:
+            steps.setdefault(text, Step(text, "answers", slot=slot, value=value, at=slot))
+        return list(steps.values())
+
+    def _said(
+        self, task: Task, slot: str, values: Sequence[Candidate], buttons: Sequence[Button]
+    ) -> Iterator[tuple[str, Any]]:
+        phrases = self.phrases(task)
         for each in values:
             button = phrases.button(slot, each.value, buttons)
-            typed = None if button and not phrases.can_say(slot, each.value) else phrases.answer(slot, each.value)
-            for text in filter(
-                None, (typed, button and (button.payload or button.title), self._meant(task, slot, each))
-            ):
-                steps.setdefault(text, Step(text, "answers", slot=slot, value=each.value, at=slot))
-        for button in buttons:
-            text = button.payload or button.title
-            if self.may_press(button) and read_payload(text).intent not in self._elsewhere():
-                steps.setdefault(text, Step(text, "answers", slot=slot, value=text, at=slot))
-        made_up = {json.dumps(each.value, default=str) for each in values if each.source == "made_up"}
-        facts = self._ground.settings.facts.get(slot, ())
-        return sorted(
-            steps.values(), key=lambda s: json.dumps(s.value, default=str) in made_up and s.value not in facts
-        )
+            if button is None or phrases.can_say(slot, each.value):
+                yield phrases.answer(slot, each.value), each.value
+            if payload := _sent(button) if button else self._meant(task, slot, each):
+                yield payload, each.value
 
     def may_press(self, button: Button) -> bool:
-        text = button.payload or button.title
+        text = _sent(button)
         return bool(text.strip()) and read_payload(text).intent not in self._ground.avoided
 
     def _elsewhere(self) -> set[str]:
@@ -88,3 +93,7 @@ class Wording:
             each for m in mappings if m.type == "from_intent" and m.value == candidate.value for each in m.intents
         )
         return next((f"/{intent}" for intent in intents), None)
+
+
+def _sent(button: Button) -> str:
+    return button.payload or button.title
