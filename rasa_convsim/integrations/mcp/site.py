@@ -1,0 +1,71 @@
+"""The project that a server works in, and may not leave."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import invalidate_caches
+from pathlib import Path
+from typing import Any
+
+from rasa_convsim.errors import UsageError
+from rasa_convsim.project import callables
+from rasa_convsim.running.target import TargetOptions
+from rasa_convsim.scenario import open_premises
+from rasa_convsim.scenario.discovery import find_scenarios
+
+_LOCAL_ONLY = {"model", "rasa_python", "actions", "keep_warm"}
+_INSTALLED = {"site-packages", "dist-packages"}
+
+
+@dataclass(frozen=True)
+class Site:
+    """The folder that holds `eval/`, which is the current one, and the flags that choose the assistant."""
+
+    root: Path
+    target: TargetOptions
+
+    def path(self, given: str | Path) -> Path:
+        """Where the path leads, once links are followed."""
+        try:
+            path = (self.root / given).resolve()
+            path.exists()
+        except (OSError, RuntimeError, ValueError):
+            raise UsageError(f"{str(given)!r:.200} is not a usable path; give one relative to {self.root}") from None
+        if not path.is_relative_to(self.root):
+            raise UsageError(f'"{given}" leads outside the project; give a path inside {self.root}')
+        return path
+
+    def scenarios(self, wanted: Sequence[str]) -> Sequence[str]:
+        """The same paths and slugs, once it is known that every file that they stand for is inside."""
+        for each in wanted:
+            self.path(each)
+        for file in find_scenarios(wanted, self.root / "eval", may_be_empty=True):
+            self.path(file)
+        return wanted
+
+    def project(self) -> Path:
+        """The assistant's folder, as the settings now have it."""
+        with open_premises([], self.target.project) as workspace:
+            return workspace.project.layout.root
+
+    def flags(self, url: str | None = None) -> dict[str, Any]:
+        """The options that choose the assistant, which stays loaded in a process of its own unless it is a server."""
+        if url := url or self.target.url:
+            return {**self.target.model_dump(exclude=_LOCAL_ONLY), "url": url}
+        return {**self.target.model_dump(), "keep_warm": True}
+
+    def forget_code(self) -> None:
+        """Have the project's checks, hooks and users imported anew, lest an edit to one be missed."""
+        for name, module in list(sys.modules.items()):
+            file = getattr(module, "__dict__", {}).get("__file__")
+            if isinstance(file, str) and name.partition(".")[0] not in ("rasa_convsim", "__main__"):
+                path = Path(file)
+                if path.suffix == ".py" and not _is_installed(path) and path.is_relative_to(self.root):
+                    del sys.modules[name]
+        # A file that has not changed may import one that has.
+        callables._run_file.cache_clear()
+        invalidate_caches()
+
+
+def _is_installed(path: Path) -> bool:
+    return not _INSTALLED.isdisjoint(path.parts) or path.is_relative_to(Path(sys.base_prefix, "lib"))

@@ -1,0 +1,103 @@
+"""The tools: each is a few lines in front of the Python API."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from itertools import chain, count
+from typing import Any
+
+from rasa_convsim.api.explore import ExploreOptions, explore_async
+from rasa_convsim.api.pin import PinOptions, PinResult, pin_async
+from rasa_convsim.api.reporting import compare
+from rasa_convsim.api.suites import Listener, run_async
+from rasa_convsim.api.validate import validate
+from rasa_convsim.errors import InvalidFiles, UsageError, shown
+from rasa_convsim.integrations.mcp import arguments, replies
+from rasa_convsim.integrations.mcp.site import Site
+from rasa_convsim.results import RunResult, read_result
+from rasa_convsim.running import Options
+from rasa_convsim.scenario import is_folder_name, open_workspace
+from rasa_convsim.values import Value
+
+
+@dataclass(frozen=True)
+class Tool:
+    """What a tool takes, does and answers."""
+
+    takes: type[arguments.Arguments]
+    work: Callable[[Site, Any, Listener], Awaitable[Value]]
+    gives: type[Value]
+    read_only: bool = False
+    overlaps: bool = False
+    """It reads results only, so it need not wait for a call that holds the environment or the assistant."""
+
+
+async def _list(site: Site, _: arguments.ListScenarios, tell: Listener) -> replies.Listing:
+    with open_workspace(site.scenarios(()), site.target.project, check_names=False, may_be_empty=True) as workspace:
+        listed = (
+            replies.Listed(slug=f.slug, name=f.scenario.name, tags=f.scenario.tags, file=shown(f.document.path))
+            for f in workspace.scenarios
+        )
+        return replies.Listing(scenarios=tuple(listed))
+
+
+async def _validate(site: Site, given: arguments.ValidateScenario, tell: Listener) -> replies.Validated:
+    try:
+        found = validate(site.scenarios([given.scenario_path] if given.scenario_path else []), site.target.project)
+    except InvalidFiles as invalid:
+        faults = (replies.FileFault(file=shown(f.path), line=f.line, message=f.message) for f in invalid.faults)
+        return replies.Validated(passed=False, faults=tuple(faults))
+    return replies.Validated(passed=True, warnings=found.warnings)
+
+
+async def _evaluate(site: Site, given: arguments.EvaluateAgent, tell: Listener) -> replies.Evaluation:
+    options = Options(
+        **site.flags(given.rasa_server_url) | given.model_dump(include={"tags", "seed", "train", "user"}),
+        scenarios=tuple(site.scenarios(given.scenario_paths)),
+        runs=given.run_count,
+        parallel=given.parallelism,
+        name=given.experiment_timestamp and _free_name(site, given.experiment_timestamp),
+        assertions_only=given.assertions_only,
+    )
+    return replies.evaluation(await run_async(options, on_progress=tell), all_events=given.show_tracker_events)
+
+
+def _free_name(site: Site, name: str) -> str:
+    """Agents that know Rasa's tool give several calls one name, and results are never overwritten."""
+    if not is_folder_name(name):
+        raise UsageError(f'experiment_timestamp names a folder, which "{name}" cannot; try 2026-01-31_09-15-00')
+    names = chain([name], (f"{name}_{number}" for number in count(2)))
+    return next(each for each in names if not os.path.lexists(site.root / "eval" / "results" / each))
+
+
+async def _read(site: Site, given: arguments.ReadRun, tell: Listener) -> replies.Reading:
+    path = site.path(given.run_file)
+    if not (path.is_file() and path.match("run_*.json")):
+        raise UsageError(f'"{given.run_file}" is not a run\'s JSON; name one such as eval/results/NAME/SLUG/run_1.json')
+    return replies.reading(read_result(path, RunResult))
+
+
+async def _compare(site: Site, given: arguments.CompareResults, tell: Listener) -> replies.Comparison:
+    return replies.comparison(await asyncio.to_thread(compare, site.path(given.before), site.path(given.after)))
+
+
+async def _pin(site: Site, given: arguments.PinRun, tell: Listener) -> PinResult:
+    options = PinOptions(**site.flags(), run=site.path(given.run_file), out=site.path(given.out), check=given.check)
+    return await pin_async(options, on_progress=tell)
+
+
+async def _explore(site: Site, given: arguments.ExploreAgent, tell: Listener) -> replies.Explored:
+    options = ExploreOptions(**site.flags(), out=site.path(given.out), runs=given.run_count, seed=given.seed)
+    return replies.explored(await explore_async(options, on_progress=tell))
+
+
+TOOLS = {
+    "list_scenarios": Tool(arguments.ListScenarios, _list, replies.Listing, read_only=True),
+    "validate_scenario": Tool(arguments.ValidateScenario, _validate, replies.Validated, read_only=True),
+    "evaluate_agent": Tool(arguments.EvaluateAgent, _evaluate, replies.Evaluation),
+    "read_run": Tool(arguments.ReadRun, _read, replies.Reading, read_only=True, overlaps=True),
+    "compare_results": Tool(arguments.CompareResults, _compare, replies.Comparison, read_only=True, overlaps=True),
+    "pin_run": Tool(arguments.PinRun, _pin, PinResult),
+    "explore_agent": Tool(arguments.ExploreAgent, _explore, replies.Explored),
+}
