@@ -12,7 +12,8 @@ from rasa_convsim.authoring.importing.formats import format_of, read_rasa_tests,
 from rasa_convsim.authoring.importing.past import Past
 from rasa_convsim.authoring.importing.personal import StandIns
 from rasa_convsim.authoring.importing.retelling import retell
-from rasa_convsim.authoring.importing.saving import Imported, place_for, save, slugs_in
+from rasa_convsim.authoring.importing.saving import Imported, save, slugs_in
+from rasa_convsim.authoring.writing import free_path
 from rasa_convsim.errors import Faults, UsageError, shown
 from rasa_convsim.project import Project
 from rasa_convsim.running.environments import TargetOptions, chosen_environment, target_of
@@ -117,7 +118,7 @@ def _placed(drafts: Sequence[Draft], out: Path | None, workspace: Workspace) -> 
     folder = (out or workspace.eval_folder / "scenarios").resolve()
     taken, placed = slugs_in(workspace), {}
     for draft in drafts:
-        path = place_for(draft.scenario["name"], folder, taken)
+        path = free_path(folder, draft.scenario["name"], taken)
         taken.add(path.stem)
         placed[path] = draft
     return placed

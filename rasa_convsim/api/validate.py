@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from rasa_convsim.errors import Faults, shown
+from rasa_convsim.llm import Prompt
 from rasa_convsim.running.cast import casting_faults
 from rasa_convsim.scenario import Workspace, open_workspace
 from rasa_convsim.scenario.settings import read_conftest
@@ -38,9 +39,23 @@ def validate(paths: Sequence[str | Path] = (), project: Path | None = None) -> V
             if project:
                 workspace.project.require()
             faults.found += casting_faults(workspace.scenarios, workspace.conftest.convsim)
+            _read_prompts(workspace, faults)
             found = _described(workspace)
     faults.raise_any()
     return found.model_copy(update={"files": (*map(shown, settings), *found.files)})
+
+
+def _read_prompts(workspace: Workspace, faults: Faults) -> None:
+    conftest = workspace.conftest
+    names = (
+        conftest.simulation.simulated_user_prompt,
+        conftest.evaluation.criteria_judge_prompt,
+        conftest.evaluation.metrics_judge_prompt,
+        *(generator.prompt for generator in conftest.convsim.generators.values()),
+    )
+    for path in filter(None, map(workspace.prompt_file, names)):
+        with faults.gathering():
+            Prompt(path)
 
 
 def _described(workspace: Workspace) -> Validation:

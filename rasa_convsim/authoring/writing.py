@@ -1,6 +1,7 @@
 """Scenario files that we write: readable, valid, and never on top of another."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Collection, Mapping
 from itertools import count
@@ -76,8 +77,16 @@ def require_free(path: Path) -> None:
 
 def free_path(folder: Path, title: str, taken: Collection[str] = ()) -> Path:
     """A file in the folder named after the title, whose slug is neither there nor among those taken."""
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", title).lower())
+    words = re.findall(r"[^\W_]+", _spellable(unicodedata.normalize("NFKC", title).lower()))
     stem = re.sub("conftest$", "conftest_case", "_".join(words)[:50].strip("_")) or "scenario"
     used = {name.casefold() for name in (*taken, *(path.stem for path in folder.rglob("*.y*ml")))}
     slugs = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
     return folder / f"{next(slug for slug in slugs if slug.casefold() not in used)}.yml"
+
+
+def _spellable(name: str) -> str:
+    """The name in letters that this system's locale allows in a path."""
+    encoding = sys.getfilesystemencoding()
+    if name.encode(encoding, "ignore").decode(encoding) == name:
+        return name
+    return unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()

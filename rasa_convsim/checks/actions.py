@@ -3,6 +3,7 @@
 from rasa_convsim.checks.assertion import LISTENED, Assertion, Occurrence, absent, happenings
 from rasa_convsim.checks.verdict import Verdict, listing, weakly
 from rasa_convsim.conversation import ActionRan, Conversation, Fact, Said, ToolCalled, call_in
+from rasa_convsim.conversation.actions import MADE_TO_FAIL
 from rasa_convsim.project import ActionName
 
 
@@ -31,7 +32,7 @@ class ActionExecuted(_OnAction, Occurrence):
 
     def weakness(self, fact: Fact) -> str | None:
         call = call_in(fact)
-        return f"{self.name} ran, but failed" if call and call.is_error else None
+        return f"{self.name} ran, but failed" if call and call.is_error and call.error != MADE_TO_FAIL else None
 
     def check(self, conversation: Conversation) -> Verdict:
         if self.name == LISTENED.name:

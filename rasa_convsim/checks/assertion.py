@@ -96,6 +96,23 @@ def absent(expected: str, found: Iterator[tuple[int, Fact]]) -> Verdict:
     return holds(f"as expected, {expected}")
 
 
+class Nothing(Assertion):
+    """An empty list under a key, which Rasa accepts and passes."""
+
+    under: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.under}()"
+
+    @property
+    def subject(self) -> str:
+        return ""
+
+    def check(self, conversation: Conversation) -> Verdict:
+        return weakly(f'"{self.under}" lists nothing, so it cannot fail; fill it or remove it', None)
+
+
 class AllOf(Assertion):
     """The items of a list under one key."""
 

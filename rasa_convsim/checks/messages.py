@@ -1,15 +1,17 @@
 """Assertions on what the assistant said."""
 
 import re
+import unicodedata
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from rasa_convsim.checks.assertion import Assertion, Occurrence
 from rasa_convsim.checks.patterns import Pattern
 from rasa_convsim.checks.verdict import Verdict, holds, violated, weakly
 from rasa_convsim.conversation import Button, Conversation, Fact, Said, show_said, show_value
+from rasa_convsim.files.patterns import is_found
 from rasa_convsim.project import ResponseName
 from rasa_convsim.values import Text, Written
 
@@ -39,7 +41,7 @@ class _OnMessages(Assertion):
     text: Text | None = None
     text_contains: Text | None = None
     text_matches: Pattern | None = None
-    buttons: Annotated[tuple[ButtonLike, ...], Field(min_length=1)] | None = None
+    buttons: tuple[ButtonLike, ...] | None = None
 
     @classmethod
     def spelt_out(cls, data: Any) -> Any:
@@ -65,7 +67,7 @@ class _OnMessages(Assertion):
         if part := self.text_contains:
             tests[f"text containing {show_value(part)}"] = lambda said: _spaced(part) in _spaced(said.text)
         if pattern := self.text_matches:
-            tests[f"text matching /{pattern}/"] = lambda said: bool(said.text and re.search(pattern, said.text))
+            tests[f"text matching /{pattern}/"] = lambda said: bool(said.text and is_found(pattern, said.text))
         if self.buttons:
             tests["buttons " + " ".join(f"[{b.title or b.payload}]" for b in self.buttons)] = self.has_buttons
         return tests
@@ -88,8 +90,12 @@ class BotUttered(_OnMessages, Occurrence):
     def expected(self) -> str:
         return f"a message with {' and '.join(self.tests())}"
 
+    def tests(self) -> dict[str, Test]:
+        return super().tests() | ({"no buttons": self.has_buttons} if self.buttons == () else {})
+
     def has_buttons(self, said: Said) -> bool:
-        return len(said.buttons) == len(self.buttons or ()) and self._begins_alike(said)
+        expected = self.buttons or ()
+        return len(said.buttons) == len(expected) and all(map(ButtonLike.fits, expected, said.buttons))
 
     def matches(self, fact: Fact) -> bool:
         return isinstance(fact, Said) and all(test(fact) for test in self.tests().values())
@@ -113,7 +119,7 @@ class BotUttered(_OnMessages, Occurrence):
         return f"the {which} was {_quoted(nearest)}", turn
 
     def _begins_alike(self, said: Said) -> bool:
-        return bool(said.buttons) and all(map(ButtonLike.fits, self.buttons or (), said.buttons))
+        return not self.buttons or (bool(said.buttons) and all(map(ButtonLike.fits, self.buttons, said.buttons)))
 
     def _nearness(self, said: Said) -> int:
         sought = self.text or self.text_contains or self.text_matches or ""
@@ -135,7 +141,7 @@ class BotDidNotUtter(_OnMessages):
 
 
 def _spaced(text: str | None) -> str:
-    return " ".join((text or "").split())
+    return " ".join(unicodedata.normalize("NFC", text or "").split())
 
 
 def _quoted(said: Said) -> str:

@@ -5,8 +5,10 @@ from typing import Annotated, Any
 
 from pydantic import Field, PlainValidator, TypeAdapter, ValidationInfo
 
-from rasa_convsim.checks.assertion import BY_KEY, AllOf, Assertion
+from rasa_convsim.checks.assertion import BY_KEY, AllOf, Assertion, Nothing
 from rasa_convsim.errors import suggestion
+
+_RASA_ALLOWS_EMPTY = ("sequencing", "slot_was_set", "slot_was_not_set")
 
 
 def parse_assertion(data: Any, info: ValidationInfo) -> Assertion:
@@ -20,6 +22,8 @@ def parse_assertion(data: Any, info: ValidationInfo) -> Assertion:
         raise ValueError(f'no assertion "{key}"; {suggestion(key, BY_KEY)}')
     if data[key] is None:
         raise ValueError(f'"{key}" is empty; say what it expects')
+    if data[key] == [] and key in _RASA_ALLOWS_EMPTY:
+        return Nothing(under=key)
     if not (BY_KEY[key].takes_list and isinstance(data[key], list)):
         single: Assertion = _adapter(key, listed=False).validate_python(data, context=info.context)[key]
         return single

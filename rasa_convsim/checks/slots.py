@@ -1,6 +1,5 @@
 """Assertions on slots. They see the value on which a slot settled, not what validation threw out."""
 
-import re
 from typing import Any
 
 from pydantic import FiniteFloat, PrivateAttr, ValidationInfo, model_validator
@@ -9,6 +8,7 @@ from rasa_convsim.checks.assertion import Assertion, Occurrence
 from rasa_convsim.checks.patterns import Pattern
 from rasa_convsim.checks.verdict import Verdict, holds, listing, unmet, violated, weakly
 from rasa_convsim.conversation import Conversation, Fact, SlotSet, alike, show_value
+from rasa_convsim.files.patterns import is_found
 from rasa_convsim.project import Project, SlotName
 
 
@@ -45,7 +45,7 @@ class _OnSlot(Assertion):
 
     def within_limits(self, value: Any) -> bool:
         """Whether there is a value, and it fits the pattern and the range."""
-        if value is None or (self.value_matches and not re.search(self.value_matches, str(value))):
+        if value is None or (self.value_matches and not is_found(self.value_matches, str(value))):
             return False
         try:
             return (self.min is None or float(str(value)) >= self.min) and (

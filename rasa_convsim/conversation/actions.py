@@ -6,6 +6,8 @@ from typing import Any
 from rasa_convsim.conversation.facts import ActionRan, Crash, Fact, ToolCalled
 from rasa_convsim.project.builtin import ACTIONS, PRO_ACTIONS
 
+MADE_TO_FAIL = "the scenario made it fail"
+
 
 def action_ran(name: str, slots: Mapping[str, Any], flow: str | None) -> ActionRan:
     """An action that is no form. Whatever is neither a response nor Rasa's own is the project's code."""
@@ -18,14 +20,19 @@ def action_ran(name: str, slots: Mapping[str, Any], flow: str | None) -> ActionR
     )
 
 
+def failed(fact: ActionRan, error: str) -> ActionRan:
+    """The action with its call, if it is one, marked as failed."""
+    call = fact.call and fact.call.model_copy(update={"is_error": True, "error": error})
+    return fact.model_copy(update={"call": call})
+
+
 def with_crashes(facts: Sequence[Fact], crashes: Sequence[Crash]) -> list[Fact]:
     """The facts, with the last call of each action that crashed marked as failed."""
     errors = {crash.action: crash.error for crash in crashes}
     marked: list[Fact] = []
     for fact in reversed(facts):
         if isinstance(fact, ActionRan) and fact.call and fact.name in errors:
-            call = fact.call.model_copy(update={"is_error": True, "error": errors.pop(fact.name)})
-            marked.append(fact.model_copy(update={"call": call}))
+            marked.append(failed(fact, errors.pop(fact.name)))
         else:
             marked.append(fact)
     return marked[::-1]

@@ -1,11 +1,11 @@
 """Tracker events in, turns of facts out."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from rasa_convsim.conversation import calm, mantle, messages
-from rasa_convsim.conversation.actions import action_ran, with_crashes
+from rasa_convsim.conversation.actions import MADE_TO_FAIL, action_ran, failed, with_crashes
 from rasa_convsim.conversation.facts import ActionRan, Crash, Fact, FlowChanged, Said, SessionChanged, SlotSet
 from rasa_convsim.conversation.forms import Forms, Step
 from rasa_convsim.conversation.messages import Event
@@ -28,7 +28,9 @@ class _Checkpoint:
 class Translator:
     """Translates a conversation turn by turn, looking at each event once. Unknown events are passed over."""
 
-    def __init__(self) -> None:
+    def __init__(self, failing: Mapping[str, int | None] | None = None) -> None:
+        """`failing` says how many of an action's first calls are made to fail, None for all; no event tells of that."""
+        self._failing = dict(failing or {})
         self._turns: list[Turn] = []
         self._facts: list[Fact] = []
         self._understood: Understanding | None = None
@@ -122,7 +124,13 @@ class Translator:
         if self._forms.running:
             self._facts.append(ActionRan(name=name))
         elif name:
-            self._facts.append(action_ran(name, self._slots.values, self._task()))
+            ran = action_ran(name, self._slots.values, self._task())
+            self._facts.append(failed(ran, MADE_TO_FAIL) if self._fails(name) else ran)
+
+    def _fails(self, action: str) -> bool:
+        if left := self._failing.get(action, 0):
+            self._failing[action] = left - 1
+        return left != 0
 
     def _flow(self, event: Event) -> None:
         told = calm.flow_changed(event) if event["event"] in calm.FLOW_EVENTS else mantle.skill_changed(event)

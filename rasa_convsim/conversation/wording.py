@@ -53,7 +53,7 @@ def show_fact(fact: Fact) -> str:
     if isinstance(fact, Said):
         return f"bot: {show_said(fact)}"
     if isinstance(fact, ActionRan):
-        return f"action: {fact.name}"
+        return f"action: {fact.name}" + _notes(failed=bool(fact.call and fact.call.is_error))
     if isinstance(fact, ToolCalled):
         return f"tool: {_show_call(fact)}"
     if isinstance(fact, FlowChanged):

@@ -28,10 +28,10 @@ def resolve(text: str) -> Any:
         return _WORDS[text]
     try:
         number = _number(text)
+        if number is None or str(number) == text:
+            return text if number is None else number
     except ValueError:
         return text
-    if number is None or str(number) == text:
-        return text if number is None else number
     spelt = _SpeltInt(number) if isinstance(number, int) else _SpeltFloat(number)
     spelt.written = text
     return spelt

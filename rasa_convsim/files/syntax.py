@@ -22,7 +22,8 @@ _MENDS = (
 def syntax_fault(path: Path, text: str, error: yaml.YAMLError) -> Fault:
     """Where the text stops being YAML, and what to do about it."""
     if isinstance(error, yaml.reader.ReaderError):
-        line = text.count("\n", 0, error.position) + 1
+        # libyaml gives its place in bytes, and the Python parser in characters.
+        line = text.count("\n", 0, max(text.find(chr(max(error.character, 0))), 0)) + 1
         return Fault(path, line, f"the control character U+{error.character:04X} is not allowed; remove it")
     if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
         return Fault(path, None, f"not valid YAML: {error}")

@@ -14,9 +14,12 @@ from pathlib import Path
 from rasa_convsim.errors import Fault, InvalidFiles
 from rasa_convsim.files.text import read_text
 
+MAX_ROWS = 500_000
+MAX_CELLS = 5_000_000
+
 _DELIMITERS = ",;\t|"
 _SAMPLE_ROWS = 200
-_DECLARATION = re.compile(r'"?sep=(.)"?[ ,;\t]*\n', re.IGNORECASE)
+_DECLARATION = re.compile(r'"?sep=([^"\n ])"?[ ,;\t]*\n', re.IGNORECASE)
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -62,6 +65,9 @@ def read_table(path: Path, required: Collection[str] = ()) -> Table:
     text, skipped = (text[declared.end() :], 1) if declared else (text, 0)
     wanted = set(map(column_key, required))
     delimiter = declared[1] if declared else max(_DELIMITERS, key=lambda each: _fitness(_sample(text, each), wanted))
+    if text.count("\n") > MAX_ROWS or text.count(delimiter) > MAX_CELLS:
+        message = f"a table may have {MAX_ROWS:,} lines and {MAX_CELLS:,} cells; give a part of it"
+        raise InvalidFiles([Fault(path, None, message)])
     rows = [row for row in _rows(path, text, delimiter, skipped) if row.filled]
     if not rows:
         raise InvalidFiles([Fault(path, None, "this file is empty; it needs a header and a row below it")])

@@ -2,10 +2,17 @@
 
 import codecs
 import os
+from itertools import islice
 from pathlib import Path
 from uuid import uuid4
 
 from rasa_convsim.errors import Fault, InvalidFiles
+
+LARGEST_MB = 50
+HANDWRITTEN_MB = 2
+"""For scenarios, settings and prompts."""
+
+_MB = 2**20
 
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 _MARKS = (
@@ -16,16 +23,20 @@ _MARKS = (
 )
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, largest_mb: int = LARGEST_MB) -> str:
     """The file's text with plain line ends. A legacy code page is refused, since which one it is would be a guess."""
     try:
-        raw = path.read_bytes()
+        raw = _bytes(path, largest_mb)
         text = raw.decode(_encoding(raw))
     except OSError as error:
         raise InvalidFiles([Fault(path, None, f"cannot be read: {error.strerror}")]) from None
     except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
+        line = raw[: error.start].decode(_encoding(raw), "replace").count("\n") + 1
         raise InvalidFiles([Fault(path, line, "this line is not UTF-8 text; save the file as UTF-8")]) from None
+    except ValueError:
+        raise InvalidFiles(
+            [Fault(path, None, "this system's locale cannot spell this path; set PYTHONUTF8=1")]
+        ) from None
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -38,6 +49,15 @@ def write_text(path: Path, text: str) -> None:
         os.replace(aside, path)
     finally:
         aside.unlink(missing_ok=True)
+
+
+def _bytes(path: Path, largest_mb: int) -> bytes:
+    # A pipe has no size to ask for.
+    with path.open("rb") as file:
+        chunks = list(islice(iter(lambda: file.read(_MB), b""), largest_mb + 1))
+    if len(chunks) > largest_mb:
+        raise InvalidFiles([Fault(path, None, f"this file has more than {largest_mb} MB, the limit; split it")])
+    return b"".join(chunks)
 
 
 def _encoding(raw: bytes) -> str:

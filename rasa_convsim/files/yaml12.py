@@ -1,6 +1,7 @@
 """YAML in Rasa's dialect, built from PyYAML's parser events so that every value keeps its line."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,25 +11,53 @@ from rasa_convsim.errors import Fault, InvalidFiles
 from rasa_convsim.files.document import Document, Location
 from rasa_convsim.files.scalars import resolve
 from rasa_convsim.files.syntax import syntax_fault
-from rasa_convsim.files.text import read_text
+from rasa_convsim.files.text import LARGEST_MB, read_text
 from rasa_convsim.files.variables import expand_variables
 
 MAX_DEPTH = 100
-MAX_ALIASED_VALUES = 1_000_000
+MAX_VALUES = 1_000_000
+MAX_ALIASED_VALUES = 100_000
+MAX_ALIASED_CHARACTERS = 10_000_000
+
+# Each value's line is kept under its whole location, so deep values cost more.
+_MAX_LOCATION_PARTS = 10 * MAX_VALUES
+_MOST_FAULTS = 100
+_LONGEST_REREAD = 300_000
 
 
-def read_yaml(path: Path, expands: Callable[[Location], bool] = lambda _: False) -> Document:
+@dataclass(frozen=True)
+class _Anchor:
+    """A value that an alias may repeat, and how much that would add."""
+
+    value: Any
+    values: int
+    characters: int
+    depth: int
+
+
+def read_yaml(
+    path: Path, expands: Callable[[Location], bool] = lambda _: False, largest_mb: int = LARGEST_MB
+) -> Document:
     """Read one document. `expands` says where an unquoted `${NAME}` is filled in from the environment."""
-    text = read_text(path)
+    text = read_text(path, largest_mb)
     # libyaml is quick; the Python parser accepts surrogate escapes and explains itself better.
     try:
         return _Builder(path, yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)), expands).document()
-    except yaml.YAMLError:
-        pass
+    except yaml.YAMLError as error:
+        if len(text) > _LONGEST_REREAD and not any(word in str(error) for word in ("Unicode", "nesting")):
+            raise InvalidFiles([syntax_fault(path, text, error)]) from None
+        refusal = error
+    except UnicodeDecodeError:
+        raise InvalidFiles(
+            [Fault(path, 1, 'a tag is not valid; put quotes around text that starts with "!"')]
+        ) from None
     try:
         return _Builder(path, yaml.parse(text, yaml.SafeLoader), expands).document()
     except yaml.YAMLError as error:
         raise InvalidFiles([syntax_fault(path, text, error)]) from None
+    except (ValueError, OverflowError):
+        # The Python parser stumbles over an escape beyond Unicode.
+        raise InvalidFiles([syntax_fault(path, text, refusal)]) from None
 
 
 class _Builder:
@@ -37,10 +66,10 @@ class _Builder:
         self._events = events
         self._expands = expands
         self._lines: dict[Location, int] = {}
-        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._anchors: dict[str, _Anchor] = {}
         self._faults: list[Fault] = []
-        self._values = 0
-        self._aliased = 0
+        self._values = self._characters = self._deepest = self._location_parts = 0
+        self._aliased_values = self._aliased_characters = 0
 
     def document(self) -> Document:
         data = None
@@ -56,12 +85,12 @@ class _Builder:
 
     def _value(self, event: Any, location: Location) -> Any:
         self._lines.setdefault(location, event.start_mark.line + 1)
-        if len(location) > MAX_DEPTH:
-            raise self._fatal(event, f"nested more than {MAX_DEPTH} deep; flatten it")
+        self._location_parts += len(location)
         if isinstance(event, yaml.AliasEvent):
-            return self._alias(event)
-        before = self._values
-        self._values += 1
+            return self._alias(event, location)
+        values, characters, deepest = self._values, self._characters, self._deepest
+        self._deepest = 0
+        self._count(event, 1, len(getattr(event, "value", "")), len(location))
         if isinstance(event, yaml.ScalarEvent):
             value = self._scalar(event, location)
         elif isinstance(event, yaml.SequenceStartEvent):
@@ -69,8 +98,21 @@ class _Builder:
         else:
             value = self._mapping(location)
         if event.anchor:
-            self._anchors[event.anchor] = (value, self._values - before)
+            size = self._values - values, self._characters - characters, self._deepest - len(location)
+            self._anchors[event.anchor] = _Anchor(value, *size)
+        self._deepest = max(self._deepest, deepest)
         return value
+
+    def _count(self, event: Any, values: int, characters: int, depth: int) -> None:
+        self._values += values
+        self._characters += characters
+        self._deepest = max(self._deepest, depth)
+        if depth > MAX_DEPTH:
+            raise self._fatal(event, f"nested more than {MAX_DEPTH} deep; flatten it")
+        if self._values > MAX_VALUES or self._location_parts > _MAX_LOCATION_PARTS:
+            raise self._fatal(
+                event, f"too many values (the limit is {MAX_VALUES:,}, less if nested deeply); split the file"
+            )
 
     def _children(self) -> Iterator[Any]:
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
@@ -83,6 +125,7 @@ class _Builder:
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._fatal(event, 'a key must be plain text; put quotes around text that starts with "{" or "["')
             key, inner = event.value, (*location, event.value)
+            self._characters += len(key)
             if key in own:
                 self._note(event, f'"{key}" is already given on line {self._lines[inner]}; keep one of them')
             self._lines.setdefault(inner, self._line(event))
@@ -113,18 +156,23 @@ class _Builder:
                 self._note(event, str(error))
         return resolve(text)
 
-    def _alias(self, event: Any) -> Any:
+    def _alias(self, event: Any, location: Location) -> Any:
         if event.anchor not in self._anchors:
             raise self._fatal(event, f'no anchor "&{event.anchor}"; put quotes around text that starts with "*"')
-        value, size = self._anchors[event.anchor]
-        self._values += size
-        self._aliased += size
-        if self._aliased > MAX_ALIASED_VALUES:
+        anchor = self._anchors[event.anchor]
+        self._aliased_values += anchor.values
+        self._aliased_characters += anchor.characters
+        if self._aliased_values > MAX_ALIASED_VALUES:
             raise self._fatal(event, f"aliases repeat more than {MAX_ALIASED_VALUES:,} values; use fewer")
-        return value
+        if self._aliased_characters > MAX_ALIASED_CHARACTERS:
+            raise self._fatal(event, f"aliases repeat more than {MAX_ALIASED_CHARACTERS:,} characters; use fewer")
+        self._count(event, anchor.values, anchor.characters, len(location) + anchor.depth)
+        return anchor.value
 
     def _note(self, event: Any, message: str) -> None:
         self._faults.append(Fault(self._path, self._line(event), message))
+        if len(self._faults) >= _MOST_FAULTS:
+            raise InvalidFiles(self._faults)
 
     def _fatal(self, event: Any, message: str) -> InvalidFiles:
         self._note(event, message)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from statistics import fmean
 from typing import Any, TypeVar
 
@@ -28,19 +29,14 @@ async def score_answers(
     judge: Judge, assertion: Generative, answers: Sequence[Answer], whole: Conversation, meter: Meter
 ) -> list[list[Scored]]:
     """For each vote, the scores of the answers that are more than small talk."""
-    lines = []
-    for number, answer in enumerate(answers, 1):
-        lines += [f"{number}. User: {inert(answer.question)}", f"{number}. Answer: {inert(answer.text)}"]
-        if isinstance(assertion, Grounded):
-            lines.append(f"{number}. Truth: {inert(assertion.truth(answer, whole)) or '(none)'}")
 
-    async def ask(task: str, read: Callable[[Answer, Entry], T | None], seed: int | None) -> list[T]:
-        def parse(reply: Entry) -> list[T]:
-            entries = numbered(reply, "answers", "answer_index", len(answers))
-            found = (read(answer, entry) for answer, entry in zip(answers, entries, strict=True))
-            return [each for each in found if each is not None]
-
-        return await judge.llm.ask(_request(task, lines, judge.language, seed), parse, meter)
+    async def ask(
+        task: str, read: Callable[[Answer, Entry], T | None], seed: int | None, asked: Sequence[Answer] = answers
+    ) -> list[T]:
+        request = _request(task, _lines(assertion, asked, whole), judge.language, seed)
+        if (found := await judge.llm.ask(request, partial(_read_all, task, read, asked), meter)) is not None:
+            return found
+        return [each for answer in asked for each in await ask(task, read, seed, [answer])]
 
     async def vote(seed: int | None) -> list[Scored]:
         if isinstance(assertion, Grounded):
@@ -50,6 +46,27 @@ async def score_answers(
         return [await _likeness(judge, *each, meter) for each in await ask("questions", _questions, seed)]
 
     return await polled(vote, judge.votes) if answers else [[]]
+
+
+def _lines(assertion: Generative, answers: Sequence[Answer], whole: Conversation) -> list[str]:
+    lines = []
+    for number, answer in enumerate(answers, 1):
+        lines += [f"{number}. User: {inert(answer.question)}", f"{number}. Answer: {inert(answer.text)}"]
+        if isinstance(assertion, Grounded):
+            lines.append(f"{number}. Truth: {inert(assertion.truth(answer, whole)) or '(none)'}")
+    return lines
+
+
+def _read_all(
+    task: str, read: Callable[[Answer, Entry], T | None], answers: Sequence[Answer], reply: Entry
+) -> list[T] | None:
+    """None where several were asked about and the reply has Rasa's shape, which speaks of one answer only."""
+    bare = "answers" not in reply and bool(reply.keys() & _FIELDS[task].keys())
+    if bare and len(answers) > 1:
+        return None
+    entries = [reply] if bare else numbered(reply, "answers", "answer_index", len(answers))
+    found = (read(answer, entry) for answer, entry in zip(answers, entries, strict=True))
+    return [each for each in found if each is not None]
 
 
 def _request(task: str, lines: list[str], language: str | None, seed: int | None) -> Request:

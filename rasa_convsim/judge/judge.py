@@ -1,7 +1,7 @@
 """The calls that rule on criteria and score metrics."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from rasa_convsim.conversation import Conversation
 from rasa_convsim.judge.answers import Criterion, Docket, Opinion
 from rasa_convsim.judge.evidence import inert, ledger, lines_by_turn, transcript
-from rasa_convsim.judge.reading import read_opinion, read_own_metrics
+from rasa_convsim.judge.reading import read_half_or_whole, read_opinion, read_own_metrics
 from rasa_convsim.judge.schemas import Schema, opinion_schema
 from rasa_convsim.judge.votes import counted, polled
 from rasa_convsim.llm import ChatMessage, Llm, Meter, Prompt, Request
@@ -37,7 +37,17 @@ class Judge:
     """Another number asks the same questions under other seeds."""
 
     async def consider(self, docket: Docket, conversation: Conversation, meter: Meter) -> Opinion:
-        """Criteria and metrics in one call, under the built-in prompt."""
+        """Criteria and metrics under the built-in prompt: in one call, unless the model answers for one at a time."""
+        opinion = await self._consider(docket, conversation, meter)
+        if docket.criteria and not opinion.rulings:
+            ruled = await self._consider(replace(docket, metrics=(), gated=frozenset()), conversation, meter)
+            return replace(opinion, rulings=ruled.rulings)
+        if docket.gated and not opinion.scores:
+            scored = await self._consider(replace(docket, criteria=()), conversation, meter)
+            return replace(scored, rulings=opinion.rulings)
+        return opinion
+
+    async def _consider(self, docket: Docket, conversation: Conversation, meter: Meter) -> Opinion:
         binary = [name for name in docket.metrics if METRICS[name].scale == "yes/no"]
         rules = built_in("judge").render(
             criteria=docket.criteria, binary=binary, scaled=len(docket.metrics) > len(binary), language=self.language
@@ -46,7 +56,8 @@ class Judge:
         questions, told = list(_questions(docket)), [line for own in lines.values() for line in own]
         content = "\n".join([*questions, "<conversation>", *told, "</conversation>"])
         messages: list[ChatMessage] = [{"role": "system", "content": rules}, {"role": "user", "content": content}]
-        read = partial(read_opinion, docket, lines)
+        # Votes that answered different halves could not be counted together.
+        read = partial(read_half_or_whole if self.votes == 1 else read_opinion, docket, lines)
         return await self._poll(messages, [*questions, *told], opinion_schema(docket), read, meter)
 
     async def rule(self, docket: Docket, conversation: Conversation, meter: Meter) -> Opinion:

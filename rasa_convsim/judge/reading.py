@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, get_args
 
 from rasa_convsim.judge.answers import ConversationFault, Criterion, Docket, FaultKind, Opinion, Ruling, Score, Summary
@@ -23,6 +24,14 @@ def read_opinion(docket: Docket, lines: Lines, reply: Reply) -> Opinion:
     if not scores and not rulings:
         raise UnusableReply('it needs "scale_metrics" or "binary_metrics", with the metrics that were asked for')
     return Opinion(rulings, scores, _summary(reply), tuple(_faults(reply, lines)))
+
+
+def read_half_or_whole(docket: Docket, lines: Lines, reply: Reply) -> Opinion:
+    """As `read_opinion`, but one of Rasa's two shapes, criteria alone or metrics alone, is read for what it is."""
+    rules, scores = "criteria" in reply, bool(reply.keys() & {"scale_metrics", "binary_metrics"})
+    if docket.criteria and docket.metrics and rules != scores:
+        docket = replace(docket, metrics=(), gated=frozenset()) if rules else replace(docket, criteria=())
+    return read_opinion(docket, lines, reply)
 
 
 def read_own_metrics(gated: Collection[str], reply: Reply) -> Opinion:

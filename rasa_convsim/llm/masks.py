@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from rasa_convsim.files.patterns import replaced
+
 _BUILT_IN = (
     re.compile(
         r"(?i)(?<![0-9a-z])(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d*[a-f])[0-9a-f]{32})(?![0-9a-z])"
@@ -17,7 +19,7 @@ class Masks:
     """The parts of a line that may change without making it another line."""
 
     def __init__(self, patterns: Sequence[str] = ()) -> None:
-        self._patterns = (*map(re.compile, patterns), *_BUILT_IN, _TIMESTAMP)
+        self._patterns: tuple[str | re.Pattern[str], ...] = (*patterns, *_BUILT_IN, _TIMESTAMP)
 
     def changes(self, old: str, new: str) -> list[tuple[str, str]] | None:
         """Each masked value as it was and as it is, or None if the lines really differ."""
@@ -36,8 +38,10 @@ class Masks:
         return pairs if old == new else None
 
 
-def _masked(pattern: re.Pattern[str], number: int, line: str) -> tuple[str, list[str]]:
+def _masked(pattern: str | re.Pattern[str], number: int, line: str) -> tuple[str, list[str]]:
     # A private-use character, which no later pattern is likely to match and no conversation to hold.
     mark = chr(0xF0000 + number)
+    if isinstance(pattern, str):
+        return replaced(pattern, mark, line)
     found = [match[0] for match in pattern.finditer(line) if match[0]]
     return pattern.sub(lambda match: mark if match[0] else "", line), found

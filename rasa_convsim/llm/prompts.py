@@ -5,6 +5,7 @@ from typing import Any
 
 from rasa_convsim.errors import Fault, InvalidFiles
 from rasa_convsim.files import read_text
+from rasa_convsim.files.text import HANDWRITTEN_MB
 
 
 class Prompt:
@@ -12,16 +13,21 @@ class Prompt:
 
     def __init__(self, path: Path) -> None:
         from jinja2 import TemplateSyntaxError
-        from jinja2.sandbox import SandboxedEnvironment
+
+        from rasa_convsim.llm.sandbox import Sandboxed
 
         self._path = path
-        source = read_text(path)
+        source = read_text(path, HANDWRITTEN_MB)
         if not source.strip():
             raise InvalidFiles([Fault(path, 1, "this prompt is empty; write it, or remove the setting that names it")])
         try:
-            self._template = SandboxedEnvironment(trim_blocks=True, lstrip_blocks=True).from_string(source)
+            self._template = Sandboxed(source)
         except TemplateSyntaxError as error:
             raise InvalidFiles([Fault(path, error.lineno, f"not a valid Jinja2 template: {error.message}")]) from None
+        except (RecursionError, SyntaxError, ValueError):
+            raise InvalidFiles(
+                [Fault(path, None, "this template is nested too deeply, or has a huge number; simplify it")]
+            ) from None
 
     def render(self, **variables: Any) -> str:
         """The prompt's text."""

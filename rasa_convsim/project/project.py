@@ -1,6 +1,6 @@
 """A project, read whole."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from rasa_convsim.files import read_yaml
 from rasa_convsim.project import builtin
 from rasa_convsim.project.domain import Domain
 from rasa_convsim.project.flows import calls_outside, read_flows
+from rasa_convsim.project.imports import with_imports
 from rasa_convsim.project.layout import YAML_SUFFIXES, Layout, files_under
 from rasa_convsim.project.names import Names
 from rasa_convsim.project.nlu import Example, read_examples
@@ -34,7 +35,8 @@ class Project:
         layout = Layout.of(root)
         if is_mantle(layout.root):
             return cls(layout, Domain.merged([]), (), read_routes([], ()), mantle_vocabulary(layout.root))
-        domain_files, data = _read_all(layout.domain, layout.data)
+        layouts = with_imports(layout)
+        domain_files, data = _read_all([each.domain for each in layouts], [each.data for each in layouts])
         domain = Domain.merged(domain_files, read_flows(data))
         examples = read_examples(data)
         return cls(
@@ -42,7 +44,7 @@ class Project:
             domain,
             examples,
             read_routes(data, domain.forms),
-            _vocabulary(domain, examples, data) if layout.domain else {},
+            _vocabulary(domain, examples, data) if any(each.domain for each in layouts) else {},
         )
 
     def with_domain(self, data: Mapping[str, Any]) -> "Project":
@@ -72,7 +74,7 @@ class Project:
         return [each for each in self.examples if intent in (each.intent, each.intent.partition("/")[0])]
 
 
-def _read_all(*parts: Path | None) -> list[list[dict[str, Any]]]:
+def _read_all(*kinds: Sequence[Path | None]) -> list[list[dict[str, Any]]]:
     faults = Faults()
 
     def read(path: Path) -> dict[str, Any]:
@@ -80,7 +82,9 @@ def _read_all(*parts: Path | None) -> list[list[dict[str, Any]]]:
             return as_map(read_yaml(path).data)
         return {}
 
-    found = [[read(path) for path in files_under(part) if path.suffix in YAML_SUFFIXES] for part in parts]
+    found = [
+        [read(path) for part in parts for path in files_under(part) if path.suffix in YAML_SUFFIXES] for parts in kinds
+    ]
     faults.raise_any()
     return found
 
@@ -99,7 +103,7 @@ def _vocabulary(domain: Domain, examples: tuple[Example, ...], data: list[dict[s
         "tool": Names(frozenset(name for name in domain.actions if not name.startswith("utter_"))),
         "response": Names(responses),
         "intent": Names(domain.intents | taught | builtin.INTENTS),
-        "entity": Names(domain.entities),
+        "entity": Names(domain.entities | {mention.entity for each in examples for mention in each.mentions}),
     }
     if not domain.flows:
         return names

@@ -60,7 +60,7 @@ class Judging(Written):
     """Asked of each turn's reply by itself."""
     metrics: Many[MetricName] = ()
     thresholds: Thresholds = Field(default_factory=dict)
-    votes: Annotated[Count, AfterValidator(_odd)] = 1
+    votes: Annotated[Count, Field(le=99), AfterValidator(_odd)] = 1
     embeddings: Embeddings | None = None
 
     @property

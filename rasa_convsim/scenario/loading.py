@@ -10,7 +10,9 @@ from rasa_convsim.checks.custom import PythonCheck
 from rasa_convsim.errors import Fault, Faults, InvalidFiles, UsageError, nearest, shown
 from rasa_convsim.files import Document, read_text, read_yaml
 from rasa_convsim.files.syntax import stray_character
+from rasa_convsim.files.text import HANDWRITTEN_MB
 from rasa_convsim.project import Vocabulary
+from rasa_convsim.scenario.metrics import unknown_metrics
 from rasa_convsim.scenario.models import Scenario
 from rasa_convsim.values import Written
 
@@ -43,7 +45,7 @@ class ScenarioFile:
 
 def read_scenario(path: Path, vocabulary: Vocabulary | None) -> ScenarioFile:
     """One scenario, with its names checked against the project, or every fault in it."""
-    document = read_yaml(path, expands=lambda _: True)
+    document = read_yaml(path, expands=lambda _: True, largest_mb=HANDWRITTEN_MB)
     try:
         return _parsed(document, vocabulary)
     except InvalidFiles as invalid:
@@ -61,6 +63,12 @@ def load_checks(file: ScenarioFile, root: Path) -> list[Fault]:
         for index, assertion in enumerate(assertions)
         for message in _unloadable(assertion, root)
     ]
+
+
+def threshold_faults(file: ScenarioFile) -> list[Fault]:
+    """The thresholds that only a project's own prompt for metrics could give a score."""
+    unknown = unknown_metrics(file.scenario.goals.thresholds)
+    return [file.document.fault(("scenario", "goals", "thresholds", name), fault) for name, fault in unknown.items()]
 
 
 def _unloadable(assertion: Assertion, root: Path) -> list[str]:

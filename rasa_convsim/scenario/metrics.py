@@ -1,5 +1,6 @@
 """The metrics that a judge can be asked for, and thresholds on them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -44,6 +45,11 @@ RASA_SCALES = ("helpfulness", "repair_quality", "coherence", "tone")
 BOT_QUALITY = Metric("bot_quality", "1-5", "the mean of Rasa's four scales")
 KNOWN = {**METRICS, BOT_QUALITY.name: BOT_QUALITY}
 GROUPS = {"all": tuple(METRICS), "rasa": (*RASA_SCALES, "task_completion"), BOT_QUALITY.name: RASA_SCALES}
+
+
+def unknown_metrics(names: Iterable[str]) -> dict[str, str]:
+    """The fault of each name that the built-in prompt cannot score."""
+    return {name: f'no metric "{name}"; {suggestion(name, KNOWN)}' for name in names if name not in KNOWN}
 
 
 def _metric_name(name: str) -> str:

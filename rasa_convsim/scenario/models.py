@@ -1,5 +1,6 @@
 """A scenario file: Rasa's format, plus optional keys of ours."""
 
+from math import prod
 from typing import Any
 
 from pydantic import Field, ValidationError, model_validator
@@ -15,6 +16,8 @@ from rasa_convsim.scenario.placeholders import placeholders
 from rasa_convsim.scenario.playing import DEFAULT_GENERATOR, GuardRule, Times
 from rasa_convsim.scenario.setup import Setup
 from rasa_convsim.values import Count, Many, Text, problem
+
+MAX_VARIANTS = 1_000
 
 
 class Goals(CheckedGoals, JudgedGoals):
@@ -84,6 +87,9 @@ class Scenario(Gated):
 
     @model_validator(mode="after")
     def _variants_differ(self) -> "Scenario":
+        choices = [self.persona, *(self.user.fact_values.values() if self.user else ())]
+        if prod(len(each) or 1 for each in choices) > MAX_VARIANTS:
+            raise ValueError(f"its personas and facts multiply to more than {MAX_VARIANTS:,} variants; list fewer")
         labels = [persona.label for persona in self.persona]
         problems = [
             problem(f'the persona "{label}" is listed twice; remove one', "persona", index)

@@ -1,10 +1,10 @@
 """The settings for calls to models."""
 
-import re
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from rasa_convsim.files.patterns import replaced, usable
 from rasa_convsim.llm.usage import Price
 from rasa_convsim.values import Many, Text, Written
 
@@ -12,11 +12,8 @@ Cap = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 def _mask(pattern: str) -> str:
-    try:
-        compiled = re.compile(pattern)
-    except (re.error, OverflowError) as error:
-        raise ValueError(f"this mask is not a regular expression: {error}") from None
-    if compiled.fullmatch("Any text at all, 1 or 2 words."):
+    line = "Any text at all, 1 or 2 words."
+    if not replaced(usable(pattern), "", line)[0]:
         raise ValueError("this mask matches any line, so no change would be noticed; match only the part that varies")
     return pattern
 

@@ -7,11 +7,13 @@ from pydantic import Field, model_validator
 
 from rasa_convsim.errors import Faults, nearest
 from rasa_convsim.files import read_yaml
+from rasa_convsim.files.text import HANDWRITTEN_MB
 from rasa_convsim.llm import ModelChoice
 from rasa_convsim.scenario.checked import CheckSettings
 from rasa_convsim.scenario.exploring import ExploreSettings
 from rasa_convsim.scenario.gated import GateSettings
 from rasa_convsim.scenario.judged import JudgeSettings
+from rasa_convsim.scenario.metrics import unknown_metrics
 from rasa_convsim.scenario.playing import UserSettings
 from rasa_convsim.scenario.providers import ProviderSettings
 from rasa_convsim.scenario.setup import AssistantSettings
@@ -60,7 +62,9 @@ class Conftest(_Open):
 def read_conftest(path: Path) -> Conftest:
     """The settings, or every fault in them."""
     # A key is needed only when its model is about to be called, and a token only for the environment chosen.
-    document = read_yaml(path, expands=lambda location: not {"llm", "environments"} & set(location))
+    document = read_yaml(
+        path, expands=lambda location: not {"llm", "environments"} & set(location), largest_mb=HANDWRITTEN_MB
+    )
     if document.data is None:
         return Conftest()
     # Ignoring `evaluaton:` would leave every criterion unjudged, and `convsm:` would turn strictness off.
@@ -73,5 +77,10 @@ def read_conftest(path: Path) -> Conftest:
     ]
     with faults.gathering():
         conftest = document.parse(Conftest)
+        if not conftest.evaluation.metrics_judge_prompt:
+            faults.found += [
+                document.fault(("convsim", "judge", "thresholds", name), fault)
+                for name, fault in unknown_metrics(conftest.convsim.judge.thresholds).items()
+            ]
     faults.raise_any()
     return conftest

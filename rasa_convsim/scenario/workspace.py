@@ -14,7 +14,7 @@ from rasa_convsim.errors import Faults, UsageError, shown, suggestion
 from rasa_convsim.files import read_text
 from rasa_convsim.project import Project
 from rasa_convsim.scenario.discovery import conftest_in, find_eval_folder, find_scenarios
-from rasa_convsim.scenario.loading import ScenarioFile, load_checks, read_scenarios
+from rasa_convsim.scenario.loading import ScenarioFile, load_checks, read_scenarios, threshold_faults
 from rasa_convsim.scenario.settings import Conftest, read_conftest
 
 
@@ -35,7 +35,7 @@ class Workspace:
     def prompt_file(self, name: str | None) -> Path | None:
         """The template that a setting names, which must lie inside the project."""
         path = None if name is None else (self.root / name).resolve()
-        if path and not path.is_relative_to(self.root):
+        if path and not path.is_relative_to(self.root.resolve()):
             raise UsageError(f'the prompt "{name}" is outside the project; move it into {shown(self.root)}')
         return path
 
@@ -82,6 +82,7 @@ def _opened(
         with faults.gathering():
             if path := conftest_in(eval_folder):
                 conftest = read_conftest(path)
+        own_metrics = bool(faults.found or conftest.evaluation.metrics_judge_prompt)
         # Faulty settings leave the project's place unknown, unless a flag gives it.
         if project_folder or not faults.found:
             root = project_folder or eval_folder.parent / (conftest.convsim.project or "")
@@ -90,6 +91,7 @@ def _opened(
                 project = Project.read(root)
         scenarios = read_scenarios(paths, project if check_names else None, faults)
         faults.found += [fault for file in scenarios for fault in load_checks(file, eval_folder.parent)]
+        faults.found += [fault for file in scenarios if not own_metrics for fault in threshold_faults(file)]
         faults.raise_any()
         assert project is not None
         yield Workspace(eval_folder, conftest, project, tuple(scenarios))

@@ -26,5 +26,5 @@ def read_payload(text: str) -> Payload:
         return Payload()
     try:
         return Payload(command[1], json.loads(command[2] or "{}"))
-    except ValueError:
+    except (ValueError, RecursionError):
         return Payload(command[1])

@@ -162,10 +162,10 @@ def test_one_vocabulary_rules_on_every_engine(written, script, status):
 @pytest.mark.parametrize(
     ("written", "words"),
     [
-        pytest.param("sequencing: []", "takes a list", id="4-empty-sequence"),
-        pytest.param("slot_was_not_set: []", "at least 1", id="4-empty-list"),
+        ("sequencing: action_pay", "takes a list"),
+        ("action_not_executed: []", "at least 1"),
         pytest.param("bot_uttered: {text_matches: (}", "not a regular expression", id="7-bad-pattern"),
-        (r"bot_uttered: {text_matches: '(\w+\s*)+$'}", "repeats a repeat"),
+        ("bot_uttered: {text_matches: '(a{999}){999}'}", "repeats spelt out"),
         ("slot_is: {name: x, min: 2, max: 1}", "swap them"),
     ],
 )

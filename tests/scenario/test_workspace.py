@@ -45,8 +45,8 @@ def faults(project=None):
         (ASSERTIONS + "flow_completed: {flow_id: transfer_form, flow_step_id: end}", 7, "forms have no steps"),
         (ASSERTIONS + "flow_started: {flow_ids: [transfer_form, balance_form]}", 7, "operator: any"),
         (ASSERTIONS + "flow_completed:\n        flow_id: transfer_form", 7, 'indent "flow_id"'),
-        (ASSERTIONS + "slot_was_not_set: []", 7, "is empty"),
-        (ASSERTIONS + "sequencing: []", 7, '"sequencing" takes a list'),
+        (ASSERTIONS + "action_not_executed: []", 7, "is empty"),
+        (ASSERTIONS + "sequencing: action_pay", 7, '"sequencing" takes a list'),
         (
             ASSERTIONS + "sequencing:\n          - slot_was_set: card\n          - action_executed: x",
             9,

@@ -12,7 +12,6 @@ from rasa_convsim.errors import Fault, InvalidFiles
 from rasa_convsim.files import read_text, read_yaml
 from rasa_convsim.files.tables import read_any_text, read_table
 
-MAX_BYTES = 50 * 2**20
 SAMPLE_CHARACTERS = 50_000
 _LONGEST_RECORD = 2_000
 
@@ -35,8 +34,6 @@ def read_catalog(path: Path) -> Catalog:
     """About `SAMPLE_CHARACTERS` of records, evenly spread over the file."""
     if (reader := _READERS.get(path.suffix.lower())) is None:
         raise InvalidFiles([Fault(path, None, f"a catalog's name ends in one of {', '.join(_READERS)}; convert it")])
-    if path.is_file() and path.stat().st_size > MAX_BYTES:
-        raise InvalidFiles([Fault(path, None, f"a catalog may have {MAX_BYTES // 2**20} MB; give a part of it")])
     try:
         records = reader(path)
         sample = _sample(records)
@@ -63,7 +60,9 @@ def _sample(records: Sequence[Any]) -> list[Any]:
 
 
 def _line(record: Any) -> str:
-    return (record if isinstance(record, str) else json.dumps(record, ensure_ascii=False))[:_LONGEST_RECORD]
+    line = record if isinstance(record, str) else json.dumps(record, ensure_ascii=False)
+    # JSON can hold half of an emoji, which no request can carry.
+    return line[:_LONGEST_RECORD].encode(errors="replace").decode()
 
 
 def _texts(data: Any) -> Iterator[str]:
@@ -101,6 +100,8 @@ def _parsed(path: Path, text: str, first_line: int = 1) -> Any:
     except json.JSONDecodeError as error:
         message = f"not valid JSON ({error.msg}); mend it there"
         raise InvalidFiles([Fault(path, first_line + error.lineno - 1, message)]) from None
+    except ValueError:
+        raise InvalidFiles([Fault(path, first_line, "a number is too long to read; put quotes around it")]) from None
 
 
 def _json_lines(path: Path) -> list[Any]:

@@ -14,11 +14,13 @@ from urllib.parse import urlsplit
 
 from rasa_convsim.errors import Fault, InvalidFiles, UsageError, shown
 from rasa_convsim.files.tables import read_any_text
+from rasa_convsim.files.text import LARGEST_MB
 from rasa_convsim.project import files_under
 
-MAX_BYTES = 50 * 2**20
+MAX_BYTES = LARGEST_MB * 2**20
 _FETCHES_AT_ONCE = 8
 _FETCH_TIMEOUT_S = 30
+_WHOLE_FETCH_S = 120
 _SUFFIXES = (".md", ".markdown", ".txt", ".html", ".htm", ".json", ".pdf")
 _TYPES = {
     "text/html": ".html",
@@ -49,11 +51,19 @@ async def read_sources(places: Sequence[str]) -> tuple[list[Source], list[str]]:
         name = shown(place) if isinstance(place, Path) else _public(place)
         try:
             async with gate:
-                text = _of_file(place) if isinstance(place, Path) else await _of_url(place)
+                text = (
+                    _of_file(place)
+                    if isinstance(place, Path)
+                    else await asyncio.wait_for(_of_url(place), _WHOLE_FETCH_S)
+                )
+        except asyncio.TimeoutError:
+            return f"{name} was left out: it did not arrive within {_WHOLE_FETCH_S} s"
         except _Unreadable as reason:
             return f"{name} was left out: {reason}"
         except InvalidFiles as invalid:
             return f"{name} was left out: {invalid.faults[0].message}"
+        # JSON and PDF can hold half of an emoji, which no request can carry.
+        text = text.encode(errors="replace").decode()
         return Source(name, text) if text.strip() else f"{name} was left out: it holds no text; a scan needs OCR first"
 
     read_all = await asyncio.gather(*map(read, found))
@@ -117,8 +127,12 @@ def _check_size(size: int) -> None:
 def _plain(text: str, suffix: str) -> str:
     if suffix in (".html", ".htm"):
         page = _Page()
-        page.feed(text)
-        page.close()
+        try:
+            page.feed(text)
+            page.close()
+        except (AssertionError, ValueError) as error:
+            # Python's parser asserts on a malformed `<![`.
+            raise _Unreadable(f"it cannot be read as HTML ({error})") from None
         return "".join(page.parts)
     try:
         return "\n".join(_json_lines(json.loads(text))) if suffix == ".json" else text

@@ -1,7 +1,5 @@
 """Writing drafts out, all or none, and the account of it."""
 
-import sys
-import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from textwrap import fill
@@ -82,8 +80,5 @@ def slugs_in(workspace: Workspace) -> set[str]:
 
 
 def place_for(name: str, folder: Path, taken: Collection[str]) -> Path:
-    """A free file named after the scenario, in letters that this system's locale allows in a path."""
-    encoding = sys.getfilesystemencoding()
-    if name.encode(encoding, "ignore").decode(encoding) != name:
-        name = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    """A free file named after the scenario."""
     return free_path(folder, name, taken)

@@ -78,6 +78,9 @@ DIRECTION = re.compile(
 )
 """How a sentence begins that is addressed to the player."""
 
+VERB = re.compile(r"(?:ask|say|tell|give|write|act|do not|frag\w*|sag\w*|demande[sz]?|pregunta|chiedi|vraag)\b")
+"""Directions that a customer's own sentence may hold: "can I ask what it costs?" obeys "Ask what it costs"."""
+
 OWN = _words("i me my ich mir mich mein meine moi mon yo mi io eu meu ik mijn я мне 我 私")
 
 GREETINGS = _words("hi hello hey hallo guten tag moin bonjour salut hola olá oi buongiorno привет здравствуйте merhaba")

@@ -50,10 +50,17 @@ def recital(text: str, brief: str, prompt: str) -> Objection | None:
         for words in map(tokens, sentences)
         if len(words) >= _FEWEST_COPIED and not phrases.OWN & set(words) and _within(words[:_ENOUGH_COPIED], text)
     }
+    openings = [tokens(clause) for clause in re.split(r"[.!?:;。！？\n]", text)]
     # Three whole sentences are a recital in any language.
-    return (
-        Objection("recited its brief", mend) if len(copied) > 2 or any(map(phrases.DIRECTION.match, copied)) else None
-    )
+    recited = len(copied) > 2 or any(_directs(sentence, openings) for sentence in copied)
+    return Objection("recited its brief", mend) if recited else None
+
+
+def _directs(sentence: str, openings: Sequence[list[str]]) -> bool:
+    """Whether a copied sentence is still addressed to the player, given the words of the message's own sentences."""
+    if not phrases.DIRECTION.match(sentence):
+        return False
+    return not phrases.VERB.match(sentence) or any(own[:2] == sentence.split()[:2] for own in openings)
 
 
 def is_farewell(text: str) -> bool:
