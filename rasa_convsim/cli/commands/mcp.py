@@ -1,7 +1,6 @@
 """`rasa-convsim mcp`."""
 
 import os
-from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
@@ -11,8 +10,6 @@ import click
 from rasa_convsim.cli.flags.target import target_flags
 
 _OLDEST_SDK = (1, 28)
-# The fronts may not import one another, so this one only launches the other, by name.
-_PACKAGE = "rasa_convsim.integrations.mcp"
 
 
 @click.command("mcp")
@@ -26,9 +23,12 @@ _PACKAGE = "rasa_convsim.integrations.mcp"
 def command(root: Path | None, skill: bool, **flags: Any) -> None:
     """Serve coding agents over stdio, by the Model Context Protocol."""
     if skill:
-        click.echo(import_module(_PACKAGE).skill(), nl=False)
+        from rasa_convsim.integrations import mcp
+
+        click.echo(mcp.skill(), nl=False)
         return
     _require_sdk()
+    from rasa_convsim.integrations.mcp.server import serve
     from rasa_convsim.running.target import TargetOptions
     from rasa_convsim.scenario.discovery import find_eval_folder
 
@@ -37,7 +37,7 @@ def command(root: Path | None, skill: bool, **flags: Any) -> None:
     target = TargetOptions(**flags | paths)
     root = (root or find_eval_folder([], target.project).parent).resolve()
     os.chdir(root)
-    import_module(f"{_PACKAGE}.server").serve(root, target)
+    serve(root, target)
 
 
 # Training is asked for call by call.

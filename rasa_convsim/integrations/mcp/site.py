@@ -9,7 +9,7 @@ from typing import Any
 
 from rasa_convsim.errors import UsageError
 from rasa_convsim.project import callables
-from rasa_convsim.running.target import TargetOptions
+from rasa_convsim.running.environments import TargetOptions, chosen_environment, target_of
 from rasa_convsim.scenario import open_premises
 from rasa_convsim.scenario.discovery import find_scenarios
 
@@ -50,9 +50,25 @@ class Site:
 
     def flags(self, url: str | None = None) -> dict[str, Any]:
         """The options that choose the assistant, which stays loaded in a process of its own unless it is a server."""
+        if url:
+            self._refuse_to_send_credentials_to(url)
         if url := url or self.target.url:
-            return {**self.target.model_dump(exclude=_LOCAL_ONLY), "url": url}
+            return self._on_server(url)
         return {**self.target.model_dump(), "keep_warm": True}
+
+    def _on_server(self, url: str) -> dict[str, Any]:
+        return {**self.target.model_dump(exclude=_LOCAL_ONLY), "url": url}
+
+    def _refuse_to_send_credentials_to(self, url: str) -> None:
+        """A caller names the URL, and text that it has read may have told it which."""
+        with open_premises([], self.target.project) as workspace:
+            environment = chosen_environment(workspace.conftest.convsim, self.target.env)
+            server = target_of(environment, TargetOptions(**self._on_server(url)), workspace.root).server
+        own = (self.target.url or environment.url or "").rstrip("/")
+        if server and (server.token or server.jwt or server.jwt_secret or server.headers) and server.url != own:
+            raise UsageError(
+                "credentials are set, and go only to the server named by `rasa-convsim mcp --url` or --env"
+            )
 
     def forget_code(self) -> None:
         """Have the project's checks, hooks and users imported anew, lest an edit to one be missed."""
