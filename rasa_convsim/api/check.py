@@ -1,6 +1,5 @@
 """Checking a saved conversation."""
 
-import asyncio
 import time
 from importlib.metadata import version
 from pathlib import Path
@@ -13,8 +12,10 @@ from rasa_convsim.results import Ending, Manifest, Policy, RunId, RunResult, Sec
 from rasa_convsim.running.cast import Cast
 from rasa_convsim.running.checking import Checker
 from rasa_convsim.running.destination import Destination
+from rasa_convsim.running.interrupts import run_interruptibly
 from rasa_convsim.running.judging import Bench
 from rasa_convsim.running.options import StageOptions
+from rasa_convsim.running.plan import scenario_hash
 from rasa_convsim.running.play import Played
 from rasa_convsim.running.providers import Providers
 from rasa_convsim.running.run import Job, assess
@@ -42,13 +43,16 @@ class CheckOptions(Written):
 
 def check(options: CheckOptions) -> SuiteResult:
     """Do what `rasa-convsim check` does, and print nothing."""
-    return asyncio.run(check_async(options))
+    return run_interruptibly(check_async(options))
 
 
 async def check_async(options: CheckOptions) -> SuiteResult:
     """`check`, for callers that already have an event loop."""
     began = time.perf_counter()
-    with open_workspace([options.scenario], options.project, check_names=_has_project(options)) as workspace:
+    with (
+        open_workspace([options.scenario], options.project, check_names=_has_project(options)) as workspace,
+        Secrets(workspace.conftest.model_dump()).kept_from_errors(),
+    ):
         if len(workspace.scenarios) > 1:
             raise UsageError(f'"{options.scenario}" names {len(workspace.scenarios)} scenarios; check takes one')
         [file], saved = workspace.scenarios, read_saved(options.tracker)
@@ -63,7 +67,7 @@ async def check_async(options: CheckOptions) -> SuiteResult:
             policy=Policy(strict=stage.strict, assertions_only=options.assertions_only),
             runs=(job.run,),
             filtered=True,
-            scenario_hashes={},
+            scenario_hashes={file.slug: scenario_hash(file)},
             settings_hash="",
             warnings=tuple(map(stage.secrets.hidden, mismatches(played, variant.scenario))),
         )

@@ -1,6 +1,7 @@
 """Working with results that are already there."""
 
 import asyncio
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,7 +10,7 @@ from rasa_convsim.errors import InvalidFiles
 from rasa_convsim.gate import read_baseline, summarise
 from rasa_convsim.reports import write_junit, write_run_report, write_suite_reports
 from rasa_convsim.reports.words import plural
-from rasa_convsim.results import ResultsFolder, SuiteResult, read_result
+from rasa_convsim.results import ResultsFolder, RunResult, SuiteResult, read_result
 from rasa_convsim.results.merging import merged_manifest
 from rasa_convsim.running.destination import Destination
 from rasa_convsim.running.environments import TargetOptions
@@ -47,11 +48,18 @@ def _as_one(folders: Sequence[ResultsFolder], out: Path | None) -> Iterator[Resu
         with folders[0].locked():
             yield folders[0]
         return
-    destination = Destination.of(out.parent, out.name) if out else Destination.of(folders[0].path.parent, None)
+    parent, name = (out.resolve().parent, out.resolve().name) if out else (folders[0].path.parent, None)
+    destination = Destination.of(parent, name, if_taken="choose another --out")
+    # Damage is found first, since half a merge would stand in the way of the next try.
+    deque(_runs_of(folders), maxlen=0)
     with destination.opened(manifest) as whole:
-        for run in (run for folder in folders for run in folder.runs(folder.manifest())):
+        for run in _runs_of(folders):
             whole.save_run(run)
         yield whole
+
+
+def _runs_of(folders: Sequence[ResultsFolder]) -> Iterator[RunResult]:
+    return (run for folder in folders for run in folder.runs(folder.manifest()))
 
 
 def _uploaded(folder: ResultsFolder, server: TargetOptions) -> str:

@@ -1,15 +1,18 @@
 """Running a suite."""
 
 import asyncio
+import shlex
 import time
 from collections.abc import Callable
-from contextlib import AsyncExitStack, ExitStack, aclosing
+from contextlib import AsyncExitStack, ExitStack, aclosing, suppress
 
 from rasa_convsim.assistants import Assistant, Target
+from rasa_convsim.errors import ConvsimError, shown
 from rasa_convsim.gate import summarise
-from rasa_convsim.reports import write_junit, write_run_report, write_suite_reports
-from rasa_convsim.results import ResultsFolder, SuiteResult
+from rasa_convsim.reports import prepare_junit, write_junit, write_run_report, write_suite_reports
+from rasa_convsim.results import ResultsFolder, Secrets, SuiteResult
 from rasa_convsim.running import Notice, Options, Plan, Progress, RunEnded, Started, Status, make_plan
+from rasa_convsim.running.interrupts import run_interruptibly
 from rasa_convsim.running.suite import Backlog, run_all
 from rasa_convsim.scenario import Workspace, open_workspace
 
@@ -22,21 +25,30 @@ def run(options: Options | None = None, *, on_progress: Listener | None = None) 
     A failing assistant is a result; bad files, or an assistant that cannot be loaded, raise `ConvsimError`.
     After Ctrl-C the finished runs are saved and summarised, and `KeyboardInterrupt` goes on up.
     """
-    return asyncio.run(run_async(options, on_progress=on_progress))
+    return run_interruptibly(run_async(options, on_progress=on_progress))
 
 
 async def run_async(options: Options | None = None, *, on_progress: Listener | None = None) -> SuiteResult:
     """`run`, for callers that already have an event loop."""
     options = options or Options()
-    with open_workspace(options.scenarios, options.project) as workspace:
-        suite = await _run_suite(workspace, options, on_progress or (lambda _: None))
-    if options.junit:
-        write_junit(options.junit, suite)
-    return suite
+    with (
+        open_workspace(options.scenarios, options.project) as workspace,
+        Secrets(workspace.conftest.model_dump(), options.model_dump()).kept_from_errors(),
+    ):
+        return await _run_suite(workspace, options, on_progress or (lambda _: None))
 
 
 async def _run_suite(workspace: Workspace, options: Options, tell: Listener) -> SuiteResult:
     began, plan = time.perf_counter(), make_plan(workspace, options)
+    if options.junit:
+        prepare_junit(options.junit)
+
+    def finish(folder: ResultsFolder, *, interrupted: bool = False) -> SuiteResult:
+        suite = _finish(plan, folder, began, interrupted=interrupted)
+        if options.junit:
+            write_junit(options.junit, suite)
+        return suite
+
     folder: ResultsFolder | None = None
     # The folder stays locked until its summaries are written, which is after the assistant has let go of the cwd.
     with ExitStack() as lock:
@@ -50,12 +62,23 @@ async def _run_suite(workspace: Workspace, options: Options, tell: Listener) -> 
                     tell(Notice(warning))
                 folder = lock.enter_context(plan.destination.opened(manifest))
                 await _make_runs(plan, assistant, folder, tell)
-        except (asyncio.CancelledError, KeyboardInterrupt):
+        except BaseException as error:
             if folder:
-                saved = _finish(plan, folder, began, interrupted=True).results_dir
-                tell(Notice(f"The runs that ended are in {saved}. To make the rest, add --resume to this command."))
+                # What cut the suite off, such as a full disk, may stop this too, and is the better explanation.
+                with suppress(ConvsimError, OSError):
+                    suite = finish(folder, interrupted=isinstance(error, asyncio.CancelledError | KeyboardInterrupt))
+                    # A failure stands whatever else went wrong.
+                    if suite.exit_code == 1 and isinstance(error, ConvsimError):
+                        error.exit_code = 1
+                        tell(Notice(f"The assistant has failed the gate already: {suite.report_url}"))
+                tell(_way_on(folder, options))
             raise
-        return _finish(plan, folder, began, interrupted=False)
+        return finish(folder)
+
+
+def _way_on(folder: ResultsFolder, options: Options) -> Notice:
+    flags = "--resume" if options.name else f"--resume --name {shlex.quote(folder.path.name)}"
+    return Notice(f"The runs that ended are in {shown(folder.path)}. To make the rest, add {flags} to this command.")
 
 
 async def _connect(plan: Plan, stack: AsyncExitStack, tell: Listener) -> Assistant:

@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+import signal
 import sys
 import threading
 from importlib import import_module
@@ -10,6 +11,7 @@ from importlib.metadata import version
 import click
 
 from rasa_convsim.cli import commands
+from rasa_convsim.cli.group import Commands
 
 _GRACE_S = 5
 _PYDANTIC_1 = (
@@ -18,7 +20,7 @@ _PYDANTIC_1 = (
 )
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="rasa-convsim")
 def main() -> None:
     """Test a Rasa assistant with simulated customers."""
@@ -30,6 +32,7 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 def script() -> None:
     """Run `main` as the whole process, which ends even if an action has left a thread of its own running."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     if version("pydantic").startswith("1."):
         print(_PYDANTIC_1, file=sys.stderr)
         raise SystemExit(2)

@@ -4,15 +4,19 @@ import json
 import os
 import signal
 import sys
+import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, TextIO
 
+import click
+from pydantic import ValidationError
 from rich.console import Console
 from rich.text import Text
 
-from rasa_convsim.errors import ConvsimError, InvalidFiles, shown
+from rasa_convsim.cli.group import error_document
+from rasa_convsim.errors import ConvsimError, InvalidFiles, UsageError, shown
 from rasa_convsim.gate import INTERRUPTED
 from rasa_convsim.reports.words import harmless, plural
 from rasa_convsim.results import Secrets
@@ -34,13 +38,25 @@ class Output:
             show(self.results)
 
     def error(self, message: str, exit_code: int, **details: Any) -> None:
-        message = Secrets().hidden(message)
-        self.messages.print(Text(harmless(message), "red"), soft_wrap=True)
-        if self.as_json:
-            self._document({"format_version": 1, "passed": False, "exit_code": exit_code, "error": message, **details})
+        message = _hidden(message)
+        # Where not even this can be written, the exit code is all that is left to tell it.
+        with suppress(OSError):
+            self.messages.print(Text(harmless(message), "red"), soft_wrap=True)
+            if self.as_json:
+                self._document(error_document(message, exit_code, **details))
 
     def _document(self, data: dict[str, Any]) -> None:
-        print(json.dumps(data, indent=2), file=self.results.file, flush=True)
+        try:
+            print(json.dumps(data, indent=2), file=self.results.file, flush=True)
+        except BrokenPipeError:
+            self.results.on_broken_pipe()
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """A reader that has left, such as `head`, neither stops the suite nor changes its exit code."""
+        self.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
 
 
 @contextmanager
@@ -51,7 +67,9 @@ def command_output(*, as_json: bool, verbose: bool = False) -> Iterator[Output]:
     try:
         yield output
     except InvalidFiles as invalid:
-        faults = [{"file": shown(each.path), "line": each.line, "message": each.message} for each in invalid.faults]
+        faults = [
+            {"file": shown(each.path), "line": each.line, "message": _hidden(each.message)} for each in invalid.faults
+        ]
         output.error(f"{invalid}\n{plural(len(faults), 'fault')}; nothing ran.", invalid.exit_code, faults=faults)
         raise SystemExit(invalid.exit_code) from None
     except ConvsimError as error:
@@ -62,13 +80,27 @@ def command_output(*, as_json: bool, verbose: bool = False) -> Iterator[Output]:
         raise SystemExit(INTERRUPTED) from None
     except Exception as error:
         # Python would exit with 1, which says that the assistant failed.
-        output.messages.print_exception(extra_lines=0)
-        output.error(f"This is a fault in rasa-convsim, not in the assistant: {error!r}", ConvsimError.exit_code)
-        raise SystemExit(ConvsimError.exit_code) from None
+        message, exit_code = _unforeseen(error, output.messages)
+        output.error(message, exit_code)
+        raise SystemExit(exit_code) from None
+
+
+def _unforeseen(error: Exception, messages: Console) -> tuple[str, int]:
+    if isinstance(error, ValidationError) and error.title.endswith("Options") and (first := error.errors()[0])["loc"]:
+        return f"Error: --{str(first['loc'][0]).replace('_', '-')}: {first['msg']}", UsageError.exit_code
+    if isinstance(error, OSError) and error.strerror:
+        return f"Error: {error.strerror}" + (f": {error.filename}" if error.filename else ""), ConvsimError.exit_code
+    messages.print(Text(harmless(_hidden(traceback.format_exc()))), soft_wrap=True)
+    return f"This is a fault in rasa-convsim, not in the assistant: {error!r}", ConvsimError.exit_code
+
+
+def _hidden(text: str) -> str:
+    context = click.get_current_context(silent=True)
+    return Secrets(context.params if context else {}).hidden(text)
 
 
 def _console(stream: TextIO) -> Console:
-    return Console(file=stream, highlight=False, markup=False, emoji=False)
+    return _Console(file=stream, highlight=False, markup=False, emoji=False)
 
 
 def _take_stdout(verbose: bool) -> TextIO:

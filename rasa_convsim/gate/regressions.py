@@ -25,6 +25,8 @@ def compare(slug: str, before: Tally | None, after: Tally | None, family: int) -
         kind, message = "new", "the baseline has no counted run of it"
     elif before.scenario_hash != after.scenario_hash:
         kind, message = "changed", "the scenario is not the one that the baseline ran"
+    elif difference := _other_conditions(before, after):
+        kind, message = "changed", difference
     elif not after.counted:
         kind, message = "undecided", "no run of it counts"
     else:
@@ -41,6 +43,14 @@ def runs_needed(family: int) -> int:
 def new_checks(before: Tally, after: Tally) -> list[str]:
     """The checks that fail now and never did in the baseline."""
     return [check for check in after.by_check if check not in before.by_check]
+
+
+def _other_conditions(before: Tally, after: Tally) -> str | None:
+    """A harsher judge is no regression, and what one judge failed is no excuse before another."""
+    for name, now in after.conditions.items():
+        if (then := before.conditions.get(name, now)) != now:
+            return f"its {name} is {now}, and was {then} in the baseline"
+    return None
 
 
 def _weigh(before: Tally, after: Tally, p_value: float, share: float) -> tuple[ChangeKind, str]:

@@ -26,6 +26,7 @@ class Standing:
         failed = [run for run in self.runs if run.outcome in ("failed", "exhausted")]
         return Tally(
             scenario_hash=self.scenario_hash,
+            conditions=self.notes.conditions,
             deterministic=self.notes.deterministic,
             passed=self._outcomes["passed"],
             failed=len(failed),

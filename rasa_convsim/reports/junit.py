@@ -12,9 +12,11 @@ _TAGS = {"failed": "failure", "no_verdict": "error", "skipped": "skipped", "know
 def junit_xml(suite: SuiteResult) -> str:
     """Failures are the assistant's; errors are scenarios with no verdict."""
     tags = [_TAGS.get(scenario.verdict) for scenario in suite.scenarios]
+    # The suite as a whole can fail too, and a file in which all is well would hide that.
+    lacks_coverage = suite.exit_code == 1 and "failure" not in tags
     counts = {
-        "tests": len(tags),
-        "failures": tags.count("failure"),
+        "tests": len(tags) + lacks_coverage,
+        "failures": tags.count("failure") + lacks_coverage,
         "errors": tags.count("error"),
         "skipped": tags.count("skipped"),
     }
@@ -31,5 +33,8 @@ def junit_xml(suite: SuiteResult) -> str:
             SubElement(case, tag, type=scenario.verdict, message=headline(scenario)).text = harmless(
                 scenario_text(scenario)
             )
+    if lacks_coverage:
+        case = SubElement(cases, "testcase", classname="rasa-convsim", name="--min-coverage", time="0")
+        SubElement(case, "failure", type="failed", message=one_line(" ".join(suite.warnings[-1:])))
     indent(root)
     return '<?xml version="1.0" encoding="utf-8"?>\n' + tostring(root, encoding="unicode") + "\n"

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from rich.console import Console
@@ -30,6 +31,7 @@ _COLOURS = {"passed": "green", "failed": "red", "known_failure": "yellow", "no_v
 _TRANSCRIPTS_PER_SCENARIO = 2
 _TURNS_AT_EACH_END = 6
 _NAMES_MISSED = 6
+_SCENARIOS = Path("eval/scenarios")
 
 
 @dataclass(frozen=True)
@@ -38,15 +40,20 @@ class Repeat:
 
     assistant: tuple[str, ...] = ()
     players: tuple[str, ...] = ()
+    judge: tuple[str, ...] = ()
 
     def commands(self, scenario: ScenarioResult, run: RunSummary, seed: int) -> Iterator[str]:
-        by_slug = scenario.file is None or "eval/scenarios/" in Path(scenario.file).as_posix()
-        which = _argument(scenario.slug if by_slug else str(scenario.file))
+        file = Path(scenario.file or _SCENARIOS / scenario.slug)
+        # A slug is looked for only in the nearest `eval/`.
+        which = _argument(scenario.slug if file.is_relative_to(_SCENARIOS) else str(file))
         numbers = [*([f"--seed {seed}"] if seed else []), *([f"--runs {run.index}"] if run.index > 1 else [])]
-        yield " ".join(["Rerun:   rasa-convsim test", which, *numbers, *self.assistant, *self.players])
+        yield " ".join(["Rerun:   rasa-convsim test", which, *numbers, *self.assistant, *self.players, *self.judge])
         if run.failures:
-            out = _argument(f"eval/scenarios/{scenario.slug}_pinned.yml")
-            yield " ".join(["Pin:     rasa-convsim pin", _argument(run.file), "--out", out, *self.assistant])
+            names = (f"{scenario.slug}_pinned{f'_{number}' if number > 1 else ''}.yml" for number in count(1))
+            out = _argument(str(next(path for path in map(file.with_name, names) if not path.exists())))
+            yield " ".join(
+                ["Pin:     rasa-convsim pin", _argument(run.file), "--out", out, *self.assistant, *self.judge]
+            )
 
 
 def _argument(word: str) -> str:
@@ -56,7 +63,7 @@ def _argument(word: str) -> str:
 def show_suite(console: Console, suite: SuiteResult, repeat: Repeat | None = None) -> None:
     """Failures with their transcripts, then a line for each scenario, then the tally."""
     lines = [line for scenario in suite.scenarios for line in _troubles(scenario, suite.seed, repeat)]
-    width = max(len(scenario.slug) for scenario in suite.scenarios)
+    width = max((len(scenario.slug) for scenario in suite.scenarios), default=0)
     lines += [Text(), *(line for scenario in suite.scenarios for line in _verdict(scenario, width)), Text()]
     lines += [Text(line, "dim") for line in coverage_lines(suite.coverage, 0 if suite.filtered else _NAMES_MISSED)]
     _show(console, [*lines, *_closing(suite), Text(f"Report: {suite.report_url}")])

@@ -1,6 +1,7 @@
 """The files of one suite's results, in Rasa's layout."""
 
 import json
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ from rasa_convsim.values import Value
 
 V = TypeVar("V", bound=Value)
 
+_NEWER = "this file comes from a newer rasa-convsim; upgrade to read it"
+
 
 @dataclass(frozen=True)
 class ResultsFolder:
@@ -38,7 +41,7 @@ class ResultsFolder:
             except OSError as error:
                 if not path.exists():
                     raise UsageError(
-                        f"cannot create {shown(path)}: {error.strerror}; choose another --results"
+                        f"cannot create {shown(path)}: {error.strerror}; put the results somewhere else"
                     ) from None
                 if exact:
                     raise cls.taken(path) from None
@@ -47,10 +50,8 @@ class ResultsFolder:
         return cls(path)
 
     @staticmethod
-    def taken(path: Path) -> UsageError:
-        return UsageError(
-            f"{shown(path)} exists, and results are never overwritten; choose another --name, or add --resume"
-        )
+    def taken(path: Path, mend: str = "choose another name") -> UsageError:
+        return UsageError(f"{shown(path)} exists, and results are never overwritten; {mend}")
 
     @property
     def report(self) -> Path:
@@ -100,11 +101,17 @@ class ResultsFolder:
             inside = sorted(path.parent for path in self.path.glob("*/manifest.json"))
             mend = f"did you mean {shown(inside[-1])}?" if inside else "name a folder that `rasa-convsim test` wrote"
             raise UsageError(f"no results in {shown(self.path)}, which has no manifest.json; {mend}")
-        return read_result(self.path / "manifest.json", Manifest)
+        return read_result(self.path / "manifest.json", Manifest, "restore it, or run that suite under a new name")
 
     def runs(self, manifest: Manifest) -> Iterator[RunResult]:
         """The planned runs that have ended, each after the attempts that it replaced, read one at a time."""
-        return (read_result(path, RunResult) for run in manifest.runs for path in self.files_of(run))
+        mend = f"delete it, and repeat the command that made it with --resume --name {shlex.quote(self.path.name)}"
+        for path in (path for planned in manifest.runs for path in self.files_of(planned)):
+            run = read_result(path, RunResult, mend)
+            # A copy of a run that passed must not stand in for one that did not.
+            if self.run_file(run) != path:
+                raise InvalidFiles([Fault(path, None, f"this file holds another run, {run.anchor}; {mend}")])
+            yield run
 
     def files_of(self, run: RunId) -> list[Path]:
         """The JSON files of a planned run's attempts."""
@@ -140,15 +147,15 @@ class ResultsFolder:
         self.write(path, json.dumps(value.model_dump(mode="json"), indent=1, ensure_ascii=False) + "\n")
 
 
-def read_result(path: Path, kind: type[V]) -> V:
-    """One of our own files."""
+def read_result(path: Path, kind: type[V], mend: str = "restore it, or make it again") -> V:
+    """One of our own files. `mend` says what to do if it is damaged."""
     try:
         return kind.model_validate(json.loads(read_text(path)))
     except ValidationError as error:
         newer = any(each["loc"] == ("format_version",) for each in error.errors())
-        problem = "comes from a newer rasa-convsim; upgrade to read it" if newer else "is not what rasa-convsim wrote"
-        raise InvalidFiles([Fault(path, None, f"this file {problem}")]) from None
+        fault = Fault(path, None, _NEWER if newer else f"this file is not what rasa-convsim wrote; {mend}")
     except json.JSONDecodeError as error:
-        raise InvalidFiles(
-            [Fault(path, error.lineno, f"this file is damaged ({error.msg}); delete it, and use --resume")]
-        ) from None
+        fault = Fault(path, error.lineno, f"this file is damaged ({error.msg}); {mend}")
+    except (RecursionError, ValueError):
+        fault = Fault(path, None, f"this file is damaged (nested too deeply, or with too long a number); {mend}")
+    raise InvalidFiles([fault])

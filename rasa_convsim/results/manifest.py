@@ -30,12 +30,15 @@ class ScenarioNotes(Value):
     known_failure: str | None = None
     known_checks: tuple[str, ...] = ()
     """The checks that are known to fail; any, if none is named."""
+    conditions: dict[str, str] = Field(default_factory=dict)
+    """What bears on its pass rate besides its file and the assistant, such as who plays and who judges."""
 
 
 class Tally(Value):
     """A scenario's counted runs."""
 
     scenario_hash: str = ""
+    conditions: dict[str, str] = Field(default_factory=dict)
     deterministic: bool = False
     passed: int = 0
     failed: int = 0

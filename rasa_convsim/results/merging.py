@@ -21,14 +21,16 @@ def merged_manifest(folders: Sequence[ResultsFolder]) -> Manifest:
         warnings += [
             f"Shard {index}/{count} is missing." for index in range(1, count + 1) if (index, count) not in present
         ]
-    if len({(each.model, each.code_hash) for each in manifests if each.model}) > 1:
-        warnings.append("The parts were not all run on the same model and actions.")
+    if len({(each.url, each.model, each.code_hash) for each in manifests if each.model}) > 1:
+        warnings.append("The parts were not all run on the same server, model and actions.")
     whole = {
         "runs": tuple(dict.fromkeys(planned)),
         "shard": None,
         "filtered": all(each.filtered for each in manifests),
         "scenario_hashes": {slug: digest for each in manifests for slug, digest in each.scenario_hashes.items()},
-        "scenarios": {slug: notes for each in manifests for slug, notes in each.scenarios.items()},
+        "scenarios": {slug: notes for each in manifests for slug, notes in each.scenarios.items()}
+        # A part that loaded no assistant cannot know which scenarios are deterministic.
+        | {run.slug: each.notes(run.slug) for each in manifests for run in each.runs},
         "warnings": tuple(dict.fromkeys(warnings)),
     }
     return manifests[0].model_copy(update=whole)

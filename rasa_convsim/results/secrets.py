@@ -2,27 +2,35 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, TypeVar
+from urllib.parse import quote, quote_plus
 
+from rasa_convsim.errors import ConvsimError, InvalidFiles
 from rasa_convsim.values import Value
 
 V = TypeVar("V", bound=Value)
 
 _SECRET_NAME = re.compile(
-    r"(^|[_-])(API)?(KEY|TOKEN|SECRET|PASSWORD|PASSWD|LICEN[SC]E|JWT|AUTHORIZATION)$", re.IGNORECASE
+    r"((^|[_-])((API)?KEY|PASS|LICEN[SC]E|JWT|AUTH|AUTHORIZATION|COOKIE)|TOKEN|SECRET|PASSWORD|PASSWD)$", re.IGNORECASE
 )
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_SCHEME = re.compile(r"^(Bearer|Basic|Token) +", re.IGNORECASE)
+_LOGIN = re.compile(r"://([^/@:\s]*:[^/@\s]+)@")
+_PARAMETER = re.compile(r"[?&]([\w-]+)=([^&#\s]+)")
 _SHORTEST = 8
 """Below this length a value, such as `test` or `none`, is more likely a word in the conversation than a secret."""
 
 
 class Secrets:
-    """The values of environment variables and settings whose names say that they are secret."""
+    """The values of environment variables and settings whose names say that they are secret, and logins in URLs."""
 
     def __init__(self, *settings: Mapping[str, Any]) -> None:
         self._names: dict[str, str] = {}
         for source in (*settings, os.environ):
-            self._collect(source)
+            self._collect("", source)
         longest_first = sorted(self._names, key=len, reverse=True)
         self._pattern = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
 
@@ -36,16 +44,44 @@ class Secrets:
         clean = self._walk(data)
         return value if clean == data else type(value).model_validate(clean)
 
-    def _collect(self, source: Mapping[str, Any]) -> None:
-        for name, value in source.items():
-            if isinstance(value, Mapping):
-                self._collect(value)
-            elif isinstance(value, str) and len(value) >= _SHORTEST and _SECRET_NAME.search(name):
-                self._names[value] = name
+    @contextmanager
+    def kept_from_errors(self) -> Iterator[None]:
+        """Hide them in an error that ends the block. Whoever shows it no longer has the settings or the `.env`."""
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, InvalidFiles):
+                error.faults = tuple(replace(fault, message=self.hidden(fault.message)) for fault in error.faults)
+            if isinstance(error, ConvsimError) or self.hidden(str(error)) != str(error):
+                error.args = (self.hidden(str(error)),)
+            raise
+
+    def _collect(self, name: str, value: Any) -> None:
+        if isinstance(value, Mapping):
+            for key, item in value.items():
+                self._collect(str(key), item)
+        elif isinstance(value, list | tuple):
+            for item in value:
+                self._collect(name, item)
+        elif isinstance(value, str):
+            if _SECRET_NAME.search(name):
+                self._add(name, value)
+            for login in _LOGIN.findall(value):
+                self._add(f"{name}_login", login)
+            for key, item in _PARAMETER.findall(value):
+                self._collect(key, item)
+
+    def _add(self, name: str, value: str) -> None:
+        # A setting that is secret makes a secret of the variable that fills it, whatever that is called.
+        found = {each: os.environ.get(each, "") for each in _VARIABLE.findall(value)} or {name: value}
+        for known_as, text in found.items():
+            if len(secret := _SCHEME.sub("", text.strip())) >= _SHORTEST:
+                spellings = (encode(secret, safe="", errors="replace") for encode in (quote, quote_plus))
+                self._names |= dict.fromkeys((secret, *spellings), known_as)
 
     def _walk(self, data: Any) -> Any:
         if isinstance(data, str):
             return self.hidden(data)
         if isinstance(data, dict):
-            return {key: self._walk(item) for key, item in data.items()}
+            return {self._walk(key): self._walk(item) for key, item in data.items()}
         return type(data)(map(self._walk, data)) if isinstance(data, list | tuple) else data

@@ -17,6 +17,7 @@ _MUST_MATCH = {
     "policy": "the gate's flags are others",
     "settings_hash": "the settings have changed",
     "baseline": "the baseline is another",
+    "url": "the assistant is at another address",
     "model_id": "the model has changed",
     "code_hash": "the actions have changed",
 }
@@ -31,8 +32,10 @@ class Destination:
     resumes: bool
 
     @classmethod
-    def of(cls, parent: Path, name: str | None, resume: bool = False) -> "Destination":
-        """With `resume` and no name, the latest suite is meant."""
+    def of(
+        cls, parent: Path, name: str | None, resume: bool = False, *, if_taken: str = "choose another --name"
+    ) -> "Destination":
+        """With `resume` and no name, the latest suite is meant. `if_taken` is the mend in the command's own flags."""
         parent = parent.resolve()
         if name is not None and not is_folder_name(name):
             raise UsageError(f'"{name}" cannot name a folder; for results somewhere else, use --results')
@@ -43,7 +46,7 @@ class Destination:
             name = manifests[-1].parent.name
         exists = name is not None and (parent / name).exists()
         if exists and not resume:
-            raise ResultsFolder.taken(parent / str(name))
+            raise ResultsFolder.taken(parent / str(name), if_taken)
         return cls(parent, name, exists)
 
     def check(self, manifest: Manifest) -> None:
@@ -51,7 +54,7 @@ class Destination:
         if not self.resumes or (earlier := self._earlier()) is None:
             return
         for key, difference in _MUST_MATCH.items():
-            unknown = key in ("model_id", "code_hash") and manifest.model_id is None
+            unknown = key in ("url", "model_id", "code_hash") and manifest.model_id is None
             if not unknown and getattr(manifest, key) != getattr(earlier, key):
                 mend = "repeat the command that began it, or start afresh under another --name"
                 raise UsageError(f"cannot resume {self.name}: {difference}; {mend}")

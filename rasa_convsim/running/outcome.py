@@ -31,9 +31,11 @@ def decide(played: Played, checks: Sequence[CheckResult], judge_error: str | Non
     weak = findings("holds", weak=True)
     if not any(check.gates and check.kind != "detector" for check in checks):
         weak.append(Finding(check="no checks", message="nothing is checked; add assertions or criteria"))
+    stalled = _stalled(played, checks) if strict else []
+    weak += stalled
     unmet = findings("unmet") + _unfinished(played, checks) + (weak if strict else [])
     unplayed = [Finding(check="user", message=f'no moment came to play "{part}"') for part in played.unplayed]
-    warnings = (*([] if strict else weak), *_cautions(conversation, checks))
+    warnings = (*([] if strict else weak), *(each for each in _cautions(conversation, checks) if each not in stalled))
 
     if violated:
         return Decision("failed", None, (*violated, *unmet), warnings)
@@ -58,6 +60,17 @@ def _cautions(conversation: Conversation, checks: Sequence[CheckResult]) -> Iter
             yield _finding(conversation, check.label, check.turn, check.message, check.step)
         if check.caution:
             yield _finding(conversation, check.label, check.turn, check.caution, check.step)
+
+
+def _stalled(played: Played, checks: Sequence[CheckResult]) -> list[Finding]:
+    """Every prohibition holds of an assistant that never answers, or that is silent until the user gives up."""
+    last = played.conversation.last_turn
+    for check in checks:
+        silent = {check.turn, *check.cited_turns}
+        stalled = len(silent) >= last or (last in silent and played.ending.reason == "user_gave_up")
+        if (check.kind, check.label, check.gates) == ("detector", "silence", False) and stalled:
+            return [_finding(played.conversation, check.label, check.turn, check.message)]
+    return []
 
 
 def _crashes(conversation: Conversation) -> list[Finding]:

@@ -22,6 +22,8 @@ from rasa_convsim.scenario import GateSettings, ScenarioFile, Settings, Variant,
 
 _NO_BEARING_ON_RUNS = {"name", "type", "tags", "known_failure"}
 """Keys of a scenario that can change without making it another test."""
+_NO_BEARING_ON_RESULTS = {"parallel", "workers", "keep_warm_minutes", "max_cost", "prices"}
+"""Settings that may change before a suite is resumed, as a spending cap must."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Plan:
             "code_hash": identity.code_hash,
             "url": identity.url,
             "rasa_version": identity.rasa_version,
-            "warnings": (*self.draft.warnings, *identity.warnings),
+            "warnings": (*self.draft.warnings, *map(self.stage.secrets.hidden, identity.warnings)),
             "scenarios": {
                 slug: notes.model_copy(update={"deterministic": notes.deterministic and steady})
                 for slug, notes in self.draft.scenarios.items()
@@ -70,7 +72,8 @@ def make_plan(workspace: Workspace, options: Options) -> Plan:
     """Combine files and flags, or raise the `UsageError` that stands in the way."""
     flags = options.model_dump(include=set(GateSettings.model_fields), exclude_none=True)
     settings = workspace.conftest.convsim.model_copy(update=flags)
-    destination = Destination.of(options.results or workspace.eval_folder / "results", options.name, options.resume)
+    results, mend = options.results or workspace.eval_folder / "results", "choose another --name, or add --resume"
+    destination = Destination.of(results, options.name, options.resume, if_taken=mend)
     files, warnings = _chosen(workspace, options, destination.parent)
     cases = {(file.slug, each.name): (file, each) for file in files for each in variants_of(file.scenario)}
     indices = range(1, settings.runs + 1)
@@ -90,10 +93,10 @@ def make_plan(workspace: Workspace, options: Options) -> Plan:
         shard=shard,
         filtered=options.filtered,
         inventory=inventory(workspace.project),
-        scenario_hashes={file.slug: _scenario_hash(file) for file in files},
-        scenarios={file.slug: _notes(file, stage) for file in files},
+        scenario_hashes={file.slug: scenario_hash(file) for file in files},
+        scenarios={file.slug: _notes(file, stage, settings) for file in files},
         settings_hash=_digest(
-            [settings.model_dump(mode="json", exclude={"parallel", "workers"}), stage.providers.models]
+            [settings.model_dump(mode="json", exclude=_NO_BEARING_ON_RESULTS), stage.providers.models]
         ),
         baseline=read_baseline(options.baseline) if options.baseline else None,
         warnings=warnings,
@@ -124,21 +127,33 @@ def _policy(settings: Settings, options: Options) -> Policy:
     )
 
 
-def _notes(file: ScenarioFile, stage: Stage) -> ScenarioNotes:
+def _notes(file: ScenarioFile, stage: Stage, settings: Settings) -> ScenarioNotes:
     scenario, known = file.scenario, file.scenario.known_failure
     judged = stage.bench.judge is not None and stage.bench.is_needed(scenario)
+    user, models = stage.cast.kind_of_user(scenario), stage.providers.models
+    shared = {"detectors", "judge"} if judged else {"detectors"}
+    standing = settings.model_dump(mode="json", include=shared, exclude_defaults=True)
+    conditions = {
+        "user": models.get("simulation", user) if user == "llm" else user or "nobody",
+        "judge": models["evaluation"] if judged else "nobody",
+        "set of checks from the settings": _digest(standing),
+    }
     return ScenarioNotes(
         name=scenario.name,
         file=shown(file.document.path),
-        deterministic=stage.cast.kind_of_user(scenario) == "scripted" and not judged,
+        deterministic=user == "scripted" and not judged,
         known_failure=known.reason if known else None,
         known_checks=known.checks if known else (),
+        conditions=conditions,
     )
 
 
-def _scenario_hash(file: ScenarioFile) -> str:
+def scenario_hash(file: ScenarioFile) -> str:
+    """It changes when the file comes to test something else."""
     return _digest({key: value for key, value in file.written.items() if key not in _NO_BEARING_ON_RUNS})
 
 
 def _digest(data: Any) -> str:
+    # YAML may mix numbers and texts as keys, which cannot be sorted until JSON has made them all texts.
+    data = json.loads(json.dumps(data))
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:16]

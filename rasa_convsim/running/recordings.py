@@ -11,6 +11,7 @@ from rasa_convsim.results import RunId, read_result
 
 # Unlike a result's name, so that recording into a folder of results overwrites none.
 _SUFFIX = ".replay.json"
+_MEND = "restore it, or record again with --record"
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,13 @@ class Recordings:
         faults = Faults()
         for path in self.path.rglob(f"run_*{_SUFFIX}"):
             with faults.gathering():
-                for section, name in read_result(path, Recording).models.items():
+                for section, name in read_result(path, Recording, _MEND).models.items():
                     found.setdefault(section, set()).add(name)
         faults.raise_any()
         return {section: sorted(names) for section, names in found.items()}
 
     def read(self, run: RunId) -> Recording | None:
-        return read_result(path, Recording) if (path := self.file(run)).exists() else None
+        return read_result(path, Recording, _MEND) if (path := self.file(run)).exists() else None
 
     def save(self, run: RunId, recording: Recording) -> None:
         text = json.dumps(recording.model_dump(exclude_defaults=True), indent=1, ensure_ascii=False)

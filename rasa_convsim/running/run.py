@@ -3,18 +3,19 @@
 import time
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 from uuid import uuid4
 
-from rasa_convsim.assistants import Assistant
+from rasa_convsim.assistants import Assistant, Start
 from rasa_convsim.conversation import Conversation
 from rasa_convsim.llm import Meter
-from rasa_convsim.results import Ending, RunId, RunResult, timestamp
+from rasa_convsim.results import Ending, RunId, RunResult, Secrets, timestamp
 from rasa_convsim.running.dialogue import Dialogue
 from rasa_convsim.running.outcome import decide
 from rasa_convsim.running.play import Played
 from rasa_convsim.running.stage import Stage
 from rasa_convsim.running.target import SetupFailure
-from rasa_convsim.scenario import ScenarioFile, Variant
+from rasa_convsim.scenario import Scenario, ScenarioFile, Variant
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,10 @@ async def run_once(stage: Stage, assistant: Assistant | None, job: Job) -> RunRe
     """The run's whole result, with secrets hidden. Only a run that is skipped can do without an assistant."""
     began_at, began = timestamp(), time.perf_counter()
     with stage.providers.metered(job.run) as meter:
-        played = await _play(stage, assistant, job, meter)
+        played, from_hooks = await _play(stage, assistant, job, meter)
         result = await assess(stage, job, played, meter)
+    if from_hooks:
+        result = _hidden(Secrets(from_hooks), result)
     return result.model_copy(update={"timestamp": began_at, "duration_s": round(time.perf_counter() - began, 3)})
 
 
@@ -69,24 +72,38 @@ async def assess(stage: Stage, job: Job, played: Played, meter: Meter) -> RunRes
         transcript=played.transcript or played.conversation.turns,
         events=played.events,
     )
-    return stage.secrets.hidden_in(result)
+    return _hidden(stage.secrets, result)
 
 
-async def _play(stage: Stage, assistant: Assistant | None, job: Job, meter: Meter) -> Played:
+def _hidden(secrets: Secrets, result: RunResult) -> RunResult:
+    # These name the run's file, and a weak password may well be a word of them.
+    place = {"scenario_slug": result.scenario_slug, "variant": result.variant}
+    return secrets.hidden_in(result).model_copy(update=place)
+
+
+def _from_hooks(start: Start, scenario: Scenario) -> dict[str, Any]:
+    """What `before_run` has put into the conversation, such as the token of a customer whom it logged in."""
+    written = {"is_simulation": True, **scenario.setup.initial_slots, **scenario.setup.metadata}
+    given = {**start.slots, **start.seeds, **start.metadata}
+    return {name: value for name, value in given.items() if written.get(name) != value}
+
+
+async def _play(stage: Stage, assistant: Assistant | None, job: Job, meter: Meter) -> tuple[Played, dict[str, Any]]:
     scenario = job.variant.scenario
     if obstacle := stage.obstacle(scenario):
-        return Played(obstacle, Conversation(()))
+        return Played(obstacle, Conversation(())), {}
     assert assistant is not None
-    played = Played(Ending(reason="outage"), Conversation(()))
+    played, from_hooks = Played(Ending(reason="outage"), Conversation(())), {}
     try:
         async with (
             stage.venue.prepared(scenario, job.run.slug, job.conversation_id, job.seed) as start,
             Dialogue(assistant, job.conversation_id, start) as dialogue,
         ):
+            from_hooks = _from_hooks(start, scenario)
             played = await stage.cast.play(
                 scenario, dialogue, job.seed, meter, partial(stage.bench.review, meter=meter)
             )
             played = replace(played, transcript=dialogue.conversation.turns, events=tuple(dialogue.events))
     except SetupFailure as failure:
-        return replace(played, ending=Ending(reason="outage", detail=str(failure)))
-    return played
+        played = replace(played, ending=Ending(reason="outage", detail=str(failure)))
+    return played, from_hooks

@@ -69,7 +69,8 @@ async def run_all(plan: Plan, assistant: Assistant | None, backlog: Backlog) -> 
             if not running:
                 return
             ended, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
-            for task in ended:
+            # One that raised comes last, so that those which ended with it are still saved.
+            for task in sorted(ended, key=lambda task: task.cancelled() or task.exception() is not None):
                 yield backlog.ended(task.result())
     finally:
         for task in running:

@@ -1,12 +1,14 @@
 """The files that a suite leaves."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 from rasa_convsim import InvalidFiles, RunEnded, UsageError
 from rasa_convsim import run as run_suite
+from rasa_convsim.api.reporting import compare, report
 from rasa_convsim.results import RunId, RunResult, read_result
 from rasa_convsim.running import Options
 
@@ -80,3 +82,13 @@ def test_a_result_that_cannot_be_read_says_why(tmp_path, text, complaint):
 
 def test_a_seed_never_changes_between_releases():
     assert RunId(slug="transfer", index=2).seed(0) == 3573891537
+
+
+def test_results_of_the_first_format_still_open(tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "old")
+
+    suite = report([folder])
+
+    assert (suite.exit_code, [each.verdict for each in suite.scenarios]) == (1, ["failed"])
+    assert suite.scenarios[0].runs[0].failures[0].check == "bot_uttered(text matching /never said/)"
+    assert compare(folder, folder).changes[0].kind == "unchanged"

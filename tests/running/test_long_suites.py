@@ -11,7 +11,8 @@ import pytest
 from rasa_convsim import Options, RunEnded, UsageError, run
 from rasa_convsim.api.reporting import compare, report
 from rasa_convsim.results import ResultsFolder
-from tests.support.provider import Http, speaking
+from tests.faults.server import serving
+from tests.support.provider import Http, ruling, speaking
 from tests.support.suites import runs_of, spoken
 
 SLUGS = ("card_blocked", "small_talk", "transfer_corrected", "transfer_digression")
@@ -171,3 +172,29 @@ def test_an_invalid_run_is_replaced_a_bounded_number_of_times_and_counted(suite,
     folder = ResultsFolder(Path(result.results_dir))
     assert len({each.seed for each in folder.runs(folder.manifest())}) == 3
     assert result.usage.llm_calls == len(provider.requests)
+
+
+def test_before_another_judge_a_baseline_excuses_nothing(suite, provider):
+    suite.settings(evaluation={"llm": provider.llm("judge")})
+    suite.scenario(steps=[{"user": "hello"}], goals={"criteria": ["It greets"]})
+    for judge in ("judge", "other"):
+        provider.answer(judge, ruling(False))
+    before = Path(suite.run().results_dir)
+
+    same, other = suite.run(baseline=before), suite.run(baseline=before, judge_model="other")
+
+    assert [(each.exit_code, each.changes[0].kind) for each in (same, other)] == [(0, "unchanged"), (1, "changed")]
+    assert other.changes[0].message == "its judge is openai/other, and was openai/judge in the baseline"
+
+
+def test_resuming_allows_a_higher_cap_but_not_another_server(suite):
+    suite.samples("small_talk")
+    suite.settings({"max_cost": 1})
+    suite.run(name="capped")
+    suite.settings({"max_cost": 2})
+    assert suite.run(name="capped", resume=True).exit_code == 0
+
+    with serving() as staging, serving() as production:
+        suite.run(name="served", url=staging.url)
+        with pytest.raises(UsageError, match="another address"):
+            suite.run(name="served", url=production.url, resume=True)

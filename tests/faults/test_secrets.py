@@ -1,0 +1,74 @@
+"""Keys and tokens appear in no result, recording, report, link or error, however they came in."""
+
+from pathlib import Path
+
+import pytest
+
+from rasa_convsim.results import Secrets
+from tests.faults.aftermath import invoke, kept, saying
+from tests.support.provider import refusal, ruling
+
+MARK = "hunter2"
+"""Part of every secret here, and of nothing else."""
+
+
+def leaks(done):
+    files = [path for folder in ("eval/results", "out") for path in Path(folder).rglob("*") if path.is_file()]
+    texts = {"output": done.output, **{str(path): path.read_text(encoding="utf-8") for path in files}}
+    return [name for name, text in texts.items() if MARK in text]
+
+
+def test_not_when_a_server_a_hook_and_a_provider_repeat_them(served, parrot, provider, monkeypatch):
+    served.write(".env", f"WAY_IN={MARK}/a+b=c\nBADGE={MARK}-badge\nFOR_THE_JUDGE={MARK}-judge\n")
+    served.write("eval/hooks.py", f"def log_in(run):\n    run.metadata['accessToken'] = '{MARK}-customer'\n")
+    headers = {"X-Auth": "Bearer ${BADGE}", "Cookie": f"session={MARK}"}
+    staging = {"url": parrot.url, "token": "${WAY_IN}", "headers": headers, "before_run": "eval/hooks.py:log_in"}
+    judge = provider.llm("judge", api_key="${FOR_THE_JUDGE}")
+    served.settings({"environments": {"staging": staging}}, evaluation={"llm": judge})
+    served.scenario("a", **saying("tell", "something else"))
+    for slug in "bc":
+        served.scenario(slug, **saying("hello"), goals={"criteria": ["It greets"]})
+    provider.answer("judge", ruling(True), refusal(f"{MARK}-judge may not do that"))
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", "out/step.md")
+
+    done = invoke("test", "--env=staging", "--name=all", "--parallel=1", "--record=out/tape", "--junit=out/junit.xml")
+
+    assert kept("eval/results/all") == {"a": ["failed"], "b": ["passed"], "c": ["error"]}
+    assert all(f"${{{name}}}" in done.stdout for name in ("WAY_IN", "BADGE", "Cookie", "accessToken"))
+    assert (leaks(done), Path("out/tape/b/run_1.replay.json").exists()) == ([], True)
+
+
+def test_not_in_the_commands_that_are_suggested(served, parrot):
+    served.scenario(**saying("tell", "something else"))
+
+    done = invoke("test", "--url", parrot.url, "--token", f"{MARK}-flag")
+
+    assert (done.exit_code, leaks(done), done.stdout.count("--token TOKEN")) == (1, [], 2)
+
+
+@pytest.mark.parametrize("value", [f"DB_PASSWORD={MARK}-db", f"DATABASE=postgres://me:{MARK}@db/bank"])
+def test_not_in_an_error_that_is_shown_once_dotenv_is_out_of_force(served, parrot, value):
+    served.write(".env", value)
+    served.write("eval/hooks.py", f"import os\nraise ValueError(os.environ['{value.partition('=')[0]}'])\n")
+    served.settings({"before_run": "eval/hooks.py:log_in"})
+    served.scenario(**saying("hello"))
+
+    done = invoke("test", "--url", parrot.url, "--json")
+
+    assert (done.exit_code, leaks(done), "ValueError" in done.stderr) == (2, [], True)
+
+
+def test_not_from_a_url_or_a_list():
+    secrets = Secrets({"actions": f"http://host/webhook?a=1&token={MARK}-url", "all": [{"api_key": f"{MARK}-list"}]})
+
+    assert secrets.hidden(f"{MARK}-url {MARK}-list host") == "${token} ${api_key} host"
+
+
+def test_a_password_that_is_a_word_of_a_slug_loses_no_run(served, parrot, monkeypatch):
+    monkeypatch.setenv("DB_PASSWORD", "password")
+    served.scenario("reset_password", **saying("hello", "goodbye"))
+
+    done = invoke("test", "--url", parrot.url, "--name", "all")
+
+    assert (done.exit_code, kept("eval/results/all")) == (1, {"reset_password": ["failed"]})
