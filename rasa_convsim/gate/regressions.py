@@ -49,6 +49,8 @@ def _other_conditions(before: Tally, after: Tally) -> str | None:
     """A harsher judge is no regression, and what one judge failed is no excuse before another."""
     for name, now in after.conditions.items():
         if (then := before.conditions.get(name, now)) != now:
+            if name == "settings":
+                return "the checks that the settings add are not those of the baseline"
             return f"its {name} is {now}, and was {then} in the baseline"
     return None
 

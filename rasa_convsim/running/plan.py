@@ -136,7 +136,7 @@ def _notes(file: ScenarioFile, stage: Stage, settings: Settings) -> ScenarioNote
     conditions = {
         "user": models.get("simulation", user) if user == "llm" else user or "nobody",
         "judge": models["evaluation"] if judged else "nobody",
-        "set of checks from the settings": _digest(standing),
+        "settings": _digest(standing),
     }
     return ScenarioNotes(
         name=scenario.name,

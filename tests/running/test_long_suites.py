@@ -198,3 +198,11 @@ def test_resuming_allows_a_higher_cap_but_not_another_server(suite):
         suite.run(name="served", url=staging.url)
         with pytest.raises(UsageError, match="another address"):
             suite.run(name="served", url=production.url, resume=True)
+
+
+def test_a_check_that_the_settings_add_is_a_change(suite):
+    suite.samples("small_talk")
+    before = Path(suite.run().results_dir)
+    suite.settings({"detectors": "fail"})
+
+    assert [each.kind for each in suite.run(baseline=before).changes] == ["changed"]
