@@ -10,6 +10,7 @@ from rasa_convsim.checks.verdict import Verdict, holds, listing, unmet, violated
 from rasa_convsim.conversation import Conversation, Fact, SlotSet, alike, show_value
 from rasa_convsim.files.patterns import is_found
 from rasa_convsim.project import Project, SlotName
+from rasa_convsim.project.builtin import BOOKKEEPING_SLOTS
 
 
 class _OnSlot(Assertion):
@@ -134,6 +135,8 @@ class SlotWasNotSet(_OnSlot):
     key = "slot_was_not_set"
 
     def check(self, conversation: Conversation) -> Verdict:
+        if self.name in BOOKKEEPING_SLOTS:
+            return weakly(f"{self.name} is Rasa's own bookkeeping, which is not followed, so this cannot fail", None)
         writes = [(turn, fact) for turn, fact in self.writes(conversation) if not fact.undone]
         hits = [(turn, fact) for turn, fact in writes if self._forbids(fact)]
         if not hits:

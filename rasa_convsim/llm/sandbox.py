@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from jinja2 import nodes, pass_context
+from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context
-from jinja2.sandbox import SandboxedEnvironment, SecurityError
+from jinja2.sandbox import SandboxedEnvironment
 
 MAX_STEPS = 200_000
 """Rounds of loops, and calls."""
@@ -22,7 +23,7 @@ class _Environment(SandboxedEnvironment):
         if self.steps > MAX_STEPS:
             raise SecurityError(f"it takes more than {MAX_STEPS:,} steps; loop less")
 
-    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         self.step()
         return super().call(context, function, *args, **kwargs)
 

@@ -1,5 +1,6 @@
 """The projects that Rasa's `MultiProjectImporter` merges into one."""
 
+import os
 from contextlib import suppress
 
 from rasa_convsim.errors import InvalidFiles
@@ -13,7 +14,7 @@ def with_imports(layout: Layout) -> list[Layout]:
     found = [layout]
     for each in found:
         for name in _imports(each):
-            if (folder := each.root / name).is_dir() and (imported := Layout.of(folder)) not in found:
+            if os.path.isdir(folder := each.root / name) and (imported := Layout.of(folder)) not in found:
                 found.append(imported)
     return found
 

@@ -24,6 +24,10 @@ def test_an_empty_list_of_buttons_asks_for_none(shown, expected):
     )
 
 
+def test_forbidding_a_slot_that_is_not_followed_is_a_weak_pass():
+    assert verdict({"slot_was_not_set": "requested_slot"}, conversation("U rs=amount")) == "weak"
+
+
 def test_forbidden_text_is_found_however_its_accents_are_composed():
     talk = conversation("U", bot("Au cafe\u0301"))
 

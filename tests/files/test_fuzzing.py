@@ -80,6 +80,7 @@ def test_yaml(saved, text):
     texts(*",;\t|[]{}:\0", "sep=", '""', "<a>", "</a>", "<a/>", "<?xml version='1.0' encoding='x'?>", '"\\ud83d"'),
 )
 @example("json", '["\\ud83d"]')
+@example("json", '""')
 @example("csv", 'sep="\na"b\nc"d')
 def test_catalogs_and_tables(saved, suffix, text):
     with suppress(InvalidFiles):
@@ -144,6 +145,7 @@ _PROJECT = values("a", "mappings", "entity", "intent", "conditions", "required_s
 
 @briefly
 @given(sections(["intents", "slots", "forms", "responses", "nlu", "flows", "rules", "stories", "imports"], _PROJECT))
+@example({"imports": "a" * 400})
 def test_projects(saved, data):
     files = [saved(f"project/{name}.yml", data) for name in ("domain", "config", "data/all")]
 

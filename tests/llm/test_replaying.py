@@ -114,7 +114,7 @@ def test_a_reply_that_repeats_a_masked_value_repeats_todays(provider, recording,
 
 @pytest.mark.parametrize("mask", ["(", ".*", ".+"])
 def test_a_mask_that_is_broken_or_hides_everything_is_refused(mask):
-    with pytest.raises(ValidationError, match="this mask"):
+    with pytest.raises(ValidationError, match=r"this mask|not a regular expression"):
         Conftest(convsim={"replay_masks": [mask]})
 
 

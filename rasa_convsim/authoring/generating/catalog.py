@@ -82,7 +82,7 @@ def _records_in(data: Any) -> list[Any]:
     if isinstance(data, list):
         return [item for item in data if item not in (None, "", {}, [])]
     if not isinstance(data, dict):
-        return [] if data is None else [data]
+        return [] if data in (None, "") else [data]
     parts = (
         (key, value, isinstance(value, list) or len(_line(value)) >= _LONGEST_RECORD) for key, value in data.items()
     )
@@ -120,7 +120,7 @@ def _xml(path: Path) -> list[Any]:
 
 
 def _xml_records(element: ElementTree.Element) -> list[Any]:
-    records = []
+    records: list[Any] = []
     for child in element:
         is_list = len(child) > 1 and (child[0].tag == child[1].tag or len(element) == 1)
         records += _xml_records(child) if is_list else [_xml_data(child)]
