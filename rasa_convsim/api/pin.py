@@ -1,6 +1,5 @@
 """Turning a run into a scripted scenario."""
 
-import asyncio
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -16,8 +15,9 @@ from rasa_convsim.authoring.writing import require_free, write_scenario
 from rasa_convsim.errors import UsageError, shown
 from rasa_convsim.project import YAML_SUFFIXES, files_under
 from rasa_convsim.reports.words import one_line, plural
-from rasa_convsim.results import Finding, RunResult, read_result
+from rasa_convsim.results import Finding, RunResult, Secrets, read_result
 from rasa_convsim.running import Notice, Progress, Status
+from rasa_convsim.running.interrupts import run_interruptibly
 from rasa_convsim.running.judging import Bench
 from rasa_convsim.running.options import StageOptions
 from rasa_convsim.running.stage import Stage
@@ -74,7 +74,7 @@ class PinResult(Value):
 
 def pin(options: PinOptions, *, on_progress: Listener | None = None) -> PinResult:
     """Do what `rasa-convsim pin` does. Where nothing is written, a `ConvsimError` says why."""
-    return asyncio.run(pin_async(options, on_progress=on_progress))
+    return run_interruptibly(pin_async(options, on_progress=on_progress))
 
 
 async def pin_async(options: PinOptions, *, on_progress: Listener | None = None) -> PinResult:
@@ -83,7 +83,10 @@ async def pin_async(options: PinOptions, *, on_progress: Listener | None = None)
     source, out = options.run.resolve(), options.out.absolute()
     original = Original.of(_read_run(source), source)
     aims = aims_for(original, options.check)
-    with open_premises([source], options.project) as workspace:
+    with (
+        open_premises([source], options.project) as workspace,
+        Secrets(workspace.conftest.model_dump(), options.model_dump()).kept_from_errors(),
+    ):
         _check_destination(out, workspace)
         flags = options.model_dump(include=set(StageOptions.model_fields))
         stage = Stage.of(workspace, [], StageOptions(**flags))

@@ -1,6 +1,5 @@
 """Working with results that are already there."""
 
-import asyncio
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -14,6 +13,7 @@ from rasa_convsim.results import ResultsFolder, RunResult, SuiteResult, read_res
 from rasa_convsim.results.merging import merged_manifest
 from rasa_convsim.running.destination import Destination
 from rasa_convsim.running.environments import TargetOptions
+from rasa_convsim.running.interrupts import run_interruptibly
 
 
 def report(
@@ -65,7 +65,7 @@ def _runs_of(folders: Sequence[ResultsFolder]) -> Iterator[RunResult]:
 def _uploaded(folder: ResultsFolder, server: TargetOptions) -> str:
     from rasa_convsim.api.uploading import upload  # httpx is slow to import.
 
-    done = asyncio.run(upload(folder, server))
+    done = run_interruptibly(upload(folder, server))
     links = f" They have no links to Rasa's Inspector: {done.why_no_links}." if done.why_no_links else ""
     return f"{done.url} now holds {plural(done.count, 'conversation')} of these results.{links}"
 

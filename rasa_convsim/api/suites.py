@@ -4,7 +4,7 @@ import asyncio
 import shlex
 import time
 from collections.abc import Callable
-from contextlib import AsyncExitStack, ExitStack, aclosing, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, ExitStack, aclosing, suppress
 
 from rasa_convsim.assistants import Assistant, Target
 from rasa_convsim.errors import ConvsimError, shown
@@ -14,9 +14,11 @@ from rasa_convsim.results import ResultsFolder, Secrets, SuiteResult
 from rasa_convsim.running import Notice, Options, Plan, Progress, RunEnded, Started, Status, make_plan
 from rasa_convsim.running.interrupts import run_interruptibly
 from rasa_convsim.running.suite import Backlog, run_all
+from rasa_convsim.running.target import Venue
 from rasa_convsim.scenario import Workspace, open_workspace
 
 Listener = Callable[[Progress], None]
+Connect = Callable[[Venue], AbstractAsyncContextManager[Assistant]]
 
 
 def run(options: Options | None = None, *, on_progress: Listener | None = None) -> SuiteResult:
@@ -35,10 +37,13 @@ async def run_async(options: Options | None = None, *, on_progress: Listener | N
         open_workspace(options.scenarios, options.project) as workspace,
         Secrets(workspace.conftest.model_dump(), options.model_dump()).kept_from_errors(),
     ):
-        return await _run_suite(workspace, options, on_progress or (lambda _: None))
+        return await run_suite(workspace, options, on_progress or (lambda _: None))
 
 
-async def _run_suite(workspace: Workspace, options: Options, tell: Listener) -> SuiteResult:
+async def run_suite(
+    workspace: Workspace, options: Options, tell: Listener, connect: Connect | None = None
+) -> SuiteResult:
+    """Run an open workspace's scenarios. `connect` is for a caller that keeps the assistant between suites."""
     began, plan = time.perf_counter(), make_plan(workspace, options)
     if options.junit:
         prepare_junit(options.junit)
@@ -54,7 +59,11 @@ async def _run_suite(workspace: Workspace, options: Options, tell: Listener) -> 
     with ExitStack() as lock:
         try:
             async with AsyncExitStack() as connection:
-                assistant = await _connect(plan, connection, tell) if plan.needs_assistant else None
+                assistant = (
+                    await connection.enter_async_context(_connection(plan, tell, connect))
+                    if plan.needs_assistant
+                    else None
+                )
                 if assistant and assistant.identity.domain and not workspace.project.vocabulary:
                     plan = make_plan(workspace.with_domain(assistant.identity.domain), options)
                 manifest = plan.manifest(assistant.identity if assistant else None)
@@ -81,10 +90,9 @@ def _way_on(folder: ResultsFolder, options: Options) -> Notice:
     return Notice(f"The runs that ended are in {shown(folder.path)}. To make the rest, add {flags} to this command.")
 
 
-async def _connect(plan: Plan, stack: AsyncExitStack, tell: Listener) -> Assistant:
-    return await stack.enter_async_context(
-        plan.stage.venue.connect(lambda line: tell(Status(line)), plan.settings.workers)
-    )
+def _connection(plan: Plan, tell: Listener, connect: Connect | None) -> AbstractAsyncContextManager[Assistant]:
+    venue = plan.stage.venue
+    return connect(venue) if connect else venue.connect(lambda line: tell(Status(line)), plan.settings.workers)
 
 
 async def _make_runs(plan: Plan, assistant: Assistant | None, folder: ResultsFolder, tell: Listener) -> None:

@@ -1,13 +1,16 @@
 """Gets a project's assistant ready to talk: in this process, in hosts, warm, or on a server."""
 
 import asyncio
+import os
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from typing import NoReturn
 
 from rasa_convsim.assistants.driven import DrivenAssistant, Submit
 from rasa_convsim.assistants.driver import Driver, Json
@@ -79,6 +82,7 @@ class _Loading:
         model, python, request = await self._prepared(await self._archive())
         # Variables for the assistant must not reach our own LLM calls, nor come after its code has read them.
         if not (python or target.own_process or target.variables or target.workers > 1):
+            stack.enter_context(_no_quiet_exit())
             loaded = await _load(stack, _DRIVER.submit, request)
             if not loaded.get("elsewhere"):
                 return model, [(_DRIVER.submit, loaded)]
@@ -183,3 +187,20 @@ def _identity(layout: Layout, model: Model, endpoints: Endpoints, loaded: Json, 
         warnings.append("endpoints.yml names an NLU server, which is not used: the model's own NLU is tested.")
     told = {key: loaded[key] for key in ("model_id", "rasa_version", "engine", "uses_llm", "code_hash")}
     return Identity(model=model.path.name, warnings=tuple(filter(None, warnings)), **told)
+
+
+@contextmanager
+def _no_quiet_exit() -> Iterator[None]:
+    """An action's `os._exit(0)` would end the command as a pass. Here it crashes the action, as `sys.exit` does."""
+    real, process = os._exit, os.getpid()
+
+    def exit_thread(status: int) -> NoReturn:
+        if os.getpid() == process and threading.current_thread() is not threading.main_thread():
+            raise SystemExit(status)
+        real(status)
+
+    os._exit = exit_thread
+    try:
+        yield
+    finally:
+        os._exit = real

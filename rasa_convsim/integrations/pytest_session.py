@@ -4,7 +4,6 @@ import asyncio
 import hashlib
 import tempfile
 import threading
-import time
 from collections.abc import AsyncIterator, Coroutine, Sequence
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from pathlib import Path
@@ -13,16 +12,16 @@ from typing import Any, TypeVar
 from filelock import FileLock
 from pydantic import ValidationError
 
-from rasa_convsim.api.suites import _finish, _make_runs
+from rasa_convsim.api.suites import run_suite
 from rasa_convsim.assistants import Assistant, Target
 from rasa_convsim.assistants.driver import Driver
 from rasa_convsim.assistants.models import newest_model
 from rasa_convsim.errors import AssistantUnavailable, UsageError
 from rasa_convsim.files.document import explain
 from rasa_convsim.results import SuiteResult
-from rasa_convsim.running import Options, make_plan
+from rasa_convsim.running import Options
 from rasa_convsim.running.target import Venue
-from rasa_convsim.scenario import Workspace, open_workspace
+from rasa_convsim.scenario import open_workspace
 
 T = TypeVar("T")
 
@@ -95,21 +94,8 @@ class Worker:
         with open_workspace([path], self.options.project) as workspace:
             parent = (self.options.results or workspace.eval_folder / "results") / self._label
             name = None if (parent / path.stem).exists() else path.stem
-            return self.wait(self._run(workspace, self.options.model_copy(update={"results": parent, "name": name})))
-
-    async def _run(self, workspace: Workspace, options: Options) -> SuiteResult:
-        began, plan = time.perf_counter(), make_plan(workspace, options)
-        with ExitStack() as lock:
-            async with AsyncExitStack() as connection:
-                assistant = None
-                if plan.needs_assistant:
-                    assistant = await connection.enter_async_context(self.assistant(plan.stage.venue))
-                    if assistant.identity.domain and not workspace.project.vocabulary:
-                        plan = make_plan(workspace.with_domain(assistant.identity.domain), options)
-                manifest = plan.manifest(assistant.identity if assistant else None)
-                folder = lock.enter_context(plan.destination.opened(manifest))
-                await _make_runs(plan, assistant, folder, lambda _: None)
-            return _finish(plan, folder, began, interrupted=False)
+            options = self.options.model_copy(update={"results": parent, "name": name})
+            return self.wait(run_suite(workspace, options, lambda _: None, self.assistant))
 
     @asynccontextmanager
     async def assistant(self, venue: Venue) -> AsyncIterator[Assistant]:

@@ -96,7 +96,10 @@ def make_plan(workspace: Workspace, options: Options) -> Plan:
         scenario_hashes={file.slug: scenario_hash(file) for file in files},
         scenarios={file.slug: _notes(file, stage, settings) for file in files},
         settings_hash=_digest(
-            [settings.model_dump(mode="json", exclude=_NO_BEARING_ON_RESULTS), stage.providers.models]
+            [
+                settings.model_dump(mode="json", exclude=_NO_BEARING_ON_RESULTS, exclude_defaults=True),
+                stage.providers.models,
+            ]
         ),
         baseline=read_baseline(options.baseline) if options.baseline else None,
         warnings=warnings,

@@ -97,3 +97,7 @@ def test_conversations_at_once_each_get_their_own_crash(shop):
             deed
         ]
         assert [crash.error[:25] for crash in replies[name].crashes] == expected
+
+
+def test_an_action_cannot_end_our_process_as_if_all_were_well(shop):
+    assert only_crash(shop.ask("/do", action_do="vanish")) == ("action_do", "raised", "SystemExit: 0")

@@ -14,6 +14,13 @@ from rasa_convsim.assistants.protocol import Target
 Marks = Mapping[str, str | None]
 
 _SHELLS_OWN = {"_", "SHLVL", "PWD", "OLDPWD", "COLUMNS", "LINES"}
+# Our own first call to a model leaves these behind.
+_LITELLMS_OWN = {
+    "LITELLM_LOCAL_MODEL_COST_MAP",
+    "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS",
+    "LITELLM_MODE",
+    "TIKTOKEN_CACHE_DIR",
+}
 # The host reports every file that it has opened, so one of these still counts once an action reads it.
 _TOOLS_OWN = {".git", ".hg", ".idea", ".rasa", ".hypothesis", ".tox", "__pycache__", "node_modules"}
 _TOOLS_OWN |= {".mypy_cache", ".pytest_cache", ".ruff_cache", ".DS_Store"}
@@ -32,7 +39,7 @@ def marks_of(root: Path, target: Target, archive: Path) -> Marks:
         "the Python environment": _digest(sys.executable, [_installation(python) for python in pythons]),
         "--actions": _digest(target.actions_url, target.stubs_only),
         "--verbose": _digest(target.show_logs),
-        **{f"${name}": _digest(value) for name, value in variables.items() if name not in _SHELLS_OWN},
+        **{f"${name}": _digest(value) for name, value in variables.items() if name not in _SHELLS_OWN | _LITELLMS_OWN},
         **{os.path.relpath(file, root): signature(file) for file in _project_files(root)},
     }
 

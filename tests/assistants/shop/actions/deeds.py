@@ -140,6 +140,10 @@ async def describe_process(tracker):
     return [SlotSet("note", {"pid": os.getpid(), "backend": os.environ.get("SHOP_BACKEND")})]
 
 
+async def vanish(tracker):
+    os._exit(0)
+
+
 async def die(tracker):
     helper = subprocess.Popen([sys.executable, "-S", "-c", "import time; time.sleep(600)"])
     print(f"left {helper.pid} behind")
