@@ -81,6 +81,7 @@ def test_yaml(saved, text):
 )
 @example("json", '["\\ud83d"]')
 @example("json", '""')
+@example("jsonl", '""')
 @example("csv", 'sep="\na"b\nc"d')
 def test_catalogs_and_tables(saved, suffix, text):
     with suppress(InvalidFiles):

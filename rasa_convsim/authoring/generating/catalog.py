@@ -105,7 +105,8 @@ def _parsed(path: Path, text: str, first_line: int = 1) -> Any:
 
 
 def _json_lines(path: Path) -> list[Any]:
-    return [_parsed(path, line, number) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
+    lines = enumerate(read_text(path).split("\n"), 1)
+    return _records_in([_parsed(path, line, number) for number, line in lines if line.strip()])
 
 
 def _xml(path: Path) -> list[Any]:
