@@ -1,0 +1,40 @@
+"""2,000 runs beside 200: time after start-up, and peak memory.
+
+Run from the repository: python -m tests.benchmarks.many_runs [THE SMALLER NUMBER]
+"""
+
+import resource
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+from tests.benchmarks.workloads import load, scratch_suite, script, timed
+
+_PER_MB = 1024**2 if sys.platform == "darwin" else 1024
+
+
+def measure(runs):
+    """The assistant gets a host process, or Rasa's size would hide any growth of ours."""
+    with scratch_suite() as suite:
+        suite.scenario(steps=script(3))
+        seconds = timed(runs=runs, rasa_python=sys.executable).seconds
+    own, host = (resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return seconds, (own + host) / _PER_MB, own / _PER_MB
+
+
+def in_new_process(runs):
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        figures = pool.submit(measure, runs).result()
+    print("{} runs: {:.1f} s, {:.0f} MB, of which {:.0f} MB are the runner's".format(runs, *figures))
+    return figures
+
+
+def main(runs=200):
+    few, many = in_new_process(runs), in_new_process(10 * runs)
+    seconds, memory, own = (large / small for small, large in zip(few, many, strict=True))
+    print(f"{seconds:.1f} times the time (target 11), {memory:.2f} times the memory (target 1.3).")
+    print(f"The runner alone: {own:.2f} times the memory. {load()}.")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
