@@ -12,6 +12,7 @@ from rasa_convsim.judge.calibration.cases import Case, read_cases
 from rasa_convsim.judge.calibration.shipped import shipped_cases
 from rasa_convsim.llm import LlmFailure, Meter, Prompt
 from rasa_convsim.results import Secrets
+from rasa_convsim.running.interrupts import run_interruptibly
 from rasa_convsim.running.providers import ProviderOptions, Providers
 from rasa_convsim.scenario import Workspace, open_premises
 from rasa_convsim.scenario.providers import Cap
@@ -37,7 +38,7 @@ def calibrate(options: CalibrateOptions, on_progress: Callable[[int, int], None]
             workspace.conftest, ProviderOptions(judge_model=options.judge_model, max_cost=options.max_cost)
         )
         judge = _judge(workspace, providers)
-        calibration = asyncio.run(_measure(judge, cases, options.repeats, on_progress or (lambda *_: None)))
+        calibration = run_interruptibly(_measure(judge, cases, options.repeats, on_progress or (lambda *_: None)))
         if providers.stop_reason:
             raise ConvsimError(f"the judge was not measured: {providers.stop_reason}")
         return Secrets(workspace.conftest.model_dump()).hidden_in(calibration)

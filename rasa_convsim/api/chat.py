@@ -9,8 +9,8 @@ from uuid import uuid4
 from rasa_convsim.authoring.importing.past import Past
 from rasa_convsim.authoring.importing.personal import StandIns
 from rasa_convsim.authoring.importing.retelling import retell
-from rasa_convsim.authoring.importing.saving import Imported, place_for, save, slugs_in
-from rasa_convsim.authoring.writing import require_free
+from rasa_convsim.authoring.importing.saving import Imported, save, slugs_in
+from rasa_convsim.authoring.writing import free_path, require_free
 from rasa_convsim.conversation import Message, Turn
 from rasa_convsim.errors import AssistantUnavailable, UsageError, shown
 from rasa_convsim.project import YAML_SUFFIXES
@@ -117,7 +117,7 @@ def _keep(talk: _Talk, out: Path | None, workspace: Workspace, options: ChatOpti
     [draft] = retell(Past(Path("a chat"), 1, "", turns), project, stand_ins, simulate=options.simulate).drafts
     if out is None or out.exists():
         folder, name = (out.parent, out.stem) if out else (workspace.eval_folder / "scenarios", draft.scenario["name"])
-        out = place_for(name, folder, slugs_in(workspace))
+        out = free_path(folder, name, slugs_in(workspace))
     return Imported(
         scenarios=save({out: draft}, project),
         left_out=(f"what came after turn {len(turns) - 1} was left out: {trouble}",) if trouble else (),

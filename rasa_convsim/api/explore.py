@@ -1,6 +1,5 @@
 """Looking for faults with no scenario and no LLM."""
 
-import asyncio
 import os
 import time
 from collections.abc import Callable, Sequence
@@ -20,9 +19,11 @@ from rasa_convsim.authoring.values import Stock
 from rasa_convsim.errors import InvalidFiles, UsageError, shown, suggestion
 from rasa_convsim.gate.coverage import coverage_of, inventory, shortfall
 from rasa_convsim.project import Project, files_under
+from rasa_convsim.results import Secrets
 from rasa_convsim.results.exploration import Discovery, Exploration
 from rasa_convsim.running import Notice, Progress, Status
 from rasa_convsim.running.destination import Destination
+from rasa_convsim.running.interrupts import run_interruptibly
 from rasa_convsim.running.options import StageOptions
 from rasa_convsim.running.stage import Stage
 from rasa_convsim.running.target import TargetOptions, Venue
@@ -51,13 +52,16 @@ class ExploreOptions(TargetOptions):
 
 def explore(options: ExploreOptions | None = None, *, on_progress: Listener | None = None) -> Exploration:
     """Do what `rasa-convsim explore` does, and print nothing. Findings are a result; bad usage raises."""
-    return asyncio.run(explore_async(options, on_progress=on_progress))
+    return run_interruptibly(explore_async(options, on_progress=on_progress))
 
 
 async def explore_async(options: ExploreOptions | None = None, *, on_progress: Listener | None = None) -> Exploration:
     """`explore`, for callers that already have an event loop."""
     options, tell = options or ExploreOptions(), on_progress or (lambda _: None)
-    with open_premises([], options.project) as workspace:
+    with (
+        open_premises([], options.project) as workspace,
+        Secrets(workspace.conftest.model_dump(), options.model_dump()).kept_from_errors(),
+    ):
         project, settings = workspace.project, workspace.conftest.convsim
         stage = _stage(workspace, options)
         ground = Ground(project, Stock.read(project), _checked(settings.explore, project))

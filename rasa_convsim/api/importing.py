@@ -1,6 +1,5 @@
 """Importing tests and conversations."""
 
-import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from rasa_convsim.authoring.writing import free_path
 from rasa_convsim.errors import Faults, UsageError, shown
 from rasa_convsim.project import Project
 from rasa_convsim.running.environments import TargetOptions, chosen_environment, target_of
+from rasa_convsim.running.interrupts import run_interruptibly
 from rasa_convsim.scenario import Workspace
 from rasa_convsim.scenario.workspace import open_premises
 from rasa_convsim.values import Many, Written
@@ -42,7 +42,7 @@ class ImportOptions(Written):
 
 def import_scenarios(options: ImportOptions) -> Imported:
     """Do what `rasa-convsim import` does, and print nothing. Bad input raises `UsageError`, and nothing is written."""
-    return asyncio.run(import_scenarios_async(options))
+    return run_interruptibly(import_scenarios_async(options))
 
 
 async def import_scenarios_async(options: ImportOptions) -> Imported:

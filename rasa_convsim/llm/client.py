@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from rasa_convsim.llm.account import Account, Slots
-from rasa_convsim.llm.failures import LlmFailure
+from rasa_convsim.llm.failures import LlmFailure, NoUsableAnswer
 from rasa_convsim.llm.line import Line
 from rasa_convsim.llm.model import ModelChoice
 from rasa_convsim.llm.recording import packed, unpacked
@@ -71,7 +71,7 @@ class Llm:
             except UnusableReply as error:
                 fault, said = str(error), line.quoted(answer.text)
                 asked = replace(request, messages=_with_complaint(request.messages, fault, said))
-        raise LlmFailure(f"{self.name} gave no usable answer: {line.quoted(fault)}. It said: {said!r}")
+        raise NoUsableAnswer(f"{self.name} gave no usable answer: {line.quoted(fault)}. It said: {said!r}", said)
 
     def _live(self) -> Line:
         if self._line is None:

@@ -7,3 +7,11 @@ class LlmFailure(Exception):
 
 class ProviderFailure(LlmFailure):
     """The model could not be asked at all."""
+
+
+class NoUsableAnswer(LlmFailure):
+    """The model answered, but never in the shape that was asked for."""
+
+    def __init__(self, message: str, said: str) -> None:
+        super().__init__(message)
+        self.said = said

@@ -17,7 +17,7 @@ class Dialogue:
         self._assistant = assistant
         self._id = conversation_id
         self._start = start
-        self._translator = Translator()
+        self._translator = Translator(start.failing)
         self._evidence: Conversation | None = None
         self.events: list[Mapping[str, Any]] = []
         self.seen: list[Seen] = []

@@ -7,7 +7,6 @@ from weakref import WeakKeyDictionary
 
 from rasa_convsim.checks.generative import Relevant
 from rasa_convsim.conversation import Conversation
-from rasa_convsim.errors import UsageError, suggestion
 from rasa_convsim.judge import Judge
 from rasa_convsim.llm import Meter, Prompt
 from rasa_convsim.results import Assessment, CheckResult
@@ -19,7 +18,6 @@ from rasa_convsim.running.questions import Question, questions_of, standing_ques
 from rasa_convsim.running.scoring import assessment_of, threshold_result
 from rasa_convsim.scenario import Scenario, Step, Workspace
 from rasa_convsim.scenario.judged import Judging
-from rasa_convsim.scenario.metrics import KNOWN
 from rasa_convsim.users.language import language_of
 
 
@@ -58,8 +56,6 @@ class Bench:
     ) -> "Bench":
         """Set up a model only if these scenarios will call it, so that no other needs a key."""
         evaluation, settings = workspace.conftest.evaluation, workspace.conftest.convsim.judge
-        if not evaluation.metrics_judge_prompt:
-            _refuse_unknown_metrics(settings, scenarios)
         idle = cls(None, settings)
         choice = None if options.assertions_only else providers.choice("evaluation")
         measures = bool(settings.metrics or evaluation.metrics_judge_prompt)
@@ -139,10 +135,3 @@ def _of_step(check: CheckResult, number: int) -> CheckResult:
 
 def _prompt(path: Path | None) -> Prompt | None:
     return Prompt(path) if path else None
-
-
-def _refuse_unknown_metrics(settings: Judging, scenarios: Sequence[Scenario]) -> None:
-    places = {"the settings": settings.thresholds} | {f'"{each.name}"': each.goals.thresholds for each in scenarios}
-    for place, limits in places.items():
-        if name := next((name for name in limits if name not in KNOWN), None):
-            raise UsageError(f'no metric "{name}", which has a threshold in {place}; {suggestion(name, KNOWN)}')

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, get_args
 
-from rasa_convsim.conversation import Message, Purpose
+from rasa_convsim.conversation import Message, Purpose, show_value
 from rasa_convsim.llm import ChatMessage, Llm, Meter, Prompt, Request, UnusableReply
+from rasa_convsim.llm.failures import NoUsableAnswer
 from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.dice import Dice, seed_for
 from rasa_convsim.users.guard import Draft, Guard
 from rasa_convsim.users.guard.wording import is_farewell, tokens
-from rasa_convsim.users.protocol import Leave, Move, Say, Seen, history_lines, worded
+from rasa_convsim.users.protocol import BrokenRole, Leave, Move, Say, Seen, history_lines, worded
 
 _WHYS = ("finished", "stop_when", "gave_up")
 _SCHEMA = {
@@ -89,7 +90,14 @@ class PlayedUser:
             schema=_SCHEMA,
             seed=seed_for(self._seed, len(seen), len(notes)),
         )
-        return await self._llm.ask(request, _read_reply, self._meter)
+        try:
+            return await self._llm.ask(request, _read_reply, self._meter)
+        except NoUsableAnswer as failure:
+            # Bare prose is never sent, but it can show that the model has left its role, and not just the format.
+            prose = "" if "{" in failure.said else failure.said
+            if prose and (objection := self._guard.of_words(prose, seen, self._briefing.text, self._system)):
+                raise BrokenRole(f"the simulated user {objection.fault}: {show_value(prose)}") from None
+            raise
 
     def _chat(self, seen: Sequence[Seen], notes: Sequence[str]) -> list[ChatMessage]:
         chat: list[ChatMessage] = [{"role": "system", "content": self._system}]

@@ -59,6 +59,7 @@ def test_an_action_that_is_made_to_fail_leaves_the_verdict_to_the_checks(suite):
     works, fails = (suite.run_one(scenarios=[slug]) for slug in ("works", "fails"))
 
     assert (fails.ending.reason, spoken(works)[-1][1][0] in spoken(fails)[-1][1]) == ("script_done", False)
+    assert [fact.call.is_error for fact in fails.transcript[-1].facts if getattr(fact, "call", None)] == [True]
 
 
 @pytest.mark.parametrize(

@@ -143,3 +143,14 @@ def test_a_missing_function_is_found_before_anything_runs(suite):
 
     with pytest.raises(UsageError, match=r"case\.yml:4: .* cannot be loaded"):
         suite.run()
+
+
+@pytest.mark.parametrize(
+    ("prose", "outcome"), [("Hello! How can I help you today?", "invalid"), ("Bob gets 50.", "error")]
+)
+def test_bare_prose_is_never_sent_and_the_guard_says_if_it_was_out_of_role(played, provider, prose, outcome):
+    provider.answer("player", prose)
+
+    run = played.run_one()
+
+    assert (run.outcome, typed(run)) == (outcome, [])

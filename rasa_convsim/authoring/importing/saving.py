@@ -1,6 +1,6 @@
 """Writing drafts out, all or none, and the account of it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from textwrap import fill
 from typing import Literal
@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import Field
 
 from rasa_convsim.authoring.importing.drafts import Draft
-from rasa_convsim.authoring.writing import drafted, free_path, require_free, write_scenario
+from rasa_convsim.authoring.writing import drafted, require_free, write_scenario
 from rasa_convsim.errors import Faults, shown
 from rasa_convsim.project import Vocabulary
 from rasa_convsim.scenario import Scenario, Workspace
@@ -77,8 +77,3 @@ def _comment(source: str, notes: Sequence[str]) -> str:
 def slugs_in(workspace: Workspace) -> set[str]:
     """Those that the suite has already. Results go by slug, so no other file may take one."""
     return {path.stem for path in (workspace.eval_folder / "scenarios").rglob("*.y*ml")}
-
-
-def place_for(name: str, folder: Path, taken: Collection[str]) -> Path:
-    """A free file named after the scenario."""
-    return free_path(folder, name, taken)

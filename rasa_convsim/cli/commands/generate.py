@@ -25,13 +25,13 @@ from rasa_convsim.cli.flags.target import project_flag
 @json_flag
 def command(as_json: bool, **flags: Any) -> None:
     """Have an LLM write scenarios, from the project and a brief or from documents."""
-    import asyncio
 
     from rich.console import Console
 
     from rasa_convsim.api.generate import GenerateOptions, generate
     from rasa_convsim.cli.output import command_output
     from rasa_convsim.reports.words import one_line, plural
+    from rasa_convsim.running.interrupts import run_interruptibly
 
     def show(console: Console) -> None:
         lines = [
@@ -46,6 +46,6 @@ def command(as_json: bool, **flags: Any) -> None:
             console.print(one_line(line), soft_wrap=True)
 
     with command_output(as_json=as_json) as output:
-        result = asyncio.run(generate(GenerateOptions(**flags)))
+        result = run_interruptibly(generate(GenerateOptions(**flags)))
         output.result(result, show)
     raise SystemExit(result.exit_code)
