@@ -14,6 +14,7 @@ from rasa.utils.endpoints import EndpointConfig
 from .actions import ActionRunner
 from .endpoint import ActionEndpoint
 from .failures import Failures
+from .graphs import run_graph_directly
 from .messages import Json, Refusal
 from .openings import obstacle
 from .responses import WatchedGenerator
@@ -44,6 +45,7 @@ class LoadedAgent:
                 f"{os.path.basename(model)} is an NLU-only model, which cannot hold a conversation. "
                 "Give the project a domain and rules or stories, and run again with --train."
             )
+        run_graph_directly(self._processor.graph_runner)
         self._processor.nlg = WatchedGenerator(self._agent.nlg)
         self._processor.handle_reminder = _ignore_reminder
         self.domain = self._agent.domain

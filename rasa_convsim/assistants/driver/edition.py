@@ -8,6 +8,13 @@ from pathlib import Path
 
 from .messages import Refusal
 
+KNOWN_VERSIONS: tuple[str, ...] = ("3.6.",)
+"""Those whose private parts we have read. Any other takes no shortcut."""
+
+
+def is_known(version: str) -> bool:
+    return version.startswith(KNOWN_VERSIONS)
+
 
 def is_pro() -> bool:
     """Found without importing Rasa: both editions are the package `rasa`, and only Pro has licences."""

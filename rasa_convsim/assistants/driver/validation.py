@@ -9,13 +9,13 @@ from typing import Any
 import rasa
 from rasa.core.actions.action import RemoteAction
 
-_KNOWN_VERSIONS = ("3.6.",)
+from .edition import is_known
 
 
 @lru_cache(maxsize=None)
 def validate_replies_quickly() -> None:
     """Build the validator once, on the versions whose private method is known. Others keep Rasa's own."""
-    if not rasa.__version__.startswith(_KNOWN_VERSIONS):
+    if not is_known(rasa.__version__):
         return
     with contextlib.suppress(AttributeError, ImportError):
         from jsonschema.validators import validator_for  # type: ignore[import-untyped]
