@@ -8,6 +8,8 @@ from dataclasses import replace
 from typing import Any, TypeVar
 from urllib.parse import quote, quote_plus
 
+from pydantic_core import to_json
+
 from rasa_convsim.errors import ConvsimError, InvalidFiles
 from rasa_convsim.values import Value
 
@@ -40,7 +42,8 @@ class Secrets:
 
     def hidden_in(self, value: V) -> V:
         """The same, for every text in a value."""
-        data = value.model_dump()
+        if not (self._names and self._may_be_in(data := value.model_dump())):
+            return value
         clean = self._walk(data)
         return value if clean == data else type(value).model_validate(clean)
 
@@ -78,6 +81,14 @@ class Secrets:
             if len(secret := _SCHEME.sub("", text.strip())) >= _SHORTEST:
                 spellings = (encode(secret, safe="", errors="replace") for encode in (quote, quote_plus))
                 self._names |= dict.fromkeys((secret, *spellings), known_as)
+
+    def _may_be_in(self, data: Any) -> bool:
+        """One quick search, since few runs hold a secret. JSON escapes it in the same way wherever it stands."""
+        try:
+            whole = to_json(data)
+            return any(to_json(secret)[1:-1] in whole for secret in self._names)
+        except ValueError:
+            return True
 
     def _walk(self, data: Any) -> Any:
         if isinstance(data, str):
