@@ -92,7 +92,11 @@ def _way_on(folder: ResultsFolder, options: Options) -> Notice:
 
 def _connection(plan: Plan, tell: Listener, connect: Connect | None) -> AbstractAsyncContextManager[Assistant]:
     venue = plan.stage.venue
-    return connect(venue) if connect else venue.connect(lambda line: tell(Status(line)), plan.settings.workers)
+    return (
+        connect(venue)
+        if connect
+        else venue.connect(lambda line: tell(Status(line)), plan.settings.workers, plan.stage.providers.get_ready)
+    )
 
 
 async def _make_runs(plan: Plan, assistant: Assistant | None, folder: ResultsFolder, tell: Listener) -> None:

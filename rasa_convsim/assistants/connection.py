@@ -37,23 +37,30 @@ _SHUTDOWN_SECONDS = 6
 
 
 @asynccontextmanager
-async def connect(layout: Layout, target: Target, notify: Notify) -> AsyncIterator[Assistant]:
-    """The assistant, trained first if need be. While this process holds it, its folder is the current one."""
+async def connect(
+    layout: Layout, target: Target, notify: Notify, meanwhile: Callable[[], None] = lambda: None
+) -> AsyncIterator[Assistant]:
+    """The assistant, trained first if need be. While this process holds it, its folder is the current one.
+
+    `meanwhile` is called once hosts are under way, when this process has nothing to do but wait for them.
+    """
     if target.server:
         from rasa_convsim.assistants.served import served  # httpx is slow to import.
 
         notify(f"Connecting to {target.server.url}")
         connection = served(target.server, target.turn_timeout)
     else:
-        connection = _local(layout, target, notify)
+        connection = _local(layout, target, notify, meanwhile)
     async with connection as assistant:
         yield assistant
 
 
 @asynccontextmanager
-async def _local(layout: Layout, target: Target, notify: Notify) -> AsyncIterator[Assistant]:
+async def _local(
+    layout: Layout, target: Target, notify: Notify, meanwhile: Callable[[], None]
+) -> AsyncIterator[Assistant]:
     endpoints = Endpoints.read(layout.endpoints)
-    loading = _Loading(layout, target, endpoints, notify)
+    loading = _Loading(layout, target, endpoints, notify, meanwhile)
     async with AsyncExitStack() as stack:
         model, held = await (loading.warm(stack) if target.keep_warm else loading.cold(stack))
         for _, loaded in held:
@@ -74,6 +81,7 @@ class _Loading:
     target: Target
     endpoints: Endpoints
     notify: Notify
+    meanwhile: Callable[[], None]
     warnings: list[str] = field(default_factory=list)
 
     async def cold(self, stack: AsyncExitStack) -> tuple[Model, list[_Held]]:
@@ -89,6 +97,7 @@ class _Loading:
             await stack.aclose()
         host = python or sys.executable, self.layout.root, target.variables, echo if target.show_logs else None
         submits = [await stack.enter_async_context(hosted(*host)) for _ in range(target.workers)]
+        self.meanwhile()
         answers = await asyncio.gather(*(_load(stack, submit, request) for submit in submits))
         return model, list(zip(submits, answers, strict=True))
 

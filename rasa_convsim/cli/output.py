@@ -1,5 +1,6 @@
 """A command's two streams, kept clear of whatever the code under test prints."""
 
+import gc
 import json
 import os
 import signal
@@ -63,6 +64,8 @@ class _Console(Console):
 def command_output(*, as_json: bool, verbose: bool = False) -> Iterator[Output]:
     """The streams for one command. Expected errors and interruptions become a message and an exit code."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Our own modules are loaded by now and the project's are not, so only ours are spared every later collection.
+    gc.freeze()
     output = Output(_console(_take_stdout(verbose)), _console(sys.stderr), as_json)
     try:
         yield output

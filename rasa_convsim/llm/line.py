@@ -6,8 +6,6 @@ import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any
 
-import structlog
-
 from rasa_convsim.llm import wire
 from rasa_convsim.llm.account import Account, Endpoint, Slots
 from rasa_convsim.llm.failures import ProviderFailure
@@ -16,7 +14,6 @@ from rasa_convsim.llm.request import Request
 from rasa_convsim.llm.trouble import LONGEST_WAIT_S, Trouble, backoff
 from rasa_convsim.llm.usage import Meter, Price, Usage
 
-_log = structlog.wrap_logger(logging.getLogger(__name__))
 _RETRIES = 3
 _GLANCE_S = 0.1
 """How often a waiting call looks whether the suite has stopped."""
@@ -75,7 +72,7 @@ class Line:
                 else:
                     self._charge(answer, role, meter)
                     return answer
-            _log.debug("call failed", model=self._name, reason=self.quoted(trouble.message))
+            _log().debug("call failed", model=self._name, reason=self.quoted(trouble.message))
             if trouble.kind != "key":
                 self._endpoint.dialect.learn(sent, trouble.message)
                 if wording() != sent:
@@ -109,6 +106,12 @@ class Line:
         cost = self._price.of(answer.tokens_in, answer.tokens_out) if self._price else answer.cost_usd
         meter.add(Usage.of_call(role, answer.tokens_in + answer.tokens_out, cost))
         self._account.charge(self._name, cost)
+
+
+def _log() -> Any:
+    import structlog  # It is slow to import, and most commands call no model.
+
+    return structlog.wrap_logger(logging.getLogger(__name__))
 
 
 def _price_in(arguments: Mapping[str, Any]) -> Price | None:

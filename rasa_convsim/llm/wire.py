@@ -10,7 +10,7 @@ import os
 import threading
 import warnings
 from collections.abc import Awaitable, Callable, Mapping
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -21,6 +21,7 @@ from rasa_convsim.llm.replies import LONGEST_REPLY
 T = TypeVar("T")
 
 _CLOSING_S = 2
+_IMPORT_S = 60
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,17 @@ def has_listed_price(model: str) -> bool:
         return bool(entry.get("input_cost_per_token"))
 
     return _submit(call, None).result()
+
+
+@cache
+def preload() -> None:
+    """Begin litellm's slow import, without waiting for it."""
+
+    async def nothing(_: Any) -> None:
+        pass
+
+    # A thread that is cut off in the middle of an import can crash the interpreter, and so change the exit code.
+    atexit.register(wait, [_submit(nothing, None)], _IMPORT_S)
 
 
 def _answer(response: Any, **content: Any) -> Answer:

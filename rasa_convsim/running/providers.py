@@ -10,6 +10,7 @@ from rasa_convsim.llm import Llm, Meter, ModelChoice
 from rasa_convsim.llm.account import Account, Slots
 from rasa_convsim.llm.masks import Masks
 from rasa_convsim.llm.replay import Player, Recorder
+from rasa_convsim.llm.wire import preload
 from rasa_convsim.results import RunId, Secrets
 from rasa_convsim.running.recordings import Recordings
 from rasa_convsim.scenario import Conftest
@@ -86,6 +87,11 @@ class Providers:
             raise UsageError(
                 f"{section}.llm cannot be called: {error}. {_WAYS_ROUND[section]} runs without it"
             ) from None
+
+    def get_ready(self) -> None:
+        """Begin what would hold up the first call, if one will be made."""
+        if self.models and not self._replay:
+            preload()
 
     @contextmanager
     def metered(self, run: RunId) -> Iterator[Meter]:

@@ -50,9 +50,11 @@ class Venue:
             after=Hooks.load("after_run", chosen.after_run, workspace.root),
         )
 
-    def connect(self, notify: Callable[[str], None], workers: int = 1) -> AbstractAsyncContextManager[Assistant]:
+    def connect(
+        self, notify: Callable[[str], None], workers: int = 1, meanwhile: Callable[[], None] = lambda: None
+    ) -> AbstractAsyncContextManager[Assistant]:
         """The assistant, ready to talk while the block lasts."""
-        return connect(self.workspace.project.layout, replace(self.target, workers=workers), notify)
+        return connect(self.workspace.project.layout, replace(self.target, workers=workers), notify, meanwhile)
 
     @asynccontextmanager
     async def prepared(self, scenario: Scenario, slug: str, conversation_id: str, seed: int) -> AsyncIterator[Start]:

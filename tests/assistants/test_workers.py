@@ -4,6 +4,8 @@ import os
 import signal
 from collections import Counter
 
+import pytest
+
 from tests.assistants.child import note
 from tests.assistants.processes import ends
 from tests.support.suites import runs_of, spoken
@@ -59,3 +61,18 @@ def test_a_worker_that_died_idle_gets_no_conversation_and_with_none_left_there_i
 
     os.kill(second, signal.SIGKILL)
     assert "killed by signal 9" in assistant.open("d").outage
+
+
+def test_litellm_is_imported_while_hosts_load(suite, provider, monkeypatch):
+    class Reached(Exception):
+        pass
+
+    def preload():
+        raise Reached
+
+    monkeypatch.setattr("rasa_convsim.running.providers.preload", preload)
+    suite.settings(evaluation={"llm": provider.llm("judge")})
+    suite.samples("transfer_corrected")
+
+    with pytest.raises(Reached):
+        suite.run(workers=2)
