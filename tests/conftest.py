@@ -18,6 +18,10 @@ from tests.support.suites import BANK, REPOSITORY, Suite
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# Containers often forbid bytecode, and then each of the many processes here would compile Rasa and TensorFlow anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
 
 @pytest.fixture(autouse=True)
 def healthy_bank(monkeypatch):
