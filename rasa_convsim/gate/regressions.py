@@ -35,11 +35,6 @@ def compare(slug: str, before: Tally | None, after: Tally | None, family: int) -
     return Change(slug=slug, kind=kind, before=rates[0], after=rates[1], p_value=p_value, message=message)
 
 
-def runs_needed(family: int) -> int:
-    """The fewest runs, now and in the baseline, with which any result could be significant."""
-    return _fewest(FALSE_ALARMS / max(family, 1) * _FOR_THE_PASS_RATE)
-
-
 def new_checks(before: Tally, after: Tally) -> list[str]:
     """The checks that fail now and never did in the baseline."""
     return [check for check in after.by_check if check not in before.by_check]
