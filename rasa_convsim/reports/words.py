@@ -110,14 +110,14 @@ def tally(suite: SuiteResult) -> str:
     return f"{plural(len(suite.scenarios), 'scenario')}: {', '.join(parts)} ({effort})"
 
 
-def caveats(suite: SuiteResult) -> list[str]:
+def caveats(suite: SuiteResult, *, bill: bool = True) -> list[str]:
     """What the tally leaves out."""
     lines = []
     if count := suite.unjudged_criteria:
         lines.append(f"Not judged: {plural(count, 'criterion', 'criteria')}, over all runs.")
     if count := sum(len(scenario.replaced_runs) for scenario in suite.scenarios):
         lines.append(f"Replaced: {plural(count, 'run')} in which the simulated user broke its role.")
-    if suite.usage.llm_calls:
+    if bill and suite.usage.llm_calls:
         lines.append(
             "Used by " + "; ".join(f"the {role}: {_bill(share)}" for role, share in suite.usage.by_role.items()) + "."
         )

@@ -56,6 +56,33 @@ def test_a_persona_and_a_cause_each_filter_the_runs(url, page):
     expect(page.locator(".cell")).to_have_text(["✕"])
 
 
+def test_a_change_from_the_baseline_opens_its_failing_run(url, page):
+    page.goto(url)
+
+    expect(card(page, "Change from the baseline").get_by_role("link")).to_have_count(2)
+    card(page, "Change from the baseline").get_by_role("link").first.click()
+
+    assert page.url == url + "#refund/terse/1"
+
+
+def test_the_search_reaches_into_tool_calls(url, page):
+    page.goto(url + "#?q=shipped+12345678901234567891")
+
+    expect(page.locator(".cell")).to_have_text(["✓", "✓"])
+
+
+def test_runs_that_were_never_made_and_a_stale_model_stand_out_beside_the_pass_rate(tmp_path, page):
+    url = report_of(tmp_path, [made_up_run(index=index) for index in (1, 2, 3)], warnings=("The model is old.",))
+    folder = ResultsFolder(tmp_path)
+    (tmp_path / "case" / "run_3.json").unlink()
+    write_report(folder, summarise(folder, 1, interrupted=True))
+
+    page.goto(url)
+
+    expect(page.locator(".figure", has_text="not made")).to_have_text("1of 3 planned runs not made")
+    expect(page.locator(".headline .remark")).to_contain_text("The model is old.")
+
+
 def test_counted_scores_are_averaged_over_the_runs_that_have_them(tmp_path, page):
     counts = [{"efficiency": 100, "tools": {"accuracy": 0.5, "precision": None, "recall": 1}}, {"efficiency": 50}, {}]
 
@@ -99,6 +126,8 @@ def test_the_judges_evidence_jumps_to_its_turns_and_nothing_undecided_looks_pass
     card(page, "The judge's view").get_by_role("button", name="Turn 4").click()
     expect(page.locator("[data-turn='4']")).to_be_focused()
     expect(page.locator(".answer .bubble")).to_have_text(["طلبك في الطريق.", "عذرًا، لم أجد طلبك."])
+    page.locator(".answer").get_by_role("button").click()
+    expect(page.locator("[data-turn='3']")).to_be_focused()
 
 
 def test_a_failing_run_is_set_beside_a_passing_one_of_its_own_variant(url, page):

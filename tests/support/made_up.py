@@ -68,7 +68,7 @@ def refund(index, persona, *, fails, **fields):
             SlotSet(name="sure", value=True),
             tool,
             Said(text=answer),
-            user={"button": "نعم"},
+            user={"button": "نعم", "step": 2},
             slots={"sure": True},
             latency_ms=2400,
         ),

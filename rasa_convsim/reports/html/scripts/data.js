@@ -53,7 +53,8 @@ function searchText(run) {
     const { turns, failures, warnings } = detailsOf(run);
     const said = turns.map((turn) => [
       [turn.user?.text, turn.user?.button],
-      [...turn.replies, ...turn.facts].map((each) => each.text),
+      [...turn.replies, ...turn.facts, ...(turn.crashes ?? [])].map((each) => [each.text, each.buttons, each.traceback]),
+      turn.facts.map((fact) => fact.details?.map(([, content]) => content)),
     ]);
     const found = [...failures, ...warnings].map((each) => [each.check, each.message]);
     run.searchText = [run.variant, run.labels, run.reason, found, said].flat(Infinity).join("\n").toLowerCase();

@@ -17,7 +17,7 @@ function baselineCard() {
     el(
       "li.change",
       badge(CHANGES[change.kind], change.kind),
-      el("", words(".name", scenarios.get(change.slug)?.name ?? change.slug), words(".quiet", change.message)),
+      el("", scenarioLink(scenarios.get(change.slug)?.name ?? change.slug, runsBySlug.get(change.slug)), words(".quiet", change.message)),
       el("b", `${rate(change.before)} → ${rate(change.after)}`),
     );
   return card(

@@ -122,7 +122,7 @@ function inspector(run, parameters) {
     content: [
       header,
       verdictBox(run, details, jump),
-      el(".columns.inspector", el(".stack", transcript, assessment && answersCard(assessment)), el("aside.stack", side)),
+      el(".columns.inspector", el(".stack", transcript, assessment && answersCard(details, jump)), el("aside.stack", side)),
     ],
     shown: () => parameters.has("turn") && jump(Number(parameters.get("turn"))),
     keys: { ...keys, ArrowLeft: back, ArrowRight: forward, k: back, j: forward },

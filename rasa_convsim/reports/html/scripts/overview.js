@@ -10,7 +10,7 @@ function headline() {
   const [look, text] = GATES[suite.exitCode] ?? [OUTCOMES.error, "No verdict"];
   const sum = (key) => suite.scenarios.reduce((total, scenario) => total + scenario[key], 0);
   const [passed, counted] = [sum("passed"), sum("counted")];
-  const { bill, replyTimes } = suite;
+  const { bill, replyTimes, notMade } = suite;
   const figure = (value, meaning) => el(".figure", el("b", value), el("span.quiet", meaning));
   const byOutcome = grouped(finalRuns, (run) => run.outcome);
   const share = ([outcome, { tone }]) => {
@@ -23,10 +23,12 @@ function headline() {
     el(
       ".key-figures",
       counted > 0 && figure(percent(passed / counted), `${number(passed)} of ${plural(counted, "run")} passed`),
+      notMade > 0 && figure(number(notMade), `of ${plural(finalRuns.length + notMade, "planned run")} not made`),
       replyTimes && figure(duration(replyTimes.median), "median reply"),
       figure(bill.llm_calls ? dollars(bill.cost_usd) : "$0", plural(bill.llm_calls, "LLM call")),
     ),
-    el(".shares", { "aria-hidden": "true" }, Object.entries(OUTCOMES).map(share)),
+    el(".shares", { "aria-hidden": "true" }, Object.entries(OUTCOMES).map(share), notMade > 0 && el(".not-made", { "--share": notMade })),
+    suite.warnings.map((warning) => el(".remark.warn", sign(OUTCOMES.error), words("", warning))),
     suite.notes.length > 0 && el("ul.notes", suite.notes.map((note) => words("li", note))),
   );
 }

@@ -81,12 +81,17 @@ function judgeCard({ summary, metrics, faults, error }, jump) {
   );
 }
 
-function answersCard({ answers }) {
+function answersCard({ assessment: { answers }, turns }, jump) {
+  const turnOf = (step) => turns.findLast((turn) => turn.user?.step === step)?.number;
   const side = (title, text) => el("", el(".caption", title), el(".bubble", { dir: "auto" }, text || "(nothing)"));
   const row = ({ step, expected, actual, agrees }) =>
     el(
       "li.answer",
-      el(".tags", agrees ? badge(OUTCOMES.passed, "agrees") : badge(OUTCOMES.failed, "differs"), step != null && `Step ${step}`),
+      el(
+        ".tags",
+        agrees ? badge(OUTCOMES.passed, "agrees") : badge(OUTCOMES.failed, "differs"),
+        step != null && [`Step ${step}`, turnButtons([turnOf(step)], jump)],
+      ),
       side("Expected", expected),
       side("Actual", actual),
     );

@@ -23,6 +23,12 @@ const badge = (look, word) => el(`span.badge.${look.tone}`, el("span", { "aria-h
 const outcomeBadge = (run) => badge(OUTCOMES[run.outcome], run.outcome);
 const tag = (text) => words("span.tag", text);
 
+/** A scenario's name, which opens the first of these runs that did not pass, or else the first. */
+function scenarioLink(name, runs = []) {
+  const first = runs.find((run) => !run.replaced && !["passed", "skipped"].includes(run.outcome)) ?? runs[0];
+  return el(first ? "a.name" : "span.name", { dir: "auto", href: first && address(first.link) }, name);
+}
+
 function card(title, aside, ...content) {
   return el("section.card", { "aria-label": title }, el("header", el("h2", title), words("span.quiet", aside)), content);
 }

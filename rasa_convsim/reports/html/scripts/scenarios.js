@@ -26,18 +26,17 @@ function matchingRuns(scenario, filter) {
 }
 
 function scenarioRow({ scenario, runs }) {
-  const first = runs.find((run) => !run.replaced && !["passed", "skipped"].includes(run.outcome)) ?? runs[0];
   const [times, chance] = scenario.inARow ?? [];
   return el(
     "li.scenario",
     badge(VERDICTS[scenario.verdict], scenario.word),
     el(
       ".about",
-      el(first ? "a.name" : "span.name", { dir: "auto", href: first && address(first.link) }, scenario.name),
+      scenarioLink(scenario.name, runs),
       el(
         ".tags.quiet",
         words("span", scenario.slug),
-        scenario.flaky && el("span.tag.warn", times > 1 ? `flaky: ${percent(chance)} chance of ${times} passes in a row` : "flaky"),
+        scenario.flaky && el("span.tag.warn", times > 1 && chance > 0 ? `flaky: ${percent(chance)} chance of ${times} passes in a row` : "flaky"),
       ),
       words(".quiet", scenario.reason),
     ),
