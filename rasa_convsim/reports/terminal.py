@@ -1,5 +1,6 @@
 """A finished suite in the terminal. Users' text is only ever `Text`, never markup."""
 
+import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -32,6 +33,8 @@ _TRANSCRIPTS_PER_SCENARIO = 2
 _TURNS_AT_EACH_END = 6
 _NAMES_MISSED = 6
 _SCENARIOS = Path("eval/scenarios")
+# GitHub Actions and Azure Pipelines obey such lines in a job's output.
+_CI_COMMAND = re.compile(r"^\s*:(?=:)|#(?=#(?:vso)?\[)")
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,8 @@ def warning_line(message: str) -> Text:
 
 def _show(console: Console, lines: list[Text]) -> None:
     for line in lines:
-        console.print(line, soft_wrap=True)
+        inert = _CI_COMMAND.sub(r"\g<0>\\", line.plain)
+        console.print(line if inert == line.plain else Text(inert, line.style), soft_wrap=True)
 
 
 def _closing(suite: SuiteResult) -> Iterator[Text]:

@@ -1,13 +1,17 @@
 """Messages that hold markup stay text in the page, the XML, the Markdown and the terminal."""
 
+from io import StringIO
 from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
 from playwright.sync_api import expect
+from rich.console import Console
 
 from rasa_convsim.conversation import Button, Crash, Said, SlotSet, ToolCalled
-from rasa_convsim.results import CheckResult, Finding
+from rasa_convsim.gate import summarise
+from rasa_convsim.reports.terminal import show_suite
+from rasa_convsim.results import CheckResult, Finding, ResultsFolder
 from tests.support.browser import browser, page  # noqa: F401
 from tests.support.made_up import exchange, made_up_run, report_of
 from tests.support.suites import command
@@ -86,3 +90,16 @@ def test_in_the_terminal_and_the_text_files(folder, printed):
     for text in (printed, (folder / "case" / "run_1.txt").read_text(encoding="utf-8")):
         assert SHOWN in " ".join(text.split())
         assert "\x1b" not in text
+
+
+def test_nor_does_a_message_become_a_command_to_the_ci_server(tmp_path):
+    crash = Crash(action="pay", kind="raised", error="ValueError", traceback="ValueError: one\n::error::two")
+    turn = exchange(1, "##[error]three", Said(text="##vso[task.complete]four"), crashes=(crash,))
+    failures = (Finding(check="own", message="::notice::five"),)
+    report_of(tmp_path, [made_up_run(outcome="failed", transcript=(turn,), failures=failures)])
+    console = Console(file=StringIO())
+
+    show_suite(console, summarise(ResultsFolder(tmp_path), 1))
+
+    words = [word for word in console.file.getvalue().split() if word[0] in ":#"]
+    assert words == [r":\:notice::five", r"#\#[error]three", r"#\#vso[task.complete]four", r":\:error::two"]
