@@ -19,7 +19,7 @@ class Uploaded:
 
 
 async def upload(folder: ResultsFolder, options: TargetOptions) -> Uploaded:
-    """Upload each run that the server does not hold already, and note its link in the run's file."""
+    """Upload each run that has events, and note its link in the run's file."""
     with open_premises([folder.path], None) as workspace:
         target = target_of(chosen_environment(workspace.conftest.convsim, options.env), options, workspace.root)
     if target.server is None:

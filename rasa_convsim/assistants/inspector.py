@@ -33,7 +33,7 @@ class Inspector:
         """Give the server a finished conversation. No action runs."""
         path = f"/conversations/{quote(conversation_id, safe='')}/tracker/events"
         try:
-            tracker = await self.rest._request("PUT", path, {"include_events": "ALL"}, list(map(_acceptable, events)))
+            tracker = await self.rest.put(path, list(map(_acceptable, events)), include_events="ALL")
         except Trouble as trouble:
             raise AssistantUnavailable(f"{conversation_id} could not be uploaded: {trouble}") from None
         if not isinstance(tracker, dict) or len(tracker.get("events") or ()) != len(events):

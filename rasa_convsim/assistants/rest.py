@@ -53,6 +53,10 @@ class Rest:
         """The answer's JSON. A request that failed may still have arrived, so there is no second try."""
         return await self._request("POST", path, query, plain(body))
 
+    async def put(self, path: str, body: Any, **query: str) -> Any:
+        """As `post`: what is put also reaches the server's event broker, so it is not safe to repeat."""
+        return await self._request("PUT", path, query, body)
+
     async def _request(self, method: str, path: str, query: dict[str, str], body: Any = None) -> Any:
         token = {"token": self._server.token} if self._server.token else {}
         request = self._client.request(method, self.url + path, params={**query, **token}, json=body)
