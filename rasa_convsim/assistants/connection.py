@@ -55,6 +55,11 @@ async def connect(
         yield assistant
 
 
+def is_in_process(assistant: Assistant) -> bool:
+    """Whether this process holds it, and will go on doing so after the connection ends."""
+    return isinstance(assistant, DrivenAssistant) and assistant.submit == _DRIVER.submit
+
+
 @asynccontextmanager
 async def _local(
     layout: Layout, target: Target, notify: Notify, meanwhile: Callable[[], None]

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from rasa_convsim.api.suites import run_suite
 from rasa_convsim.assistants import Assistant, Target
-from rasa_convsim.assistants.driver import Driver
+from rasa_convsim.assistants.connection import is_in_process
 from rasa_convsim.assistants.models import newest_model
 from rasa_convsim.errors import AssistantUnavailable, UsageError
 from rasa_convsim.files.document import explain
@@ -111,7 +111,7 @@ class Worker:
                 self._kept.append((key, error))
                 raise
             # In this process it stays loaded anyway, and while connected it holds the current folder and the logs.
-            if kept is None and not _is_in_process(assistant):
+            if kept is None and not is_in_process(assistant):
                 self._connections.push_async_exit(stack.pop_all())
                 self._kept.append((key, assistant))
             yield assistant
@@ -125,7 +125,3 @@ async def _connect(venue: Venue, stack: AsyncExitStack) -> Assistant:
             name = hashlib.sha256(bytes(models)).hexdigest()[:16]
             lock.enter_context(FileLock(Path(tempfile.gettempdir()) / f"rasa-convsim-{name}.lock"))
         return await stack.enter_async_context(venue.connect(lambda _: None))
-
-
-def _is_in_process(assistant: Assistant) -> bool:
-    return isinstance(getattr(getattr(assistant, "submit", None), "__self__", None), Driver)
