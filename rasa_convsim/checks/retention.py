@@ -1,9 +1,12 @@
 """What the user has told the assistant, and whether it asked for that again."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from rasa_convsim.conversation import Conversation, FlowChanged, SessionChanged, SlotSet, Turn
+
+_OFFERS_A_CHANGE = re.compile(r"chang|edit|modif|differ|other|new|more|add|again|redo|[äa]nder|neu", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ def _changes(turn: Turn, asked: str | None, standing: set[str]) -> list[tuple[st
     writes = [fact for fact in turn.facts if isinstance(fact, SlotSet) and not fact.undone]
     # A slot that is dropped without a word, while the user merely answers another question, was lost.
     answers = any(f.name == asked and f.name not in standing and not isinstance(f.value, bool | None) for f in writes)
+    answers = answers or (asked not in standing and agrees(turn, asked))
     entities = turn.understood.entities if turn.understood and only_asks else ()
     changes: list[tuple[str | None, Any]] = [
         (entity.name, entity.value) for entity in entities if entity.name not in (asked, *(f.name for f in writes))
@@ -67,6 +71,11 @@ def _changes(turn: Turn, asked: str | None, standing: set[str]) -> list[tuple[st
         elif not (only_asks and answers):
             changes.append((fact.name, None))
     return changes
+
+
+def agrees(turn: Turn, asked: str | None) -> bool:
+    """Whether a "yes" was kept as the answer. A "no", or a "yes" to changing something, may rightly reopen a slot."""
+    return asked is not None and turn.slots.get(asked) is True and not _OFFERS_A_CHANGE.search(asked)
 
 
 def _ends_task(fact: FlowChanged) -> bool:

@@ -68,6 +68,9 @@ def test_a_forgotten_value_costs_efficiency_and_retention(suite, monkeypatch):
         (("U B pause U U resume U",), ["silence", "silence"]),
         (("U A:F loop:F rs=a B L U a=1 A:F a=1 rs=b B:b L U b=2 A:F b=2 a=null rs=a B:a L",), ["asked_again"]),
         (("U A:F loop:F rs=a B L U a=1 A:F a=1 rs=b B:b L U b=false A:F b=false a=null rs=a B:a L",), []),
+        (("U A:F loop:F rs=a B L U a=1 A:F a=1 rs=b B:b L U b=true A:F b=true a=null rs=a B:a L",), ["asked_again"]),
+        (("U A:F loop:F rs=a B L U a=1 A:F a=1 rs=b B:b L U b=true A:F b=null a=null rs=a B:a L",), []),
+        (("U A:F loop:F rs=a B L U a=1 A:F a=1 rs=edit B:b L U edit=true A:F edit=true a=null rs=a B:a L",), []),
     ],
 )
 def test_detectors_tell_faults_from_their_lookalikes(parts, found):
