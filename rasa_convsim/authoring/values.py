@@ -20,6 +20,7 @@ _MADE_UP = (
     (("zip", "postcode", "postal", "plz"), ("10115",)),
     (("date", "datum", "day"), ("2031-03-14", "14.03.2031", "tomorrow")),
     (("time", "zeit"), ("14:30",)),
+    (("last_name", "lastname", "surname", "family_name", "nachname"), ("Morgan",)),
     (("name",), ("Alex Morgan", "Alex")),
 )
 """For slots on which the project is silent, by a part of the slot's name."""

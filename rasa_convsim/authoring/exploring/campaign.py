@@ -18,7 +18,7 @@ from rasa_convsim.authoring.exploring.retelling import (
     tell_early,
     tell_up_front,
 )
-from rasa_convsim.authoring.exploring.roaming import do_twice, follow_path, switch
+from rasa_convsim.authoring.exploring.roaming import do_twice, follow_path, follow_up, switch
 from rasa_convsim.authoring.exploring.scouting import Route, Scout
 from rasa_convsim.authoring.exploring.walks import Exchange
 from rasa_convsim.gate.coverage import Part
@@ -102,6 +102,7 @@ def _probes(scout: Scout, scouts: Sequence[Scout]) -> Iterator[Probe]:
     yield from _retellings(scout, reference)
     if reference.sound and reference.task.wish.flows:
         yield Probe("again", (("flows", reference.task.name),), partial(do_twice, explorer, reference))
+        yield Probe("follow up", (("flows", reference.task.name),), partial(follow_up, explorer, reference))
         others = [each.reference for each in scouts if each is not scout and each.task.wish.flows]
         for other in explorer.wording.shuffled(each for each in others if each and each.sound)[:2]:
             for at in reference.answers[-1:]:

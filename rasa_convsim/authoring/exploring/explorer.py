@@ -73,8 +73,7 @@ class Explorer:
 
         def guide(walk: Walk) -> Step | None:
             step = steps[len(walk.steps)] if len(walk.steps) < len(steps) else None
-            asked = walk.last.question.slot if walk.last.question else None
-            return step if step and (astray or step.at in (None, asked)) else None
+            return step if step and (astray or step.fits(walk.last.question)) else None
 
         return await self.follow(guide, watched=not astray)
 

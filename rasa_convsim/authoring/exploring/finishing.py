@@ -3,6 +3,7 @@
 from rasa_convsim.authoring.exploring.scouting import Route, Scout
 from rasa_convsim.authoring.exploring.suspicions import Suspicion, not_said, quoted
 from rasa_convsim.authoring.exploring.walks import Exchange, actions_in, extracted, last_said
+from rasa_convsim.checks.retention import agrees
 from rasa_convsim.conversation import Question
 from rasa_convsim.project.builtin import FALLBACKS
 
@@ -31,10 +32,10 @@ def _repeated(scout: Scout, route: Route) -> Suspicion | None:
     if repeat is None or repeat.turn.question is None or not repeat.turn.replies or repeat.turn.crashes:
         return None
     rivals = [each for other in scout.routes for each in other.answers if each.step.slot == repeat.step.slot]
-    if any(each.turn.question != repeat.turn.question for each in rivals):
-        return None
     varied = len({each.step.text for each in rivals}) > 1
-    if not varied and scout.is_closed(str(repeat.step.slot), repeat.step.value):
+    always = all(each.turn.question == repeat.turn.question for each in rivals)
+    untried = not varied and scout.is_closed(str(repeat.step.slot), repeat.step.value)
+    if (untried or not always) and not (agrees(repeat.turn, repeat.step.slot) and len(repeat.turn.replies) == 1):
         return None
     # With a reason given, and no way on, it may be that none of our values go together.
     if len(repeat.turn.replies) > 1 and not (varied and route.finished):

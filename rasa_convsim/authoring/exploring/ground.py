@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from rasa_convsim.authoring.sequels import sequels
+from rasa_convsim.authoring.validators import Code
 from rasa_convsim.authoring.values import Stock
 from rasa_convsim.project import Project
 from rasa_convsim.project.sections import as_list, as_map, items_of, names_in
@@ -51,6 +53,10 @@ class Ground:
     project: Project
     stock: Stock
     settings: Exploring
+
+    @cached_property
+    def code(self) -> Code:
+        return Code.read(self.project.layout.root)
 
     @cached_property
     def tasks(self) -> list[Task]:
@@ -121,6 +127,17 @@ class Ground:
         leaving = {row[0] for row in (*routes.cancelling, *self.ways_out)}
         others = {*leaving, *self.answers, *self.requests, *routes.starts, *self.avoided, *_RASAS_OWN}
         return sorted((self.ruled | resumed | own) - others)
+
+    def sequels(self, action: str) -> list[Cue]:
+        """What the project waits for after this action."""
+        cues = (Cue(each, frozenset(turn.entities)) for turn in sequels(self.project, action) for each in turn.intents)
+        return [cue for cue in dict.fromkeys(cues) if cue.intent not in _RASAS_OWN | self.avoided]
+
+    def go_ahead(self, action: str) -> Cue | None:
+        """The "yes" that this action asks for, if it does."""
+        mappings = (mapping for slot in self.project.domain.slots.values() for mapping in slot.mappings)
+        yes = {"affirm", "yes", "confirm", "ja", *(each for m in mappings if m.value is True for each in m.intents)}
+        return next((cue for cue in self.sequels(action) if cue.intent in yes), None)
 
     def is_question(self, intent: str) -> bool:
         """Whether it only asks something. A farewell or a call for a person may well be meant to end the task."""

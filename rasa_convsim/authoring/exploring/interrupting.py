@@ -10,6 +10,7 @@ from rasa_convsim.authoring.exploring.suspicions import Suspicion, quoted
 from rasa_convsim.authoring.exploring.symptoms import symptoms
 from rasa_convsim.authoring.exploring.walks import Exchange, Step, Walk, actions_in, changed, held_in, last_said
 from rasa_convsim.conversation import Question, SessionChanged, alike, show_value
+from rasa_convsim.project.builtin import FALLBACKS
 from rasa_convsim.users.wish import yes_and_no
 
 
@@ -64,7 +65,7 @@ def _trapped(walk: Walk, question: Question, stop: int) -> Suspicion:
     words = " and then ".join(quoted(step.text) for step in walk.steps[stop - 1 :])
     message = f'{question.flow} cannot be left: after {words} it is still waiting for "{question.slot}".'
     # One broken action traps the user in every form.
-    own = [action for action in actions_in(walk.last) if action != question.flow]
+    own = [action for action in actions_in(walk.last) if action not in (question.flow, *FALLBACKS)]
     subject = own[0] if own else str(question.flow)
     return Suspicion("inescapable", subject, message, walk, goals={"assertions": [{"flow_cancelled": question.flow}]})
 

@@ -48,8 +48,9 @@ def differences(route: Route, walk: Walk) -> Iterator[tuple[str, Data]]:
             words = f'"{slot}" ends as {show_value(held)} and not {show_value(expected)}'
             yield words, {"slot_was_set": {"name": slot, "value": expected}}
     ran = {action for turn in walk.turns for action in actions_in(turn)}
-    for action in (action for action in actions_in(reference.last) if action not in ran):
+    for action in (action for turn in reference.ending for action in actions_in(turn) if action not in ran):
         yield f"{action} no longer runs", {"action_executed": action}
     said = {each.response for turn in walk.turns for each in turn.replies}
-    for response in (each.response for each in reference.last.replies if each.response and each.response not in said):
+    closing = (each.response for turn in reference.ending for each in turn.replies)
+    for response in (each for each in closing if each and each not in said):
         yield f"the task no longer ends with {response}", {"bot_uttered": {"utter_name": response}}

@@ -65,12 +65,20 @@ async def correct(explorer: Explorer, route: Route, other: Route, told: Exchange
 
 def _stale(walk: Walk, other: Route, old: Step, new: Step, cause: str) -> Iterator[Suspicion]:
     """The slot has the new value, but the task was carried out with the old one."""
+    # The summary may be right and the deed wrong, or the reverse.
+    for back in range(len(other.walk.ending)):
+        yield from _stale_in(
+            walk.until(len(walk.steps) - back), other.walk.until(len(other.walk.steps) - back), old, new, cause
+        )
+
+
+def _stale_in(walk: Walk, other: Walk, old: Step, new: Step, cause: str) -> Iterator[Suspicion]:
     was, now = (rf"(?i)(?<![\w.,]){re.escape(str(step.value))}(?!\w)" for step in (old, new))
-    expected, said = (" ".join(each.text or "" for each in one.last.replies) for one in (other.walk, walk))
+    expected, said = (" ".join(each.text or "" for each in one.last.replies) for one in (other, walk))
     if re.search(now, expected) and not re.search(was, expected) and re.search(was, said) and not re.search(now, said):
         message = f"{cause}, the task still ends with the old value: {quoted(said)}."
         check = {"bot_did_not_utter": {"text_matches": was}}
-        yield Suspicion("correction", str(old.slot), message, walk, [check], control=other.walk)
+        yield Suspicion("correction", str(old.slot), message, walk, [check], control=other)
 
 
 async def tell_early(explorer: Explorer, route: Route, told: Exchange, at: Exchange) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rasa_convsim.authoring.exploring.explorer import Explorer
 from rasa_convsim.authoring.exploring.ground import Cue
 from rasa_convsim.authoring.exploring.scouting import Route
-from rasa_convsim.authoring.exploring.walks import Exchange, Step
+from rasa_convsim.authoring.exploring.walks import NO_FORM, Exchange, Step, actions_in
 from rasa_convsim.conversation import Button
 from rasa_convsim.users.payloads import read_payload
 
@@ -29,6 +29,17 @@ async def follow_path(explorer: Explorer, path: Sequence[Cue]) -> None:
         payload = read_payload(text)
         if payload.values or ("intents", payload.intent) not in explorer.log.reached:
             await explorer.play([*steps, Step(text, "other")])
+
+
+async def follow_up(explorer: Explorer, route: Route) -> None:
+    """Once the form is filled, say each other thing that the project then waits for, and press its buttons."""
+    filled, wording = route.walk.until(route.walk.ending[0].number), explorer.wording
+    cues = [cue for action in actions_in(filled.last)[-1:] for cue in explorer.ground.sequels(action)]
+    for cue in [each for each in cues if each.intent != route.walk.steps[-1].intent][:_MOST_BUTTONS]:
+        await explorer.first_understood(filled.steps, wording.sayings(cue, "other", NO_FORM))
+    buttons = [button for said in filled.last.replies for button in said.buttons if wording.may_press(button)]
+    for button in buttons[:_MOST_BUTTONS]:
+        await explorer.play([*filled.steps, Step(button.payload or button.title, "other", at=NO_FORM)])
 
 
 async def do_twice(explorer: Explorer, route: Route) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from rasa_convsim.authoring.exploring.explorer import Explorer
 from rasa_convsim.authoring.exploring.ground import Cue, Task
-from rasa_convsim.authoring.exploring.walks import Exchange, Step, Walk, changed, last_said
+from rasa_convsim.authoring.exploring.walks import NO_FORM, Exchange, Step, Walk, actions_in, changed, last_said
 from rasa_convsim.authoring.values import Candidate
 from rasa_convsim.conversation import Question, alike
 
@@ -143,7 +143,7 @@ class Scout:
         if derailed or len(walk.steps) >= _MOST_TURNS:
             return None
         if question is None or question.slot not in self.explorer.ground.project.domain.slots:
-            return self._agreement(walk)
+            return self._agreement(walk) or self._go_ahead(walk)
         rounds = Counter(each.before.question for each in walk.exchanges() if each.accepted)
         if question.flow in walk.flows("completed") or rounds[question] >= _MOST_ROUNDS:
             return None
@@ -154,8 +154,15 @@ class Scout:
     def _consider(self, slot: str, walk: Walk) -> None:
         if slot not in self.options:
             wording, buttons = self.explorer.wording, [button for said in walk.last.replies for button in said.buttons]
-            self.values[slot] = wording.values(slot)
+            self.values[slot] = wording.values(self.task, slot)
             self.options[slot] = wording.answers(self.task, slot, self.values[slot], buttons)
+
+    def _go_ahead(self, walk: Walk) -> Step | None:
+        """Say yes to "shall I send it?", for only then is the task carried out."""
+        actions = actions_in(walk.last) if changed(walk.last, "completed") else []
+        cue = self.explorer.ground.go_ahead(actions[-1]) if actions else None
+        sayings = self.explorer.wording.sayings(cue, "answers", NO_FORM) if cue else []
+        return next((step for step in sayings if step not in self.refused), None)
 
     def _agreement(self, walk: Walk) -> Step | None:
         """Say yes to "shall I start?"."""

@@ -9,12 +9,16 @@ from rasa_convsim.conversation import (
     FlowChange,
     FlowChanged,
     Purpose,
+    Question,
     Said,
     SlotSet,
     ToolCalled,
     Turn,
     alike,
 )
+
+NO_FORM = ""
+"""In place of a slot: no form may be waiting for an answer."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,11 @@ class Step:
     value: Any = field(default=None, hash=False)
     at: str | None = None
     """The slot that must be asked for; otherwise the conversation has left the plan, and ends."""
+
+    def fits(self, question: Question | None) -> bool:
+        if self.at == NO_FORM:
+            return question is None or question.flow is None
+        return self.at in (None, question and question.slot)
 
 
 @dataclass(frozen=True)
@@ -74,6 +83,11 @@ class Walk:
     @property
     def crashed(self) -> bool:
         return bool(self.last.crashes)
+
+    @property
+    def ending(self) -> tuple[Turn, ...]:
+        """The last turn, and before it the end of a form to which it said yes."""
+        return self.turns[-2:] if self.steps and self.steps[-1].at == NO_FORM else self.turns[-1:]
 
     def exchanges(self) -> Iterator[Exchange]:
         return map(Exchange, self.turns, self.steps, self.turns[1:])

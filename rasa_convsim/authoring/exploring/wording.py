@@ -45,13 +45,20 @@ class Wording:
             return [Step(task.opening, "opens")]
         return [step for intent in self.shuffled(task.wish.intents) for step in self.sayings(Cue(intent), "opens")]
 
-    def values(self, slot: str) -> list[Candidate]:
+    def values(self, task: Task, slot: str) -> list[Candidate]:
         """The settings' values, and then the project's; only among examples does the seed choose."""
         ground = self._ground
         found = candidates(ground.project, slot, ground.stock)
         drawn = iter(self.shuffled(each for each in found if each.source == "example"))
         mixed = [next(drawn) if each.source == "example" else each for each in found]
-        return [*(Candidate(value, "made_up") for value in ground.settings.facts.get(slot, ())), *mixed[:_MOST_VALUES]]
+        given = (Candidate(value, "made_up") for value in ground.settings.facts.get(slot, ()))
+        return [*given, *mixed[:_MOST_VALUES], *self._made_to_fit(task, slot)]
+
+    def _made_to_fit(self, task: Task, slot: str) -> list[Candidate]:
+        """A last resort, from the validator's source."""
+        validator = self._ground.code.validator([f"validate_{flow}" for flow in task.wish.flows], slot)
+        texts = [each for each in validator.suggestions if validator.accepts(each) is not False] if validator else []
+        return [Candidate(text, "made_up") for text in texts[:_WORDINGS]]
 
     def answers(self, task: Task, slot: str, values: Sequence[Candidate], buttons: Sequence[Button]) -> list[Step]:
         """Each value typed and pressed, and the buttons that stand for none of them."""

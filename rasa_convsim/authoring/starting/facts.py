@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from rasa_convsim.authoring.starting.drafts import Data
-from rasa_convsim.authoring.starting.patterns import samples
 from rasa_convsim.authoring.starting.survey import Survey
-from rasa_convsim.authoring.starting.validators import Validator
+from rasa_convsim.authoring.validators import Validator, samples
 from rasa_convsim.authoring.values import Candidate, candidates
 from rasa_convsim.conversation import alike
 from rasa_convsim.project import SlotMapping
@@ -83,7 +82,14 @@ def supply(survey: Survey, form: str, slot: str) -> Supply:
     own = [*said, *meant] if "from_entity" in kinds and declared.type != "bool" else [*meant, *said]
     guesses = _guesses(survey, form, found, mappings)
     can_guess = "from_text" in kinds or declared.type == "bool"
-    values, trusted = _acceptable(own, guesses if can_guess else [], validator or Validator())
+    values, trusted = _likely(own, guesses if can_guess else [], validator or Validator())
+    # What Duckling delivers is not what was typed.
+    if validator and not pretrained:
+        spare = [*guesses, *validator.suggestions] if "from_text" in kinds else []
+        sure = [value for value in (*values, *own, *spare) if validator.accepts(value)]
+        possible = [value for value in values if validator.accepts(value) is None]
+        # That a validator refuses all of the project's own values is a fault for the scenario to show.
+        values, trusted = sure or possible or values, bool(sure) or (trusted and bool(possible or own))
     pressed = "from_text" in kinds and any(each.source == "button" for each in found)
     plain = len(kinds) == 1 and kinds <= {"from_entity", "from_text", "from_intent"} and declared.type != "list"
     distinct = [value for index, value in enumerate(values) if not any(alike(value, each) for each in values[:index])]
@@ -125,7 +131,7 @@ def _modest_first(values: list[Any]) -> list[Any]:
 def _guesses(survey: Survey, form: str, found: Sequence[Candidate], mappings: Sequence[SlotMapping]) -> list[Any]:
     guesses = [each.value for each in found if each.source == "made_up"]
     # A validator may want letters only, and one word is a name too.
-    guesses.sort(key=lambda value: value != "Alex")
+    guesses.sort(key=lambda value: value not in ("Morgan", "Alex"))
     barred = {*survey.project.domain.ignored_intents.get(form, ()), *(i for m in mappings for i in m.not_intents)}
     if not barred or " " not in str(next(iter(guesses), "")):
         return guesses
@@ -135,8 +141,8 @@ def _guesses(survey: Survey, form: str, found: Sequence[Candidate], mappings: Se
     return [*[example.text() for example in known][:1], *guesses]
 
 
-def _acceptable(own: Sequence[Any], guesses: Sequence[Any], validator: Validator) -> tuple[list[Any], bool]:
-    """The values that the validator's source lets through, and whether they can be relied on."""
+def _likely(own: Sequence[Any], guesses: Sequence[Any], validator: Validator) -> tuple[list[Any], bool]:
+    """The values that fit what the validator names, and whether they can be relied on."""
     if own and isinstance(own[0], bool):
         return list(own), True
     if validator.choices:
@@ -145,8 +151,7 @@ def _acceptable(own: Sequence[Any], guesses: Sequence[Any], validator: Validator
             return [*listed, *(validator.choices if guesses else ())], True
     values = [*own, *guesses]
     if validator.patterns:
-        made = [text for pattern in validator.patterns for text in samples(pattern)] if guesses else []
-        made = [re.sub("^a+$", lambda run: "1" * len(run[0]), text) for text in made]
+        made = validator.matches if guesses else []
         fitting = [v for v in (*values, *made) if any(re.search(p, str(as_written(v))) for p in validator.patterns)]
         if fitting:
             return _within_bounds(fitting, validator), True

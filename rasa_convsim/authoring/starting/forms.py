@@ -1,13 +1,14 @@
-"""A form's five scenarios. A behaviour is written only where the project's own files provide for it."""
+"""A form's scenarios. A behaviour is written only where the project's own files provide for it."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from rasa_convsim.authoring.sequels import sequels
 from rasa_convsim.authoring.starting.conduct import side_replies, way_out_of
 from rasa_convsim.authoring.starting.drafts import Data, Draft, Omission, in_words, present
-from rasa_convsim.authoring.starting.exchanges import evidence, example_for, in_order
+from rasa_convsim.authoring.starting.exchanges import evidence, example_for, in_order, step_for
 from rasa_convsim.authoring.starting.survey import Survey
 from rasa_convsim.authoring.starting.tasks import Question, Task
 from rasa_convsim.users.wish import yes_and_no
@@ -29,6 +30,8 @@ class _Case:
     behaviour: Data | None = None
     speaks: bool = True
     """The rules show a reply to the last message."""
+    then: Data | None = None
+    """A scripted step for when the form is filled."""
 
 
 def form_scenarios(survey: Survey, task: Task) -> Iterator[Draft | Omission]:
@@ -45,6 +48,11 @@ def form_scenarios(survey: Survey, task: Task) -> Iterator[Draft | Omission]:
             yield Omission(subject=f"{task.form}: {in_words(kind)}", reason=case)
         else:
             yield _draft(survey, kind, case)
+    if not task.guessed:
+        for question in _changeable(survey, task)[:-1]:
+            yield _draft(survey, f"correction_{question.slot}", _corrected(survey, task, question))
+        for intent, case in _afterwards(survey, task):
+            yield _draft(survey, f"then_{intent}", case)
 
 
 def _draft(survey: Survey, kind: str, case: _Case) -> Draft:
@@ -54,6 +62,7 @@ def _draft(survey: Survey, kind: str, case: _Case) -> Draft:
     details = "; ".join(f"{in_words(slot)}: {_spoken(value)}" for slot, value in task.facts.items())
     turns = _turns(task) + _SPARE_TURNS
     quiet = {"asked_again": "fail", "loop": "fail", "fallback": "fail", "placeholder": "fail"}
+    script = [*task.start.lead, {"simulate": turns}, *filter(None, [case.then])]
     scenario = present(
         name=f"{in_words(task.form).capitalize()} {case.claim}",
         tags=[task.form, kind],
@@ -67,7 +76,7 @@ def _draft(survey: Survey, kind: str, case: _Case) -> Draft:
             facts=dict(task.facts),
             behaviours=case.behaviour and [case.behaviour],
         ),
-        steps=task.start.lead and [*task.start.lead, {"simulate": turns}],
+        steps=script if script[1:] else None,
         setup=present(initial_slots=task.start.preset),
         goals={"assertions": list(case.assertions), "detectors": "fail" if case.speaks else quiet},
     )
@@ -101,17 +110,37 @@ def _happy_path(survey: Survey, task: Task) -> _Case:
     return _finished(survey, task, "can be completed", comment)
 
 
-def _correction(survey: Survey, task: Task) -> _Case | str:
+def _afterwards(survey: Survey, task: Task) -> Iterator[tuple[str, _Case]]:
+    """Each answer to a question that follows the form, where all stories agree on what it leads to."""
+    ending = list(task.endings.values())[-1]
+    # A story that was written without entities need not hold with them, and an action may steer elsewhere.
+    if not ending or task.told or not survey.responses.issuperset(ending[:-1]):
+        return
+    found = sequels(survey.project, ending[-1])
+    for intent in sorted(yes_and_no(survey.project)):
+        first, *rest = [step_for(survey, replace(s, intents=[intent])) for s in found if intent in s.intents] or [None]
+        if first and "assertions" in first and all(each == first for each in rest):
+            comment = f"Fails unless {intent}, said after the form, leads to what the rules or stories show."
+            manner = f'When all is answered, you say "{first["user"]}".'
+            yield intent, _finished(survey, task, f"is followed by {intent}", comment, manner=manner, then=first)
+
+
+def _changeable(survey: Survey, task: Task) -> list[Question]:
     asked = task.asked
-    changeable = [
+    return [
         each
         for index, each in enumerate(asked)
         if each.sure and len(each.supply.values) > 1 and _can_correct(survey, task, each, asked[index + 1 :])
     ]
-    if not changeable:
+
+
+def _correction(survey: Survey, task: Task) -> _Case | str:
+    if not (changeable := _changeable(survey, task)):
         return "no slot with two known values can still be filled while a later question is open"
-    # The last has the fewest questions left at which the correction could be misheard.
-    question = changeable[-1]
+    return _corrected(survey, task, changeable[-1])
+
+
+def _corrected(survey: Survey, task: Task, question: Question) -> _Case:
     slot, fact = question.slot, task.facts[question.slot]
     others = replace(question.supply, values=tuple(each for each in question.supply.values if each != fact))
     wrong = others.first_beside(task.facts.values())

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from rasa_convsim.authoring.starting.validators import Code
+from rasa_convsim.authoring.validators import Code
 from rasa_convsim.authoring.values import Stock
 from rasa_convsim.files import read_yaml
 from rasa_convsim.project import Project, builtin

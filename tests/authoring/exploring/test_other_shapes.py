@@ -10,6 +10,8 @@ from tests.support.suites import REPOSITORY
 
 DEFECTS = {
     "chokes_on_fractions": "crash:validate_table_form",
+    "cannot_remind": "crash:action_remind",
+    "takes_anything": "swallowed:name",
     "all_closed": "unfinishable:area",
     "circles": "loop:area",
     "books_first_value": "correction:guests",
@@ -36,7 +38,7 @@ def test_a_refused_choice_and_a_no_that_starts_over_are_not_findings(tavern):
 def test_odd_values_that_free_text_takes_are_listed_and_those_refused_are_not(tavern):
     accepted = {(each["slot"], each["edge"]) for each in tavern[""]["exploration"]["accepted_edge_values"]}
 
-    assert {("name", "negative"), ("name", "very long")} <= accepted
+    assert {("name", "negative"), ("name", "zero")} <= accepted
     assert not {("guests", "zero"), ("guests", "negative"), ("guests", "huge")} & accepted
 
 

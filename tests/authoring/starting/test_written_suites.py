@@ -10,7 +10,7 @@ import yaml
 
 from rasa_convsim.api.init import init
 from rasa_convsim.api.validate import validate
-from rasa_convsim.authoring.starting.patterns import samples
+from rasa_convsim.authoring.validators import samples
 from rasa_convsim.errors import UsageError
 from tests.support.suites import command
 from tests.support.werkstatt import FIXTURES
@@ -36,6 +36,11 @@ def shop(mapping=TEXT, validator=None, nlu=(), rules=(START,), pipeline=(), slot
     source = f"""
 import re
 STOCK = {{"tea": 1, "jam": 2}}
+def is_number(text):
+    try:
+        return float(text) > 0
+    except ValueError:
+        return False
 class Check(FormValidationAction):
     def name(self): return "validate_order"
     def validate_item(self, value, dispatcher, tracker, domain):
@@ -48,7 +53,7 @@ class Check(FormValidationAction):
             "domain.yml": {
                 "slots": {"item": {"type": "text", "mappings": [mapping]}, **(slots or {})},
                 "forms": {"order": {"required_slots": ["item", *more]}},
-                "responses": {"utter_ask_item": [{"text": "What?"}], "utter_hello": [{"text": "Hello"}]},
+                "responses": {f"utter_{name}": [{"text": name}] for name in ("ask_item", "hello", "confirm")},
                 "actions": ["validate_order"] if validator else [],
             },
             "config.yml": {"pipeline": [{"name": name} for name in pipeline]},
@@ -81,6 +86,13 @@ def inform(*examples):
         ({"validator": "value in ('gin', 'rum')"}, "(?!gin|rum).+"),
         ({"validator": r"not re.fullmatch(r'[A-Z]{2}-\d{4}', value)"}, r"[A-Z]{2}-\d{4}"),
         ({"validator": "len(value) != 8 or not value.isdigit()"}, r"\d{8}"),
+        ({"validator": "len(value.strip()) < 20"}, ".{20,}"),
+        ({"validator": "switched_on('x') or len([word for word in value.split() if word]) < 3"}, r"\w+( \w+){2,}"),
+        ({"validator": "not is_number(value) or float(value) > 5"}, "[1-5]"),
+        ({"validator": "not value.isdigit() or int(value) < 20000"}, r"[2-9]\d{4}"),
+        ({"validator": "not datetime.strptime(value, '%d/%m/%y')"}, r"\d\d/\d\d/\d\d"),
+        ({"validator": "len(value) < 4", "mapping": ENTITY, "nlu": inform("[gin](item)", "[cake](item)")}, "cake"),
+        ({"validator": "True", "mapping": ENTITY, "nlu": inform("[gin](item)")}, "gin"),
         ({"validator": "not 40 <= int(value) <= 60"}, "[45][0-9]"),
         ({"validator": "value not in STOCK", "mapping": ENTITY, "nlu": inform("[gin](item)", "[jam](item)")}, "jam"),
         ({"mapping": ENTITY, "nlu": inform("[9000](item)", "[1](item)", "[20](item)")}, "20"),
@@ -101,7 +113,9 @@ def test_the_value_is_one_that_will_be_understood_and_accepted(project, accepted
     assert re.fullmatch(accepted, scenario("order_happy_path")["user"]["facts"]["item"])
 
 
-@pytest.mark.parametrize("project", [{"validator": "value not in database.items()"}, {"mapping": ENTITY}])
+@pytest.mark.parametrize(
+    "project", [{"validator": "value not in database.items()"}, {"validator": "'#' not in value"}, {"mapping": ENTITY}]
+)
 def test_with_no_value_to_rely_on_only_the_start_is_run(project):
     result = shop(**project)
 
@@ -143,6 +157,16 @@ def test_two_slots_of_one_entity_get_different_values():
     assert scenario("order_happy_path")["user"]["facts"] == {"item": "tea", "gift": "jam"}
 
 
+def test_each_slot_that_can_be_corrected_is():
+    slots = {name: {"mappings": [{**ENTITY, "entity": name}]} for name in ("size", "day")}
+    nlu = inform("[tea](item)", "[jam](item)", "[big](size)", "[small](size)", "[Monday](day)")
+
+    shop(ENTITY, nlu=nlu, slots=slots, more=["size", "day"])
+
+    assert scenario("order_correction")["user"]["behaviours"] == [{"corrects": {"size": "small"}}]
+    assert scenario("order_correction_item")["user"]["behaviours"] == [{"corrects": {"item": "jam"}}]
+
+
 def test_of_two_endings_the_one_for_yes_is_expected():
     def ending(answer, action):
         condition = [{"active_loop": "order"}, {"slot_was_set": [{"sure": answer}]}]
@@ -161,6 +185,20 @@ def test_of_two_endings_the_one_for_yes_is_expected():
     assert scenario("order_happy_path")["goals"]["assertions"][-1]["sequencing"][-1] == {
         "bot_uttered": {"utter_name": "utter_hello"}
     }
+
+
+@pytest.mark.parametrize(("question", "written"), [("utter_confirm", True), ("utter_hello", False)])
+def test_a_yes_after_the_form_is_played_where_the_form_ends_by_asking_for_one(question, written):
+    steps = [{"action": "order"}, {"active_loop": None}, {"action": question}]
+    end = {"rule": "end", "condition": [{"active_loop": "order"}], "steps": steps}
+    yes = {"rule": "yes", "steps": [{"intent": "affirm"}, {"action": "utter_hello"}]}
+
+    result = shop(nlu=[{"intent": "affirm", "examples": "- sure"}], rules=[START, end, yes])
+
+    assert ("order_then_affirm" in slugs(result.scenarios)) == written
+    if written:
+        last = {"user": "sure", "assertions": [{"bot_uttered": {"utter_name": "utter_hello"}}]}
+        assert scenario("order_then_affirm")["steps"][1:] == [last]
 
 
 def test_what_must_be_said_before_a_form_is_scripted():

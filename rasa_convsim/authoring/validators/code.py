@@ -1,19 +1,23 @@
-"""What a project's validators accept, as far as their source shows it. The source is parsed, never run."""
+"""The validators in a project's source, and the lists, patterns and limits that they name."""
 
 import ast
 import re
 import warnings
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
+from typing import Any
 
+from rasa_convsim.authoring.validators.patterns import samples
+from rasa_convsim.authoring.validators.reasoning import Function, accepts
 from rasa_convsim.project import files_under
-
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 _NUMERIC = {"int", "float", "Decimal", "isdigit", "isnumeric", "isdecimal"}
 _PARSERS = {"strptime", "fromisoformat", "parse", "search", "match", "fullmatch", "startswith", "endswith"}
 _DEPTH = 4
+_DATE_FORMAT = re.compile(r"(%[dmyYbBHIMSp][-/.:, T]*)+")
+_SOME_DAY = datetime(2031, 3, 14, 14, 30)
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,23 @@ class Validator:
     """The numbers with which it compares."""
     picky: bool = False
     """It looks the value up or parses it, so a made-up one is unlikely to do."""
+    dates: tuple[str, ...] = ()
+    """A date in each format that it names."""
+    accepts: Callable[[Any], bool | None] = lambda _: None
+    """None where the source does not tell."""
+
+    @property
+    def matches(self) -> list[str]:
+        """Texts that fit its patterns; digits where only the length is given."""
+        made = (text for pattern in self.patterns for text in samples(pattern))
+        return [re.sub("^a+$", lambda run: "1" * len(run[0]), text) for text in made]
+
+    @property
+    def suggestions(self) -> list[str]:
+        """Answers made to fit what it names."""
+        middle = [sum(self.bounds[:2]) // 2] if len(self.bounds) > 1 else []
+        numbers = (*middle, *(bound + step for bound in self.bounds for step in (1, -1)))
+        return [*self.choices, *self.matches, *self.dates, *(str(int(number)) for number in numbers)]
 
 
 @dataclass(frozen=True)
@@ -53,12 +74,12 @@ class Code:
         name = f"validate_{slot.replace('-', '_')}"
         own = [_methods(self.classes[action]) for action in actions if action in self.classes]
         if method := next((methods[name] for methods in own if name in methods), None):
-            return self._asked_by(method)
+            return self._asked_by(method, slot)
         plain = all(action in self.classes and _is_plain(self.classes[action]) for action in actions)
         if plain:
             return None
         elsewhere = self.definitions.get(name, ())
-        return self._asked_by(elsewhere[0]) if elsewhere else Validator()
+        return self._asked_by(elsewhere[0], slot) if elsewhere else Validator()
 
     def steered(self, action: str, slots: Collection[str]) -> set[str]:
         """The slots that a form's validator may add, drop or fill by itself."""
@@ -79,7 +100,7 @@ class Code:
         if not (isinstance(node, ast.Call) and _name(node.func) in ("get_slot", "get")):
             yield from (text for part in ast.iter_child_nodes(node) for text in self._listed(part))
 
-    def _asked_by(self, function: ast.AST) -> Validator:
+    def _asked_by(self, function: ast.AST, slot: str) -> Validator:
         nodes = list(ast.walk(function))
         called = {_name(node.func) for node in nodes if isinstance(node, ast.Call)}
         helpers = (helper for name in called for helper in self.definitions.get(name, ()))
@@ -92,6 +113,8 @@ class Code:
             numeric=bool(called & _NUMERIC),
             bounds=tuple(sorted({n for each in compared if not _measures(each) for n in self._numbers(each)})),
             picky=bool(tables or called & _PARSERS),
+            dates=tuple(_SOME_DAY.strftime(text) for text in _texts(function) if _DATE_FORMAT.fullmatch(text)),
+            accepts=lambda v: accepts(function, slot, v, self.definitions) if isinstance(function, Function) else None,
         )
 
     def _members(self, node: ast.AST | None, depth: int) -> Iterator[str]:
