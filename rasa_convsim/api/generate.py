@@ -1,6 +1,8 @@
 """Having an LLM write scenarios."""
 
 import asyncio
+import os
+import re
 from collections import Counter
 from collections.abc import Awaitable, Iterable, Sequence
 from itertools import cycle, islice
@@ -9,13 +11,13 @@ from typing import Literal
 
 from rasa_convsim.authoring.generating.behaviours import KINDS, ErrandWriter
 from rasa_convsim.authoring.generating.catalog import read_catalog
-from rasa_convsim.authoring.generating.documents import read_sources
+from rasa_convsim.authoring.generating.documents import find_documents, read_sources
 from rasa_convsim.authoring.generating.drafts import Draft, Harvest, Novelty, fault_in
 from rasa_convsim.authoring.generating.gaps import gaps
 from rasa_convsim.authoring.generating.questions import assignments, write_questions
-from rasa_convsim.authoring.writing import free_path, write_scenario
+from rasa_convsim.authoring.writing import free_paths, require_writable, write_scenario
 from rasa_convsim.errors import ConvsimError, Faults, UsageError, shown, suggestion
-from rasa_convsim.files.tables import read_any_text
+from rasa_convsim.files.legacy import read_any_text
 from rasa_convsim.llm import Llm, LlmFailure, Meter, Usage
 from rasa_convsim.results import Secrets
 from rasa_convsim.running.providers import ProviderOptions, Providers
@@ -67,6 +69,7 @@ async def generate(options: GenerateOptions) -> Generated:
         raise UsageError(f'no kind "{unknown[0]}"; {suggestion(unknown[0], KINDS)}')
     if options.docs and (options.catalog or options.kinds):
         raise UsageError("--docs writes questions, and --catalog and --kind are for errands; run the command twice")
+    require_writable(options.out)
     with open_workspace((), options.project, may_be_empty=True) as workspace:
         providers = Providers(
             workspace.conftest, ProviderOptions(user_model=options.user_model, max_cost=options.max_cost)
@@ -79,7 +82,7 @@ async def generate(options: GenerateOptions) -> Generated:
         result = Generated(
             files=files, asked_for=asked_for, dropped=desk.dropped, errors=desk.errors, usage=desk.meter.total
         )
-        return Secrets(workspace.conftest.model_dump()).hidden_in(result)
+        return desk.secrets.hidden_in(result)
 
 
 class _Desk:
@@ -92,6 +95,7 @@ class _Desk:
         self._existing = [*workspace.scenarios, *beside]
         self._novelty = Novelty(file.written for file in self._existing)
         self._drafts: list[Draft] = []
+        self.secrets = Secrets(workspace.conftest.model_dump())
         self.meter = Meter()
         self.dropped: list[str] = []
         self.errors: list[str] = []
@@ -115,7 +119,8 @@ class _Desk:
         return total
 
     async def questions(self) -> int:
-        sources, self.errors = await read_sources(self._options.docs)
+        documents, self.dropped = find_documents(self._options.docs)
+        sources, self.errors = await read_sources(documents)
         if not sources:
             raise UsageError("\n".join([*self.errors, "no document could be read; correct --docs"]))
         total = self._options.count or len(sources) * _QUESTIONS_PER_DOCUMENT
@@ -128,14 +133,11 @@ class _Desk:
 
     def save(self, mark: str) -> tuple[str, ...]:
         if not self._drafts and self.errors:
-            raise ConvsimError(
-                Secrets(self._workspace.conftest.model_dump()).hidden(f"nothing was written: {self.errors[-1]}")
-            )
-        slugs = {file.slug for file in self._existing}
-        paths = []
-        for draft in self._drafts:
-            paths.append(free_path(self._options.out, str(draft.scenario["name"]), slugs))
-            write_scenario(paths[-1], draft.scenario, f"{mark}\n{draft.note}")
+            raise ConvsimError(self.secrets.hidden(f"nothing was written: {self.errors[-1]}"))
+        names = (str(draft.scenario["name"]) for draft in self._drafts)
+        paths = list(free_paths(self._options.out, names, {file.slug for file in self._existing}))
+        for path, draft in zip(paths, self._drafts, strict=True):
+            write_scenario(path, draft.scenario, f"{mark}\n{draft.note}")
         return tuple(shown(path.resolve()) for path in paths)
 
     async def _gather(self, calls: Sequence[tuple[Awaitable[Harvest], int]]) -> None:
@@ -153,7 +155,7 @@ class _Desk:
             return Harvest()
 
     def _sound(self, drafts: Iterable[Draft]) -> Iterable[Draft]:
-        for draft in drafts:
+        for draft in map(self.secrets.hidden_in, drafts):
             fault = fault_in(draft.scenario, self._workspace.project)
             if fault is None and self._novelty.admit(draft.scenario):
                 yield draft
@@ -162,8 +164,8 @@ class _Desk:
 
 
 def _read_brief(brief: str | None) -> str:
-    """The text itself, or that of the file which it names; one word can only be a file's name."""
+    """The text itself, or that of the file which it names. A mistyped path must not pass for a description."""
     if brief is None:
         return ""
-    names_file = len(brief.split()) == 1 or (len(brief.encode()) < 250 and Path(brief).is_file())
-    return (read_any_text(Path(brief).resolve()) if names_file else brief).strip()
+    names_file = os.path.isfile(brief) or re.fullmatch(r"[!-~]+|.*\.(md|markdown|txt)", brief, re.IGNORECASE)
+    return (read_any_text(Path(brief).absolute()) if names_file else brief).strip()

@@ -1,9 +1,11 @@
 """Scenario files that we write: readable, valid, and never on top of another."""
 
+import os
 import re
 import sys
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -75,13 +77,30 @@ def require_free(path: Path) -> None:
         raise UsageError(f"{shown(path)} exists, and is never overwritten; choose another name")
 
 
+def require_writable(folder: Path) -> None:
+    """Refuse a folder in which no file could be made, before work that would then be lost."""
+    nearest = next(each for each in (folder.absolute(), *folder.absolute().parents) if os.path.exists(each))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+        state = "read-only" if nearest.is_dir() else "a file"
+        raise UsageError(f"cannot write in {shown(folder)}: {shown(nearest)} is {state}; choose another --out")
+
+
 def free_path(folder: Path, title: str, taken: Collection[str] = ()) -> Path:
     """A file in the folder named after the title, whose slug is neither there nor among those taken."""
-    words = re.findall(r"[^\W_]+", _spellable(unicodedata.normalize("NFKC", title).lower()))
-    stem = re.sub("conftest$", "conftest_case", "_".join(words)[:50].strip("_")) or "scenario"
+    return next(free_paths(folder, [title], taken))
+
+
+def free_paths(folder: Path, titles: Iterable[str], taken: Collection[str] = ()) -> Iterator[Path]:
+    """As `free_path` for each title, and no two alike. Thousands of conversations may all begin with "hi"."""
     used = {name.casefold() for name in (*taken, *(path.stem for path in folder.rglob("*.y*ml")))}
-    slugs = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
-    return folder / f"{next(slug for slug in slugs if slug.casefold() not in used)}.yml"
+    numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
+    for title in titles:
+        words = re.findall(r"[^\W_]+", _spellable(unicodedata.normalize("NFKC", title).lower()))
+        stem = re.sub("conftest$", "conftest_case", "_".join(words)[:50].strip("_")) or "scenario"
+        slugs = (stem if number == 1 else f"{stem}_{number}" for number in numbers[stem])
+        slug = next(slug for slug in slugs if slug.casefold() not in used)
+        used.add(slug.casefold())
+        yield folder / f"{slug}.yml"
 
 
 def _spellable(name: str) -> str:

@@ -41,7 +41,7 @@ def stray_character(path: Path, text: str) -> Fault | None:
     """What pasting from a chat or a web page leaves behind, and YAML's own errors do not name."""
     for number, line in enumerate(text.split("\n"), 1):
         if line.startswith("```"):
-            return Fault(path, number, "this is a markdown fence; remove the ``` lines around the YAML")
+            return Fault(path, number, "this is a markdown fence; remove the ``` lines")
         if odd := re.match(r" *(?:- +)?(?:-|[\w.]+:)?([\u00a0\u2007\u202f\u3000])", line):
             return Fault(path, number, f"a non-breaking space (U+{ord(odd[1]):04X}) stands here; type a plain one")
     return None

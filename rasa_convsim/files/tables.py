@@ -1,18 +1,17 @@
 """CSV and its kin, however a spreadsheet saved them."""
 
-import codecs
 import csv
 import io
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 
 from rasa_convsim.errors import Fault, InvalidFiles
-from rasa_convsim.files.text import read_text
+from rasa_convsim.files.legacy import read_any_text
 
 MAX_ROWS = 500_000
 MAX_CELLS = 5_000_000
@@ -20,7 +19,6 @@ MAX_CELLS = 5_000_000
 _DELIMITERS = ",;\t|"
 _SAMPLE_ROWS = 200
 _DECLARATION = re.compile(r'"?sep=([^"\n ])"?[ ,;\t]*\n', re.IGNORECASE)
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @dataclass(frozen=True)
@@ -31,11 +29,6 @@ class Row:
     """As a spreadsheet counts, with the title, the header and empty rows."""
     line: int
     cells: tuple[str, ...]
-
-    @property
-    def filled(self) -> int:
-        """How many cells hold something."""
-        return sum(map(bool, self.cells))
 
 
 @dataclass(frozen=True)
@@ -61,54 +54,29 @@ def column_key(heading: str) -> str:
 def read_table(path: Path, required: Collection[str] = ()) -> Table:
     """The table whose header has the required columns; with none required, the header is the first full row."""
     text = read_any_text(path)
+    if text.count("\n") > MAX_ROWS or max(map(text.count, _DELIMITERS)) > MAX_CELLS:
+        message = f"a table may have {MAX_ROWS:,} lines and {MAX_CELLS:,} cells; give a part of it"
+        raise InvalidFiles([Fault(path, None, message)])
+    table, rows = open_table(path, text, required)
+    return replace(table, rows=tuple(rows))
+
+
+def open_table(path: Path, text: str, required: Collection[str] = ()) -> tuple[Table, Iterator[Row]]:
+    """The table without its rows, and those one at a time, however many they are."""
     declared = _DECLARATION.match(text)
     text, skipped = (text[declared.end() :], 1) if declared else (text, 0)
     wanted = set(map(column_key, required))
     delimiter = declared[1] if declared else max(_DELIMITERS, key=lambda each: _fitness(_sample(text, each), wanted))
-    if text.count("\n") > MAX_ROWS or text.count(delimiter) > MAX_CELLS:
-        message = f"a table may have {MAX_ROWS:,} lines and {MAX_CELLS:,} cells; give a part of it"
-        raise InvalidFiles([Fault(path, None, message)])
-    rows = [row for row in _rows(path, text, delimiter, skipped) if row.filled]
-    if not rows:
+    rows = (row for row in _rows(path, text, delimiter, skipped) if any(row.cells))
+    if not (first := list(islice(rows, _SAMPLE_ROWS))):
         raise InvalidFiles([Fault(path, None, "this file is empty; it needs a header and a row below it")])
-    place = _header_place([row.cells for row in rows[:_SAMPLE_ROWS]], wanted)
-    header = rows[place]
-    below = tuple(row for row in rows[place + 1 :] if row.cells != header.cells)
-    table = Table(path, header, below, tuple(rows[:place]))
+    place = _header_place([row.cells for row in first], wanted)
+    header = first[place]
+    table = Table(path, header, (), tuple(first[:place]))
     if missing := [name for name in required if column_key(name) not in map(column_key, header.cells)]:
         found = ", ".join(filter(None, header.cells))[:200]
         raise InvalidFiles([table.fault(header, f'the header has no column "{missing[0]}"; it has {found}')])
-    return table
-
-
-def read_any_text(path: Path) -> str:
-    """As `read_text`, but what is not Unicode at all is taken for Windows-1252, which Excel writes."""
-    try:
-        text = read_text(path)
-    except InvalidFiles as invalid:
-        if invalid.faults[0].line is None:
-            raise
-        text = _western(path, invalid)
-    if "\0" in text:
-        raise InvalidFiles([Fault(path, None, "this is not a text file; save it as CSV in UTF-8")])
-    return text
-
-
-def _western(path: Path, refusal: InvalidFiles) -> str:
-    raw = path.read_bytes()
-    if raw.startswith(_WORKBOOKS):
-        raise InvalidFiles([Fault(path, None, "this is a workbook; save its sheet as CSV")])
-    # Damaged Unicode would come out as nonsense in every accented letter.
-    leniently = raw.decode("utf-8", "replace")
-    sound = len(re.findall(r"[^\x00-\x7f\ufffd]", leniently))
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF8)) or sound >= leniently.count(
-        "\ufffd"
-    ):
-        raise refusal
-    try:
-        return raw.decode("cp1252").replace("\r\n", "\n").replace("\r", "\n")
-    except UnicodeDecodeError:
-        raise refusal from None
+    return table, (row for row in chain(first[place + 1 :], rows) if row.cells != header.cells)
 
 
 def _rows(path: Path, text: str, delimiter: str, skipped: int) -> Iterator[Row]:

@@ -25,18 +25,33 @@ _MARKS = (
 
 def read_text(path: Path, largest_mb: int = LARGEST_MB) -> str:
     """The file's text with plain line ends. A legacy code page is refused, since which one it is would be a guess."""
+    return decoded(path, read_bytes(path, largest_mb))
+
+
+def read_bytes(path: Path, largest_mb: int = LARGEST_MB) -> bytes:
+    """The file's content, unless there is too much of it."""
     try:
-        raw = _bytes(path, largest_mb)
-        text = raw.decode(_encoding(raw))
+        # A pipe has no size to ask for.
+        with path.open("rb") as file:
+            chunks = list(islice(iter(lambda: file.read(_MB), b""), largest_mb + 1))
     except OSError as error:
         raise InvalidFiles([Fault(path, None, f"cannot be read: {error.strerror}")]) from None
-    except UnicodeDecodeError as error:
-        line = raw[: error.start].decode(_encoding(raw), "replace").count("\n") + 1
-        raise InvalidFiles([Fault(path, line, "this line is not UTF-8 text; save the file as UTF-8")]) from None
     except ValueError:
         raise InvalidFiles(
             [Fault(path, None, "this system's locale cannot spell this path; set PYTHONUTF8=1")]
         ) from None
+    if len(chunks) > largest_mb:
+        raise InvalidFiles([Fault(path, None, f"this file has more than {largest_mb} MB, the limit; split it")])
+    return b"".join(chunks)
+
+
+def decoded(path: Path, raw: bytes) -> str:
+    """Unicode in any of its encodings, with plain line ends."""
+    try:
+        text = raw.decode(_encoding(raw))
+    except UnicodeDecodeError as error:
+        line = raw[: error.start].decode(_encoding(raw), "replace").count("\n") + 1
+        raise InvalidFiles([Fault(path, line, "this line is not UTF-8 text; save the file as UTF-8")]) from None
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -49,15 +64,6 @@ def write_text(path: Path, text: str) -> None:
         os.replace(aside, path)
     finally:
         aside.unlink(missing_ok=True)
-
-
-def _bytes(path: Path, largest_mb: int) -> bytes:
-    # A pipe has no size to ask for.
-    with path.open("rb") as file:
-        chunks = list(islice(iter(lambda: file.read(_MB), b""), largest_mb + 1))
-    if len(chunks) > largest_mb:
-        raise InvalidFiles([Fault(path, None, f"this file has more than {largest_mb} MB, the limit; split it")])
-    return b"".join(chunks)
 
 
 def _encoding(raw: bytes) -> str:

@@ -36,13 +36,22 @@ class _Anchor:
 
 
 def read_yaml(
-    path: Path, expands: Callable[[Location], bool] = lambda _: False, largest_mb: int = LARGEST_MB
+    path: Path,
+    expands: Callable[[Location], bool] = lambda _: False,
+    largest_mb: int = LARGEST_MB,
+    *,
+    keeps_lines: bool = True,
 ) -> Document:
-    """Read one document. `expands` says where an unquoted `${NAME}` is filled in from the environment."""
+    """Read one document. `expands` says where an unquoted `${NAME}` is filled in from the environment.
+
+    Lines take most of the memory, so without them there is no limit on the number of values.
+    """
     text = read_text(path, largest_mb)
     # libyaml is quick; the Python parser accepts surrogate escapes and explains itself better.
     try:
-        return _Builder(path, yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)), expands).document()
+        return _Builder(
+            path, yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)), expands, keeps_lines
+        ).document()
     except yaml.YAMLError as error:
         if len(text) > _LONGEST_REREAD and not any(word in str(error) for word in ("Unicode", "nesting")):
             raise InvalidFiles([syntax_fault(path, text, error)]) from None
@@ -52,7 +61,7 @@ def read_yaml(
             [Fault(path, 1, 'a tag is not valid; put quotes around text that starts with "!"')]
         ) from None
     try:
-        return _Builder(path, yaml.parse(text, yaml.SafeLoader), expands).document()
+        return _Builder(path, yaml.parse(text, yaml.SafeLoader), expands, keeps_lines).document()
     except yaml.YAMLError as error:
         raise InvalidFiles([syntax_fault(path, text, error)]) from None
     except (ValueError, OverflowError):
@@ -61,10 +70,13 @@ def read_yaml(
 
 
 class _Builder:
-    def __init__(self, path: Path, events: Iterator[Any], expands: Callable[[Location], bool]) -> None:
+    def __init__(
+        self, path: Path, events: Iterator[Any], expands: Callable[[Location], bool], keeps_lines: bool
+    ) -> None:
         self._path = path
         self._events = events
         self._expands = expands
+        self._keeps_lines = keeps_lines
         self._lines: dict[Location, int] = {}
         self._anchors: dict[str, _Anchor] = {}
         self._faults: list[Fault] = []
@@ -84,7 +96,7 @@ class _Builder:
         return Document(self._path, data, self._lines)
 
     def _value(self, event: Any, location: Location) -> Any:
-        self._lines.setdefault(location, event.start_mark.line + 1)
+        self._place(location, event)
         self._location_parts += len(location)
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event, location)
@@ -103,13 +115,17 @@ class _Builder:
         self._deepest = max(self._deepest, deepest)
         return value
 
+    def _place(self, location: Location, event: Any) -> None:
+        if self._keeps_lines:
+            self._lines.setdefault(location, self._line(event))
+
     def _count(self, event: Any, values: int, characters: int, depth: int) -> None:
         self._values += values
         self._characters += characters
         self._deepest = max(self._deepest, depth)
         if depth > MAX_DEPTH:
             raise self._fatal(event, f"nested more than {MAX_DEPTH} deep; flatten it")
-        if self._values > MAX_VALUES or self._location_parts > _MAX_LOCATION_PARTS:
+        if self._keeps_lines and (self._values > MAX_VALUES or self._location_parts > _MAX_LOCATION_PARTS):
             raise self._fatal(
                 event, f"too many values (the limit is {MAX_VALUES:,}, less if nested deeply); split the file"
             )
@@ -121,14 +137,16 @@ class _Builder:
     def _mapping(self, location: Location) -> dict[str, Any]:
         merged: dict[str, Any] = {}
         own: dict[str, Any] = {}
+        lines: dict[str, int] = {}
         for event in self._children():
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._fatal(event, 'a key must be plain text; put quotes around text that starts with "{" or "["')
             key, inner = event.value, (*location, event.value)
             self._characters += len(key)
             if key in own:
-                self._note(event, f'"{key}" is already given on line {self._lines[inner]}; keep one of them')
-            self._lines.setdefault(inner, self._line(event))
+                self._note(event, f'"{key}" is already given on line {lines[key]}; keep one of them')
+            lines.setdefault(key, self._line(event))
+            self._place(inner, event)
             value = self._value(next(self._events), inner)
             if key == "<<" and not event.style:
                 merged = {**self._merged(event, value), **merged}

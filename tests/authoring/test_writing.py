@@ -3,7 +3,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from rasa_convsim import UsageError
-from rasa_convsim.authoring.writing import free_path, write_scenario, yaml_text
+from rasa_convsim.authoring.writing import free_path, free_paths, write_scenario, yaml_text
 from rasa_convsim.files import read_yaml
 
 scalars = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
@@ -26,3 +26,9 @@ def test_a_file_is_never_overwritten(tmp_path):
     assert (first, free_path(tmp_path, "pay bob").name) == (tmp_path / "pay_bob.yml", "pay_bob_2.yml")
     with pytest.raises(UsageError, match="never overwritten"):
         write_scenario(first, {"name": "theirs"})
+
+
+def test_names_given_together_are_all_different(tmp_path):
+    paths = free_paths(tmp_path, ["hi", "hi 3", "Hi!", "hi"], ["HI"])
+
+    assert [path.stem for path in paths] == ["hi_2", "hi_3", "hi_4", "hi_5"]

@@ -94,7 +94,7 @@ def test_catalogs_and_tables(saved, suffix, text):
 @example("html", "<![1")
 @example("json", '"\\ud83d"')
 def test_documents(saved, suffix, text):
-    sources, left_out = asyncio.run(read_sources([str(saved(f"any.{suffix}", text))]))
+    sources, left_out = asyncio.run(read_sources([saved(f"any.{suffix}", text)]))
 
     assert len([source.text.encode() for source in sources] + left_out) == 1
 

@@ -15,6 +15,7 @@ from pathlib import Path
 resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 from rasa_convsim.authoring.generating.catalog import read_catalog
 from rasa_convsim.errors import InvalidFiles
+from rasa_convsim.files.tables import read_table
 from rasa_convsim.llm import Prompt
 from rasa_convsim.running.saved import read_saved
 from rasa_convsim.scenario.loading import read_scenario
@@ -22,7 +23,7 @@ from rasa_convsim.scenario.settings import read_conftest
 
 readers = {
     "scenario": lambda path: read_scenario(path, None), "settings": read_conftest, "tracker": read_saved,
-    "catalog": read_catalog, "prompt": lambda path: Prompt(path).render(),
+    "catalog": read_catalog, "table": read_table, "prompt": lambda path: Prompt(path).render(),
 }
 said = {}
 for path in Path(sys.argv[1]).iterdir():
@@ -58,7 +59,7 @@ CASES = {
     ),
     "tracker-deep.json": ("[" * 500_000, "nested too deeply"),
     "tracker-slot.json": (DEEP_SLOT, "NestedTooDeeply"),
-    "catalog-long.csv": ("a,b\n" * 600_000, "500,000 lines"),
+    "table-long.csv": ("a,b\n" * 600_000, "500,000 lines"),
     "catalog-entities.xml": ('<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "entity declarations"),
     "catalog-number.json": (f"[{'9' * 5000}]", "number is too long"),
     "prompt-times.jinja2": ('{{ "a" * 10000000000 }}', "too large"),

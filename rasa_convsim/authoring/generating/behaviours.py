@@ -85,7 +85,7 @@ class ErrandWriter:
                 harvest.dropped.append(f'an assertion of "{name}": {fault}')
             else:
                 goals.setdefault("assertions", []).append(assertion)
-        harvest.drafts.append(Draft({**scenario, "goals": goals}))
+        harvest.drafts.append(Draft(scenario={**scenario, "goals": goals}))
 
     def _misfit(self, key: str, value: Any) -> str | None:
         if key == "persona" and (not isinstance(value, str) or " " not in value.strip()):

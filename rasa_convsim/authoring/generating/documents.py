@@ -4,7 +4,9 @@ import asyncio
 import io
 import json
 import logging
+import os
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html.parser import HTMLParser
@@ -13,15 +15,16 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from rasa_convsim.errors import Fault, InvalidFiles, UsageError, shown
-from rasa_convsim.files.tables import read_any_text
-from rasa_convsim.files.text import LARGEST_MB
+from rasa_convsim.files.legacy import any_text
+from rasa_convsim.files.text import LARGEST_MB, read_bytes
 from rasa_convsim.project import files_under
 
-MAX_BYTES = LARGEST_MB * 2**20
 _FETCHES_AT_ONCE = 8
 _FETCH_TIMEOUT_S = 30
 _WHOLE_FETCH_S = 120
 _SUFFIXES = (".md", ".markdown", ".txt", ".html", ".htm", ".json", ".pdf")
+_OTHER_FORMAT = f"only {', '.join(_SUFFIXES)} are read"
+_NO_TEXT = "it holds no text; a scan needs OCR first, and a page that a script fills must be saved from a browser"
 _TYPES = {
     "text/html": ".html",
     "application/xhtml+xml": ".html",
@@ -42,9 +45,26 @@ class _Unreadable(Exception):
     """Why one document is left out."""
 
 
-async def read_sources(places: Sequence[str]) -> tuple[list[Source], list[str]]:
+def find_documents(places: Sequence[str]) -> tuple[list[Path | str], list[str]]:
+    """The files and URLs to read, and a line on each other file in the folders, such as an image."""
+    found: list[Path | str] = []
+    others = []
+    for place in places:
+        if re.match("https?://", place, re.IGNORECASE):
+            found.append(place)
+            continue
+        if not os.path.exists(path := Path(place).resolve()):
+            raise InvalidFiles([Fault(path, None, "there is no such file or folder; correct --docs")])
+        for file in files_under(path):
+            if file == path or file.suffix.lower() in _SUFFIXES:
+                found.append(file)
+            else:
+                others.append(f"{shown(file)}: {_OTHER_FORMAT}")
+    return list(dict.fromkeys(found)), others
+
+
+async def read_sources(found: Sequence[Path | str]) -> tuple[list[Source], list[str]]:
     """The documents that have text, and a line on each that was left out."""
-    found = list(dict.fromkeys(each for place in places for each in _expanded(place)))
     gate = asyncio.Semaphore(_FETCHES_AT_ONCE)
 
     async def read(place: Path | str) -> Source | str:
@@ -63,19 +83,11 @@ async def read_sources(places: Sequence[str]) -> tuple[list[Source], list[str]]:
         except InvalidFiles as invalid:
             return f"{name} was left out: {invalid.faults[0].message}"
         # JSON and PDF can hold half of an emoji, which no request can carry.
-        text = text.encode(errors="replace").decode()
-        return Source(name, text) if text.strip() else f"{name} was left out: it holds no text; a scan needs OCR first"
+        text = unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+        return Source(name, text) if text.strip() else f"{name} was left out: {_NO_TEXT}"
 
     read_all = await asyncio.gather(*map(read, found))
     return [each for each in read_all if isinstance(each, Source)], [each for each in read_all if isinstance(each, str)]
-
-
-def _expanded(place: str) -> list[Path | str]:
-    if re.match("https?://", place, re.IGNORECASE):
-        return [place]
-    if not (path := Path(place).resolve()).exists():
-        raise InvalidFiles([Fault(path, None, "there is no such file or folder; correct --docs")])
-    return list(files_under(path))
 
 
 def _public(url: str) -> str:
@@ -83,14 +95,9 @@ def _public(url: str) -> str:
 
 
 def _of_file(path: Path) -> str:
-    suffix = path.suffix.lower()
-    if suffix not in _SUFFIXES:
-        raise _Unreadable(f"only {', '.join(_SUFFIXES)} are read")
-    try:
-        _check_size(path.stat().st_size)
-        return _of_pdf(path.read_bytes()) if suffix == ".pdf" else _plain(read_any_text(path), suffix)
-    except OSError as error:
-        raise _Unreadable(error.strerror) from None
+    if (suffix := path.suffix.lower()) not in _SUFFIXES:
+        raise _Unreadable(_OTHER_FORMAT)
+    return _plain(read_bytes(path), suffix)
 
 
 async def _of_url(url: str) -> str:
@@ -106,25 +113,19 @@ async def _of_url(url: str) -> str:
                 raise _Unreadable(f"its server answered {response.status_code}")
             async for chunk in response.aiter_bytes():
                 body += chunk
-                _check_size(len(body))
+                if len(body) > LARGEST_MB * 2**20:
+                    raise _Unreadable(f"it has more than {LARGEST_MB} MB")
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise _Unreadable(f"it could not be fetched ({type(error).__name__})") from None
     declared = response.headers.get("content-type", "").partition(";")[0].strip().lower()
     suffix = _TYPES.get(declared, PurePosixPath(urlsplit(url).path).suffix.lower())
-    if suffix == ".pdf":
-        return _of_pdf(bytes(body))
-    try:
-        return _plain(body.decode(response.encoding or "utf-8").lstrip("\ufeff"), suffix)
-    except UnicodeDecodeError:
-        raise _Unreadable("it is not text in the encoding that its server names") from None
+    return _plain(bytes(body), suffix, response.charset_encoding)
 
 
-def _check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise _Unreadable(f"it has more than {MAX_BYTES // 2**20} MB")
-
-
-def _plain(text: str, suffix: str) -> str:
+def _plain(content: bytes, suffix: str, charset: str | None = None) -> str:
+    if suffix == ".pdf" or content.startswith(b"%PDF-"):
+        return _of_pdf(content)
+    text = any_text(Path(), content, charset)
     if suffix in (".html", ".htm"):
         page = _Page()
         try:
@@ -135,7 +136,7 @@ def _plain(text: str, suffix: str) -> str:
             raise _Unreadable(f"it cannot be read as HTML ({error})") from None
         return "".join(page.parts)
     try:
-        return "\n".join(_json_lines(json.loads(text))) if suffix == ".json" else text
+        return "\n".join(_json_lines(json.loads(text, parse_float=str, strict=False))) if suffix == ".json" else text
     except (ValueError, RecursionError) as error:
         raise _Unreadable(f"it is not valid JSON ({error})") from None
 

@@ -9,13 +9,13 @@ from typing import Any
 from rasa_convsim.authoring.writing import drafted
 from rasa_convsim.errors import InvalidFiles
 from rasa_convsim.project import Vocabulary
+from rasa_convsim.values import Value
 
 TAG = "model-written"
 _TOO_ALIKE = 0.85
 
 
-@dataclass(frozen=True)
-class Draft:
+class Draft(Value):
     """What is to stand under `scenario:`, and a note for the top of its file."""
 
     scenario: dict[str, Any]

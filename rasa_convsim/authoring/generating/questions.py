@@ -1,9 +1,9 @@
 """Questions with expected answers, each tied to a passage that really is in its source."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +36,14 @@ async def write_questions(llm: Llm, excerpt: Source, count: int, brief: str, met
 
 
 def _excerpts(text: str) -> list[str]:
-    # Cut at the end of a line where there is one, so that no sentence is halved.
-    pieces = re.findall(rf"(?s).{{1,{_EXCERPT_CHARACTERS}}}(?:\n|\Z)|.{{1,{_EXCERPT_CHARACTERS}}}", text)
-    return [piece.strip() for piece in pieces if piece.strip()]
+    """Pieces of much the same length, since a lone title or footer would give no question."""
+    length = len(text) // -(-len(text) // _EXCERPT_CHARACTERS)
+    cuts = [0]
+    while len(text) - cuts[-1] > 1.5 * length:
+        # At the end of a line where one is near, so that no sentence is halved.
+        aim = cuts[-1] + length
+        cuts.append(max(text.rfind("\n", aim - length // 4, aim), 0) or aim)
+    return [piece for start, end in pairwise([*cuts, len(text)]) if (piece := text[start:end].strip())]
 
 
 def _harvest(excerpt: Source, count: int, reply: dict[str, Any]) -> Harvest:
@@ -56,7 +61,7 @@ def _harvest(excerpt: Source, count: int, reply: dict[str, Any]) -> Harvest:
         else:
             step = {"user": question, "expected_answer": answer, "reference": passage}
             scenario = {"name": question, "type": "knowledge", "tags": [TAG], "steps": [step]}
-            harvest.drafts.append(Draft(scenario, f"The reference is a passage of {excerpt.name}."))
+            harvest.drafts.append(Draft(scenario=scenario, note=f"The reference is a passage of {excerpt.name}."))
     if not harvest.drafts:
         raise UnusableReply(harvest.dropped[0])
     return Harvest(harvest.drafts[:count], harvest.dropped)

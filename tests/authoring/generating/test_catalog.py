@@ -1,5 +1,6 @@
 import json
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -16,6 +17,12 @@ FORMS = {
     + "</items></shop>",
     "yaml": "items:\n" + "".join(f"  - {{name: {item['name']}, state: active}}\n" for item in ITEMS),
     "txt": "".join(f"{item['name']}\n" for item in ITEMS),
+    "grouped.json": json.dumps([{"products": ITEMS[:3000]}, {"products": ITEMS[3000:]}]),
+    "keyed.json": json.dumps({f"k{number}": item for number, item in enumerate(ITEMS)}),
+    "lines.json": "\n".join(map(json.dumps, ITEMS)),
+    "wrapped.xml": "<a><b><c><count>6000</count>"
+    + "".join(f'<item name="{item["name"]}"><img>a</img><img>b</img></item>' for item in ITEMS)
+    + "</c></b></a>",
 }
 
 
@@ -39,11 +46,16 @@ def test_a_large_catalog_is_sampled_from_end_to_end(tmp_path, suffix):
         ("a.jsonl", '{"a": 1}\n{"a": }\n', "a.jsonl:2: not valid JSON"),
         ("a.xml", "<a>\n<b></a>", "a.xml:2: not valid XML"),
         ("a.xml", '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "entity declarations"),
+        ("a.xml", "\n\n<a>\n<b></a>", "a.xml:4: not valid XML"),
+        ("a.json", "```json\n[1]\n```", "a.json:1: this is a markdown fence"),
+        ("a.json", '\n[{"a": 1},\n{"a": }]', "a.json:3: not valid JSON"),
+        ("a.yml", "- a: 1\n  a: 2", "a.yml:2: .* already given on line 1"),
+        ("a.json", '{"items": []}', "holds no records"),
         ("a.json", "[]", "holds no records"),
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.xlsx", "", "convert it"),
     ],
-    ids=range(6),
+    ids=range(11),
 )
 def test_a_catalog_that_cannot_be_read_says_why(tmp_path, name, text, complaint):
     (tmp_path / name).write_text(text)
@@ -58,3 +70,32 @@ def test_a_catalog_past_the_limit_is_refused_unread(tmp_path):
 
     with pytest.raises(InvalidFiles, match="50 MB"):
         read_catalog(tmp_path / "huge.txt")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "record"),
+    [
+        ("a.yml", b"- {zip: 01067, price: 9.50}", {"zip": "01067", "price": "9.50"}),
+        ("a.csv", b"name,tag,tag\nLamp,red,tall\n", {"name": "Lamp", "tag": "red, tall"}),
+        ("a.xml", '<?xml version="1.0" encoding="ISO-8859-2"?><a>Łódź</a>'.encode("iso8859-2"), {"a": "Łódź"}),
+        ("a.json", b'[{"about": "%s", "name": "Lamp"}]' % (b"x" * 5000), {"about": "x" * 300, "name": "Lamp"}),
+    ],
+    ids=range(4),
+)
+def test_no_value_of_a_record_is_lost_or_respelt(tmp_path, name, content, record):
+    (tmp_path / name).write_bytes(content)
+
+    assert list(map(json.loads, read_catalog(tmp_path / name).records)) == [record]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "yaml"])
+def test_only_its_size_limits_a_catalog(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr("rasa_convsim.files.tables.MAX_ROWS", 10)
+    monkeypatch.setattr("rasa_convsim.files.yaml12.MAX_VALUES", 10)
+    monkeypatch.setattr("rasa_convsim.authoring.generating.catalog._MOST_RECORDS", 100)
+    (path := tmp_path / f"catalog.{suffix}").write_text(FORMS[suffix], encoding="utf-8")
+
+    numbers = [int(re.search(r"N(\d+)", record)[1]) for record in read_catalog(path).records]
+
+    assert (len(numbers), numbers[0], numbers[-1]) == (100, 0, 5999)
+    assert max(after - before for before, after in pairwise(numbers)) < 100

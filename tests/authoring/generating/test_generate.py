@@ -136,15 +136,16 @@ def test_each_of_many_documents_gives_a_question_tied_to_its_own_passage(generat
 
 
 def test_a_url_is_fetched_without_its_token_being_kept_and_a_dead_one_is_reported(generate, suite, provider):
-    suite.write("site/fees.html", "<p>Rule u costs 5 euros.</p>")
+    suite.write("site/fees.html", "").write_bytes('<meta charset="koi8-r">Rule я costs 5 euros.'.encode("koi8-r"))
     provider.answer("author", quoting)
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory="site")) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         site = f"http://127.0.0.1:{server.server_port}"
-        code, result, _ = generate("--docs", f"{site}/fees.html?token=abc", "--docs", f"{site}/gone.html")
+        code, result, [written] = generate("--docs", f"{site}/fees.html?token=abc", "--docs", f"{site}/gone.html")
         server.shutdown()
 
     assert (code, result["errors"]) == (3, [f"{site}/gone.html was left out: its server answered 404"])
+    assert written["steps"][0]["reference"] == "Rule я costs 5 euros."
     assert f"a passage of {site}/fees.html.\n" in Path(result["files"][0]).read_text()
 
 
@@ -154,3 +155,47 @@ def test_a_model_that_fails_writes_nothing(generate, provider):
     code, result, _ = generate("--count", "1")
 
     assert (code, Path(OUT).exists(), "nothing was written" in result["error"]) == (3, False, True)
+
+
+def test_an_image_among_the_documents_is_listed_and_is_no_error(generate, suite, provider):
+    suite.write("kb/fees.md", "Rule a costs 5 euros.")
+    suite.write("kb/logo.png", "")
+    provider.answer("author", quoting)
+
+    code, result, _ = generate("--docs", "kb")
+
+    assert (code, result["errors"], "kb/logo.png: only .md" in result["dropped"][0]) == (0, [], True)
+
+
+def test_a_title_or_a_footer_is_never_an_excerpt_by_itself(generate, suite, provider):
+    suite.write("long.md", f"# Fees\n{'Rule a costs 5 euros. ' * 300}{'Rule z costs 6 euros. ' * 300}\nImprint")
+    provider.answer("author", quoting)
+
+    code, _, written = generate("--docs", "long.md")
+
+    assert (code, [each["name"] for each in written]) == (0, ["What does rule a cost?", "What does rule z cost?"])
+
+
+def test_a_secret_that_the_model_repeats_reaches_no_file(generate, provider, monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", "abcdef123456")
+    provider.answer("author", {"scenarios": [errand(name="Pay with abcdef123456")]})
+
+    _, result, [written] = generate("--count", "1")
+
+    assert (written["name"], result["files"]) == ("Pay with ${SHOP_TOKEN}", [f"{OUT}/pay_with_shop_token.yml"])
+
+
+def test_a_brief_without_spaces_is_a_description_and_a_mistyped_path_is_not(generate, provider):
+    provider.answer("author", {"scenarios": [errand()]})
+
+    assert generate("--count", "1", "--brief", "小企業向けの銀行です。" * 30)[0] == 0
+    assert "小企業向けの銀行です。" in prompts(provider)[0]
+    assert generate("--brief", "our product.md")[0] == 2
+
+
+def test_a_folder_that_cannot_be_written_costs_no_call(generate, suite, provider):
+    suite.write("taken", "")
+
+    code, result, _ = generate("--out", "taken/new")
+
+    assert (code, "taken is a file" in result["error"], provider.requests) == (2, True, [])
