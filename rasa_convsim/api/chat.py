@@ -10,9 +10,9 @@ from rasa_convsim.authoring.importing.past import Past
 from rasa_convsim.authoring.importing.personal import StandIns
 from rasa_convsim.authoring.importing.retelling import retell
 from rasa_convsim.authoring.importing.saving import Imported, save, slugs_in
-from rasa_convsim.authoring.writing import free_path, require_free
+from rasa_convsim.authoring.writing import free_path, require_free, require_writable
 from rasa_convsim.conversation import Message, Turn
-from rasa_convsim.errors import AssistantUnavailable, UsageError, shown
+from rasa_convsim.errors import AssistantUnavailable, UsageError
 from rasa_convsim.project import YAML_SUFFIXES
 from rasa_convsim.results import Secrets
 from rasa_convsim.running.dialogue import Dialogue
@@ -48,6 +48,7 @@ def chat(options: ChatOptions, person: Person) -> Imported:
     """Hold one conversation and save it, even if Ctrl-C ends it."""
     with open_premises([options.out] if options.out else [], options.project) as workspace:
         out = options.out and _checked(options.out.absolute(), workspace)
+        require_writable(out.parent if out else workspace.eval_folder / "scenarios")
         talk = _Talk(Venue.of(workspace, options), person)
         with suppress(KeyboardInterrupt):
             asyncio.run(talk.hold(out.stem if out else "chat"))
@@ -99,22 +100,21 @@ def _checked(out: Path, workspace: Workspace) -> Path:
         raise UsageError(f'--out names a scenario file, such as "{out.with_name("my_case.yml").name}"')
     if out.stem.casefold() in map(str.casefold, slugs_in(workspace)):
         raise UsageError(f'the suite has a scenario "{out.stem}" already, and results go by it; choose another name')
-    if not next(folder for folder in out.parents if folder.exists()).is_dir():
-        raise UsageError(f"cannot write {shown(out)}: part of that path is a file")
     return out
 
 
 def _keep(talk: _Talk, out: Path | None, workspace: Workspace, options: ChatOptions) -> Imported:
-    secrets = Secrets(workspace.conftest.model_dump(), options.model_dump())
-    turns = tuple(map(secrets.hidden_in, talk.dialogue.evidence.turns)) if talk.dialogue else ()
-    trouble = talk.trouble and secrets.hidden(talk.trouble)
+    settings = workspace.conftest.model_dump(), options.model_dump()
+    turns = talk.dialogue.evidence.turns if talk.dialogue else ()
+    trouble = talk.trouble and Secrets(*settings).hidden(talk.trouble)
     if len(turns) < 2:
         if trouble:
             raise AssistantUnavailable(f"{trouble}\nNothing was saved.")
         raise UsageError("nothing was said, so nothing was saved")
     project = workspace.project if workspace.project.vocabulary else None
     stand_ins = None if options.keep_personal_data else StandIns()
-    [draft] = retell(Past(Path("a chat"), 1, "", turns), project, stand_ins, simulate=options.simulate).drafts
+    past = Past(Path("a chat"), 1, "", tuple(turns)).without_secrets(*settings)
+    [draft] = retell(past, project, stand_ins, simulate=options.simulate).drafts
     if out is None or out.exists():
         folder, name = (out.parent, out.stem) if out else (workspace.eval_folder / "scenarios", draft.scenario["name"])
         out = free_path(folder, name, slugs_in(workspace))

@@ -12,9 +12,8 @@ from rasa_convsim.authoring.importing.past import Past
 from rasa_convsim.authoring.importing.personal import StandIns
 from rasa_convsim.authoring.importing.retelling import retell
 from rasa_convsim.authoring.importing.saving import Imported, save, slugs_in
-from rasa_convsim.authoring.writing import free_path
+from rasa_convsim.authoring.writing import free_paths
 from rasa_convsim.errors import Faults, UsageError, shown
-from rasa_convsim.project import Project
 from rasa_convsim.running.environments import TargetOptions, chosen_environment, target_of
 from rasa_convsim.running.interrupts import run_interruptibly
 from rasa_convsim.scenario import Workspace
@@ -52,7 +51,7 @@ async def import_scenarios_async(options: ImportOptions) -> Imported:
     with open_premises([options.out] if options.out else [], options.project) as workspace:
         if options.project:
             workspace.project.require()
-        reader = _Reader(workspace.project if workspace.project.vocabulary else None, options)
+        reader = _Reader(workspace, options)
         reader.read(await _fetched(workspace, options))
         if not reader.drafts:
             raise UsageError("\n".join(["there is nothing to import", *reader.left_out]))
@@ -66,9 +65,10 @@ async def import_scenarios_async(options: ImportOptions) -> Imported:
 
 
 class _Reader:
-    def __init__(self, project: Project | None, options: ImportOptions) -> None:
+    def __init__(self, workspace: Workspace, options: ImportOptions) -> None:
         self._options = options
-        self.project = project
+        self._settings = workspace.conftest.model_dump(), options.model_dump()
+        self.project = workspace.project if workspace.project.vocabulary else None
         self.stand_ins = None if options.keep_personal_data else StandIns()
         self.drafts: list[Draft] = []
         self.left_out: list[str] = []
@@ -97,9 +97,8 @@ class _Reader:
 
     def _retell(self, conversations: Sequence[Saved]) -> None:
         for saved in conversations:
-            self._take(
-                saved.source, retell(Past.of(saved), self.project, self.stand_ins, simulate=self._options.simulate)
-            )
+            past = Past.of(saved).without_secrets(*self._settings)
+            self._take(saved.source, retell(past, self.project, self.stand_ins, simulate=self._options.simulate))
 
     def _take(self, path: Path, reading: Reading) -> None:
         self.drafts += reading.drafts
@@ -116,9 +115,5 @@ async def _fetched(workspace: Workspace, options: ImportOptions) -> list[Saved]:
 
 def _placed(drafts: Sequence[Draft], out: Path | None, workspace: Workspace) -> dict[Path, Draft]:
     folder = (out or workspace.eval_folder / "scenarios").resolve()
-    taken, placed = slugs_in(workspace), {}
-    for draft in drafts:
-        path = free_path(folder, draft.scenario["name"], taken)
-        taken.add(path.stem)
-        placed[path] = draft
-    return placed
+    paths = free_paths(folder, (draft.scenario["name"] for draft in drafts), slugs_in(workspace))
+    return dict(zip(paths, drafts, strict=True))

@@ -24,6 +24,8 @@ class Draft:
     notes: tuple[str, ...] = ()
     lines: Mapping[Location, int] = field(default_factory=dict)
     """The source's line for each part of the scenario."""
+    names_source: bool = True
+    """Whether the source's name may be repeated."""
 
     def validate(self, vocabulary: Vocabulary | None) -> None:
         """Raise the scenario's faults at the lines from which they came."""

@@ -54,10 +54,9 @@ def read_e2e(file: Node) -> Reading:
     for key in shared.stubs:
         if "::" in key and not any(_is_for(key, draft.scenario["name"]) for draft in drafts):
             left_out.append(f'the stub "{key}" is for no test case of this file, and was left out')
-    if any(each["llm_judge"].value for each in conftests):
-        left_out.append(
-            '"llm_judge" of conftest.yml was left out; name the judge as evaluation.llm in eval/conftest.yml'
-        )
+    for key in dict.fromkeys(key for each in conftests for key in each.entries() if key != "fixtures"):
+        mend = "; name the judge as evaluation.llm in eval/conftest.yml" if key == "llm_judge" else ""
+        left_out.append(f'"{key}" of conftest.yml was left out{mend}')
     return Reading(tuple(drafts), tuple(left_out))
 
 

@@ -1,17 +1,13 @@
 """Files of saved conversations: trackers or events, as JSON or one to a line."""
 
-import json
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from rasa_convsim.errors import Fault, InvalidFiles
-from rasa_convsim.files import read_text
+from rasa_convsim.files.json_values import read_json_values
 
 _ENVELOPES = ("tracker", "trackers", "conversations")
-_SPACE = re.compile(r"\s*")
 
 
 @dataclass(frozen=True)
@@ -28,7 +24,7 @@ def read_export(path: Path) -> list[Saved]:
     """Each conversation in the file. Loose events, as an event broker writes them, are sorted out by their sender."""
     whole: list[Saved] = []
     loose: dict[str | None, Saved] = {}
-    for line, document in _documents(path):
+    for line, document in read_json_values(path):
         for record in _records(document):
             if is_event(record):
                 sender = _sender(record)
@@ -64,22 +60,6 @@ def is_event(record: Any) -> bool:
 def _sender(record: dict[str, Any]) -> str | None:
     sender = record.get("sender_id", record.get("conversation_id"))
     return None if sender is None else str(sender)
-
-
-def _documents(path: Path) -> Iterator[tuple[int, Any]]:
-    text, decoder = read_text(path), json.JSONDecoder(strict=False)
-    line, began, position = 1, 0, 0
-    while (start := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
-        line, began = line + text.count("\n", began, start), start
-        try:
-            document, position = decoder.raw_decode(text, start)
-        except json.JSONDecodeError as error:
-            # In a file of lines, one that is cut short is noticed only on the next.
-            place = line if start and text[start:].partition("\n")[0].strip() not in "{[" else error.lineno
-            raise InvalidFiles([Fault(path, place, f"not valid JSON ({error.msg}); export it again")]) from None
-        except (RecursionError, ValueError):
-            raise InvalidFiles([Fault(path, line, "this JSON is too deep, or has a huge number")]) from None
-        yield line, document
 
 
 def _records(document: Any) -> list[Any]:

@@ -2,18 +2,19 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from rasa_convsim.authoring.importing.drafts import Check, present, quoted
-from rasa_convsim.authoring.importing.expectations import SECRET_NAME, is_own
+from rasa_convsim.authoring.importing.expectations import SECRET_NAME, is_own, settled
 from rasa_convsim.authoring.importing.exports import Saved
 from rasa_convsim.authoring.writing import drafted
 from rasa_convsim.conversation import ActionRan, FlowChanged, SessionChanged, SlotSet, Turn
 from rasa_convsim.conversation.trackers import translate
 from rasa_convsim.errors import Fault, InvalidFiles
 from rasa_convsim.project import Project
+from rasa_convsim.results import Secrets
 
 # Rasa and we add these to a message; no channel sent them.
 _BOOKKEEPING = {
@@ -49,6 +50,13 @@ class Past:
             raise InvalidFiles([Fault(saved.source, saved.line, message)]) from None
         origin = f"conversation {saved.sender}" if saved.sender else f"line {saved.line}"
         return cls(saved.source, saved.line, origin, (start, *told))
+
+    def without_secrets(self, *settings: Mapping[str, Any]) -> "Past":
+        """With `${NAME}` for each secret of the settings, the environment, its own metadata and its own slots."""
+        held = (each for turn in self.turns for each in (turn.slots, {n: f.value for n, f in settled(turn).items()}))
+        slots = [{name: value} for each in held for name, value in each.items() if SECRET_NAME.search(name)]
+        secrets = Secrets({"": slots}, *(turn.user.metadata for turn in self.turns if turn.user), *settings)
+        return replace(self, turns=tuple(map(secrets.hidden_in, self.turns)))
 
 
 def _as_sent(turn: Turn, event: Mapping[str, Any]) -> Turn:
@@ -94,7 +102,12 @@ class Sieve:
         if secret := [key for key in metadata if SECRET_NAME.search(key)]:
             self.notes.append(f"{quoted(secret)} looks like a secret and was left out; give it as ${{A_VARIABLE}}")
         kept = {key: value for key, value in metadata.items() if key not in secret}
-        return {key: self.metadata(value) if isinstance(value, dict) else value for key, value in kept.items()}
+        return {key: self._inner(value) for key, value in kept.items()}
+
+    def _inner(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(self._inner, value))
+        return self.metadata(value) if isinstance(value, dict) else value
 
     def setup(self, turns: Sequence[Turn]) -> dict[str, Any]:
         """The slots that were filled before the first message, and the metadata that all messages share."""

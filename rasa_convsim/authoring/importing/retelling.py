@@ -1,12 +1,14 @@
 """A past conversation as a script, or as a simulated customer with the same goal."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from rasa_convsim.authoring.importing.customers import customer_of
 from rasa_convsim.authoring.importing.drafts import Check, Draft, Reading, present, quoted, title
-from rasa_convsim.authoring.importing.expectations import checks_of, settled
+from rasa_convsim.authoring.importing.expectations import SECRET_NAME, checks_of, settled
 from rasa_convsim.authoring.importing.past import Past, Sieve, flows_in, text_of, until_expiry
 from rasa_convsim.authoring.importing.personal import StandIns
 from rasa_convsim.conversation import Turn, show_crash
@@ -26,14 +28,30 @@ def retell(past: Past, project: Project | None, stand_ins: StandIns | None, *, s
     setup = sieve.setup(past.turns)
     body = customer_of(spoken, sieve) if simulate else _script(past.turns, setup.get("metadata", {}), sieve)
     scenario = present(name=text_of(_opening(spoken)), setup=setup, **body)
-    notes = tuple(dict.fromkeys([*sieve.notes, *_troubles(past.turns)]))
+    notes = tuple(dict.fromkeys([*sieve.notes, *_troubles(past.turns), *_secrets(past.turns, scenario)]))
     origin = past.origin
     if stand_ins and (hidden := stand_ins.replaced((origin, scenario, notes))) != (origin, scenario, notes):
         origin, scenario, notes = hidden
         notes += ("personal data was replaced; an action that looks it up will not find it",)
     # Only now, since half of an address would not have been recognised.
     scenario["name"] = title(scenario["name"])
-    return Reading((Draft(past.source, origin, scenario, notes, {(): past.line}),))
+    private = stand_ins is not None and _is_personal(past.source.stem)
+    return Reading((Draft(past.source, origin, scenario, notes, {(): past.line}, names_source=not private),))
+
+
+def _is_personal(file_name: str) -> bool:
+    """Trackers are often saved under their sender's address or number."""
+    probe = StandIns()
+    probe.learn(file_name)
+    return any(probe.counts.values())
+
+
+def _secrets(turns: Sequence[Turn], scenario: dict[str, Any]) -> Iterator[str]:
+    if marks := re.findall(r"\$\{[\w.-]+\}", str(scenario)):
+        yield f"{quoted(marks)} may stand for a secret that was hidden; without quotes it is read from the environment"
+    for before, turn in pairwise(turns):
+        if before.question and SECRET_NAME.search(before.question.slot) and "${" not in text_of(turn):
+            yield f'turn {turn.number} answers the question for "{before.question.slot}"; see that it holds no secret'
 
 
 def _learn(past: Past, stand_ins: StandIns) -> None:

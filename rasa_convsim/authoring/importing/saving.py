@@ -64,7 +64,7 @@ def save(drafts: Mapping[Path, Draft], vocabulary: Vocabulary | None) -> tuple[I
 def _write(path: Path, draft: Draft, scenario: Scenario) -> ImportedScenario:
     checked = any(part.assertions or part.needs_judge for part in scenario.checked_parts)
     notes = draft.notes if checked else (*draft.notes, _NO_CHECKS)
-    source = ", ".join(filter(None, [draft.source.name, draft.origin]))
+    source = ", ".join(filter(None, [draft.source.name if draft.names_source else "", draft.origin]))
     write_scenario(path, draft.scenario, _comment(source, notes))
     return ImportedScenario(file=shown(path), name=scenario.name, source=source, notes=notes)
 

@@ -1,12 +1,13 @@
 """Rasa 3's test stories. Rasa only predicts their actions; as scenarios they are played for real."""
 
 import json
+import re
 from contextlib import suppress
 from typing import Any
 
 from rasa_convsim.authoring.importing.drafts import Check, Draft, Reading, Script, present, quoted
 from rasa_convsim.authoring.importing.sources import Node
-from rasa_convsim.authoring.importing.story_paths import MOST_PATHS, paths_through
+from rasa_convsim.authoring.importing.story_paths import MOST_PATHS, paths_to, slots_of, stretches_of
 from rasa_convsim.errors import Faults
 from rasa_convsim.project import Project
 from rasa_convsim.project.builtin import BOOKKEEPING_SLOTS
@@ -14,6 +15,8 @@ from rasa_convsim.project.nlu import parse_example
 
 _KEYS = ("user", "intent", "entities", "action", "bot", "active_loop", "slot_was_set")
 _FORM_TURNS = 20
+_GROUP = re.compile(r'"group\\?"\s*:')
+_SEVERAL = re.compile(r"\]\[\s*\{[^]]*\}\s*,")
 
 
 def read_stories(file: Node, project: Project | None) -> Reading:
@@ -21,9 +24,12 @@ def read_stories(file: Node, project: Project | None) -> Reading:
     stories, faults = file["stories"].items(), Faults()
     drafts: list[Draft] = []
     left_out = [f'the section "{key}" was left out' for key in file.other_keys("version", "stories")]
-    for story in stories:
+    parts = [stretches_of(story) for story in stories]
+    exits = [stretch for own in parts for stretch in own if stretch.exits]
+    initial = {name: slot.initial_value for name, slot in project.domain.slots.items()} if project else {}
+    for story, own in zip(stories, parts, strict=True):
         with faults.gathering():
-            reading = _read(story, paths_through(story, stories), project)
+            reading = _read(story, paths_to(own[-1], exits, initial), project)
             drafts += reading.drafts
             left_out += reading.left_out
     faults.raise_any()
@@ -35,17 +41,19 @@ def _read(story: Node, paths: list[list[Node]], project: Project | None) -> Read
     name = story["story"].text()
     which = f'the story "{name}" (line {story.line})'
     if not paths:
-        return Reading(left_out=(f"{which} was left out: no story of this file leads to its checkpoint",))
-    drafts = []
+        why = "no story of this file leads to its checkpoint, with any slots that it requires"
+        return Reading(left_out=(f"{which} was left out: {why}",))
+    drafts, silent = [], []
     for number, path in enumerate(paths[:MOST_PATHS], 1):
         telling = _Telling(story.line, project, path)
         if not telling.script.steps:
-            return Reading(left_out=(f"{which} was left out: the user says nothing in it",))
+            silent = [f"{which} was left out{' where' if len(paths) > 1 else ':'} the user says nothing in it"]
+            continue
         scenario = telling.scenario(name if len(paths) == 1 else f"{name} ({number})")
         notes = tuple(dict.fromkeys([*unused, *telling.notes]))
         drafts.append(Draft(story.document.path, f"line {story.line}", scenario, notes, telling.script.lines))
     cut = [f"{which} has more than {MOST_PATHS} ways through it; the rest were left out"] * (len(paths) > MOST_PATHS)
-    return Reading(tuple(drafts), tuple(cut))
+    return Reading(tuple(drafts), (*silent, *cut))
 
 
 class _Telling:
@@ -92,7 +100,7 @@ class _Telling:
 
     def _prologue(self, steps: list[Node]) -> None:
         for step in steps:
-            for place, slot in step["slot_was_set"].slots() if "slot_was_set" in step.entries() else ():
+            for place, slot in slots_of(step):
                 if "value" in slot and slot["name"] not in BOOKKEEPING_SLOTS:
                     self._initial[slot["name"]] = self._known[slot["name"]] = self._typed(**slot)
                 else:
@@ -104,7 +112,11 @@ class _Telling:
         """Begin a step, and give the names of its entities."""
         intent = step["intent"].text() if "intent" in step.entries() else None
         listed = [_entity(entity) for item in step["entities"].items() for entity in _entities(item)]
+        if _GROUP.search(json.dumps(step.value)):
+            self.notes.append(f"the groups of the entities on line {step.line} were left out")
         if "user" in step.entries():
+            if _SEVERAL.search(step["user"].text()):
+                self.notes.append(f"where words on line {step.line} are several entities, only the first is checked")
             example = parse_example(intent or "", step["user"].text())
             self.script.add({"user": example.text()}, step.line)
             # Where an annotation gives no value, a synonym may.
@@ -116,7 +128,12 @@ class _Telling:
             for check in (*checks, *({"entity_was": entity} for entity in (*marked, *listed))):
                 self.script.expect(check, step.line)
             return {entity["name"] for entity in (*marked, *listed)}
-        values = {entity["name"]: entity.get("value", entity["name"]) for entity in listed}
+        given: dict[str, list[Any]] = {}
+        for entity in listed:
+            given.setdefault(entity["name"], []).append(entity.get("value", entity["name"]))
+        values = {name: each if len(each) > 1 else each[0] for name, each in given.items()}
+        if any("role" in entity for entity in listed):
+            self.notes.append(f"the roles of the entities on line {step.line} were left out; give the step a text")
         self.script.add({"user": f"/{intent}{json.dumps(values, ensure_ascii=False) if values else ''}"}, step.line)
         self.notes.append(f"line {step.line} has no text, so /{intent} is sent and NLU is not tested")
         return set(values)
@@ -159,7 +176,7 @@ class _Telling:
         given = {
             slot["name"]: self._typed(**slot)
             for step in steps
-            for _, slot in _slots(step)
+            for _, slot in slots_of(step)
             if slot.get("value") is not None
         }
         self._facts = {
@@ -207,7 +224,9 @@ class _Telling:
         self._form = form
 
     def _expect_slots(self, steps: list[Node]) -> None:
-        last = {slot["name"]: (index, place, slot) for index, step in enumerate(steps) for place, slot in _slots(step)}
+        last = {
+            slot["name"]: (index, place, slot) for index, step in enumerate(steps) for place, slot in slots_of(step)
+        }
         for name, (index, place, slot) in last.items():
             if name in BOOKKEEPING_SLOTS:
                 self._expect_question(place, slot.get("value"))
@@ -254,12 +273,8 @@ def _turns(steps: list[Node]) -> list[list[Node]]:
     return turns
 
 
-def _slots(step: Node) -> list[tuple[Node, dict[str, Any]]]:
-    return step["slot_was_set"].slots() if "slot_was_set" in step.entries() else []
-
-
 def _requested(step: Node) -> bool:
-    return any(slot["name"] == "requested_slot" and slot.get("value") for _, slot in _slots(step))
+    return any(slot["name"] == "requested_slot" and slot.get("value") for _, slot in slots_of(step))
 
 
 def _entities(item: Node) -> list[dict[str, Any]]:

@@ -115,6 +115,19 @@ def test_personal_data_is_kept_on_request(importing):
     assert scenario["steps"][0]["user"] == "I am Jo@Mail.com, card 4111 1111 1111 1111"
 
 
+@pytest.mark.parametrize("simulate", [False, True])
+def test_secrets_and_a_personal_file_name_reach_no_file(importing, monkeypatch, simulate):
+    monkeypatch.setenv("SHOP_API_KEY", "hush-of-the-environment")
+    metadata = {"headers": [{"Authorization": "hush"}], "access_key": "hush-1234", "at": "https://h/?token=hush-5678"}
+    said = user("hush-of-the-environment and hush-hunter2", metadata=metadata)
+    saved = tracker(said, 'password="hush-hunter2" A:utter_greet B:utter_greet L')
+
+    importing("hush@mail.com.json", saved, simulate=simulate)
+
+    assert "hush" not in importing.text + importing.result.model_dump_json()
+    assert '"${SHOP_API_KEY}", "${password}"' in importing.notes
+
+
 def test_what_varies_or_is_gone_is_not_expected_and_is_reported(importing):
     saved = tracker(user("go"), 'A:action_gone card="REF-8812"', bot("It is 9:41"), "L", user(None), "L")
 

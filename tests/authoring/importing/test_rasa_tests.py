@@ -191,3 +191,38 @@ def test_checkpoints_join_stories_and_or_branches_them(importing):
 def test_other_yaml_is_refused(importing):
     with pytest.raises(UsageError, match='nothing under "test_cases" or "stories"'):
         importing("domain.yml", "intents: [greet]")
+
+
+def test_a_checkpoint_may_stand_midway_and_require_slots(importing):
+    def signed_in(value):
+        return {"slot_was_set": [{"authenticated": value}]}
+
+    stories = [
+        {"story": "a", "steps": [{"intent": "greet"}, {"checkpoint": "met"}, {"intent": "thanks"}]},
+        {"story": "b", "steps": [{"intent": "deny"}, signed_in(False), {"checkpoint": "met"}]},
+        {"story": "c", "steps": [{"checkpoint": "met", **signed_in(False)}, {"intent": "goodbye"}]},
+    ]
+
+    scenarios = importing("stories.yml", {"stories": stories})
+
+    said = sorted(" ".join(step["user"] for step in each["steps"]) for each in scenarios)
+    assert said == ["/deny", "/deny /goodbye", "/deny /thanks", "/greet /thanks"]
+
+
+def test_each_value_of_an_entity_is_sent_and_what_is_lost_of_it_is_reported(importing):
+    entities = [{"recipient": "Bob", "role": "payee"}, {"recipient": "Ann", "group": "2"}]
+    twice = 'pay [Bob][{"entity": "recipient"}, {"entity": "card"}]'
+    steps = [{"intent": "transfer_money", "entities": entities}, {"user": twice}]
+
+    [scenario] = importing("stories.yml", {"stories": [{"story": "a", "steps": steps}]})
+
+    assert scenario["steps"][0]["user"] == '/transfer_money{"recipient": ["Bob", "Ann"]}'
+    assert [part in importing.notes for part in ("the roles", "the groups", "only the first")] == [True] * 3
+
+
+def test_stubs_in_a_conftest_are_not_passed_over_in_silence(importing):
+    importing.suite.write("tests/conftest.yml", {"stub_custom_actions": {"action_transfer": {}}})
+
+    importing("tests/e2e.yml", case({"user": "hello"}, {"utter": "utter_greet"}))
+
+    assert '"stub_custom_actions" of conftest.yml was left out' in importing.notes
