@@ -9,6 +9,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
+from rasa_convsim.assistants.driver.headstart import collect_seldom, import_scipy_early
 from rasa_convsim.assistants.models import Model, newest_model
 from rasa_convsim.assistants.training import train
 from rasa_convsim.project import Layout
@@ -21,6 +22,8 @@ settings.load_profile("seeded")
 # Containers often forbid bytecode, and then each of the many processes here would compile Rasa and TensorFlow anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+collect_seldom()
+import_scipy_early()
 
 
 @pytest.fixture(autouse=True)

@@ -10,16 +10,19 @@ from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rasa_convsim.assistants.driver import rasa_environment
+from rasa_convsim.assistants.driver import headstart, rasa_environment
 from rasa_convsim.assistants.models import model_name
 from rasa_convsim.errors import AssistantUnavailable, UsageError, shown
 from rasa_convsim.project import Layout
 
 # `python -m rasa`, except that the settings file which it writes even with telemetry off goes to the first argument.
-_RASA = (
-    "import runpy, sys, rasa.constants; rasa.constants.GLOBAL_USER_CONFIG_PATH = sys.argv.pop(1); "
-    "runpy.run_module('rasa', run_name='__main__', alter_sys=True)"
-)
+_RASA = f"""
+import runpy, sys
+runpy.run_path({headstart.__file__!r}, run_name="__main__")
+import rasa.constants
+rasa.constants.GLOBAL_USER_CONFIG_PATH = sys.argv.pop(1)
+runpy.run_module("rasa", run_name="__main__", alter_sys=True)
+"""
 _POLL_SECONDS = 0.05
 _TAIL_LINES = 15
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")

@@ -11,6 +11,8 @@ import httpx
 
 TOKEN = "open-sesame"
 JWT_SECRET = "a-secret-that-is-long-enough-for-hs256"
+# `python -m`, with the import that halves Rasa's start: see `import_scipy_early`.
+_AS_WITH_M = "import runpy, sys, scipy.special; runpy.run_module(sys.argv.pop(1), run_name='__main__', alter_sys=True)"
 
 
 @contextmanager
@@ -28,7 +30,9 @@ def rasa_servers(root, scratch, **variables):
     quiet = {"HOME": str(scratch), "RASA_TELEMETRY_ENABLED": "false", "SANIC_HOST": "127.0.0.1"}
     with (scratch / "servers.log").open("w") as log:
         options = {"cwd": root, "env": {**os.environ, **quiet, **variables}, "stdout": log, "stderr": log}
-        processes = [subprocess.Popen([sys.executable, "-m", *map(str, line)], **options) for line in commands]
+        processes = [
+            subprocess.Popen([sys.executable, "-c", _AS_WITH_M, *map(str, line)], **options) for line in commands
+        ]
     try:
         yield f"http://127.0.0.1:{api}", f"http://127.0.0.1:{actions}"
     finally:

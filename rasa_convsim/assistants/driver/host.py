@@ -13,6 +13,7 @@ from concurrent.futures import Future
 from functools import partial
 
 from .driver import Driver
+from .headstart import collect_seldom
 from .messages import Json
 from .readings import Readings, distrust_bytecode
 from .turns import promise
@@ -28,6 +29,7 @@ def main() -> None:
     os.dup2(2, 1)
     faulthandler.enable()
     distrust_bytecode()
+    collect_seldom()
     try:
         serve(partial(_submit, Driver(), Readings()), requests, replies)
     except BaseException:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Union
 
 from .edition import is_pro, validate_licence
+from .headstart import import_scipy_early
 from .loops import LoopThread
 from .messages import Json, Refusal
 from .sources import Sources
@@ -82,6 +83,7 @@ class Project:
         pro = is_pro()
         if pro:
             validate_licence()
+        import_scipy_early()
         archive = os.stat(request["model"])
         wanted = (request["model"], archive.st_mtime_ns, archive.st_size, request["endpoints"])
         if shared and self.agent is not None and wanted != self._loaded:
