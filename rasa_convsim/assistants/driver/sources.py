@@ -19,16 +19,21 @@ class Sources:
         self.root = root
         self._actions: list[Path] = []
         self._digests: dict[Path, str | None] = {}
+        self._owned: dict[str, bool] = {}
         self._since = time.time()
 
     def add_actions(self, places: list[Path]) -> None:
         """Take in the actions' module or folders, just before they are imported."""
-        self._actions = places
+        self._actions, self._owned = places, {}
         self.remember()
 
     def owns(self, filename: str) -> bool:
         """Whether the project's authors wrote this file; an environment inside the project is not theirs."""
-        path = Path(filename)
+        if filename not in self._owned:
+            self._owned[filename] = self._owns(Path(filename))
+        return self._owned[filename]
+
+    def _owns(self, path: Path) -> bool:
         if any(_within(path, place) for place in self._actions):
             return True
         if not _within(path, self.root) or any(_within(path, folder) for folder in _FOREIGN):
@@ -62,8 +67,7 @@ class Sources:
         return not path.exists() or path.stat().st_mtime > self._since
 
     def _in_use(self) -> set[Path]:
-        # Not `getattr`, which makes lazy modules load.
-        files = (_namespace(module).get("__file__") for module in list(sys.modules.values()))
+        files = (_file_of(module) for module in list(sys.modules.values()))
         return {Path(file) for file in files if isinstance(file, str) and self.owns(file)} | self._action_files()
 
     def _action_files(self) -> set[Path]:
@@ -71,11 +75,12 @@ class Sources:
         return {file for file in found if file.is_file()}
 
 
-def _namespace(module: object) -> dict[str, object]:
+def _file_of(module: object) -> object:
+    """Not by `getattr`, which makes lazy modules load."""
     try:
-        return dict(object.__getattribute__(module, "__dict__"))
+        return object.__getattribute__(module, "__dict__").get("__file__")
     except AttributeError:
-        return {}
+        return None
 
 
 def _within(path: Path, place: Path) -> bool:
