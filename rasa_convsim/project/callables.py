@@ -5,7 +5,8 @@ import importlib
 import inspect
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -15,6 +16,8 @@ from pydantic import AfterValidator
 
 from rasa_convsim.errors import UsageError, suggestion
 from rasa_convsim.values import Text
+
+_INSTALLED = {"site-packages", "dist-packages"}
 
 
 def _well_formed(name: str) -> str:
@@ -29,11 +32,14 @@ CallableName = Annotated[Text, AfterValidator(_well_formed)]
 def load_callable(name: str, root: Path) -> Callable[..., Any]:
     """The function, from a file or a module below the folder that holds `eval/`."""
     place, _, attribute = name.rpartition(":")
+    path = root / place
+    sys.path.insert(0, str(root))
     try:
-        path = root / place
-        module = _run_file(path, path.read_bytes()) if place.endswith(".py") else _import(place, root)
+        module = _run_file(path, path.read_bytes()) if place.endswith(".py") else importlib.import_module(place)
     except (Exception, SystemExit) as error:
         raise UsageError(f'"{name}" cannot be loaded: {type(error).__name__}: {error}') from None
+    finally:
+        sys.path.remove(str(root))
     function = getattr(module, attribute, None)
     if not callable(function):
         own = [key for key, value in vars(module).items() if inspect.isfunction(value)]
@@ -49,6 +55,35 @@ async def call(function: Callable[..., Any], *arguments: Any) -> Any:
     return await asyncio.to_thread(function, *arguments)
 
 
+@contextmanager
+def imports_undone() -> Iterator[None]:
+    """What the block imports is forgotten after it, unless it is installed, so that no later edit is missed."""
+    known, path = set(sys.modules), sys.path.copy()
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        new = {name: module for name, module in sys.modules.copy().items() if name not in known}
+        for name in [name for name in new if name.partition(".")[0] != "rasa_convsim" and _is_editable(new[name])]:
+            del sys.modules[name]
+        sys.path[:] = path
+        # A file that has not changed may import one that has.
+        _run_file.cache_clear()
+
+
+def _is_editable(module: object) -> bool:
+    names = getattr(module, "__dict__", {})
+    if isinstance(file := names.get("__file__"), str):
+        return file.endswith(".py") and not _is_installed(Path(file))
+    # A folder with no __init__.py has no file, but holds on to the modules in it.
+    folders = getattr(names.get("__spec__"), "submodule_search_locations", None) or ()
+    return any(not _is_installed(Path(folder)) for folder in folders)
+
+
+def _is_installed(path: Path) -> bool:
+    return not _INSTALLED.isdisjoint(path.parts) or path.is_relative_to(Path(sys.base_prefix, "lib"))
+
+
 @cache
 def _run_file(path: Path, source: bytes) -> ModuleType:
     # Cached by content: two functions of one file share its globals, and an edited file is run anew.
@@ -57,11 +92,3 @@ def _run_file(path: Path, source: bytes) -> ModuleType:
     sys.modules[module.__name__] = module
     exec(compile(source, path, "exec"), vars(module))
     return module
-
-
-def _import(name: str, root: Path) -> ModuleType:
-    sys.path.insert(0, str(root))
-    try:
-        return importlib.import_module(name)
-    finally:
-        sys.path.remove(str(root))

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sized
 
+from rasa_convsim.gate import INTERRUPTED
 from rasa_convsim.llm.usage import Share
 from rasa_convsim.results import CheckResult, RunResult, RunSummary, ScenarioResult, SuiteResult, Verdict
 
@@ -112,7 +113,7 @@ def tally(suite: SuiteResult) -> str:
 
 def caveats(suite: SuiteResult, *, bill: bool = True) -> list[str]:
     """What the tally leaves out."""
-    lines = []
+    lines = ["Interrupted: the runs that had not ended are missing."] if suite.exit_code == INTERRUPTED else []
     if count := suite.unjudged_criteria:
         lines.append(f"Not judged: {plural(count, 'criterion', 'criteria')}, over all runs.")
     if count := sum(len(scenario.replaced_runs) for scenario in suite.scenarios):

@@ -204,16 +204,26 @@ def test_no_path_leads_out_of_the_project(client, tmp_path):
         assert [error for error in errors if "leads outside the project" not in error] == []
 
 
-def test_an_edit_to_a_module_behind_a_check_is_picked_up(client):
-    check = "from drafts.limits import FINE\ndef fine(conversation):\n    return FINE\n"
-    client.suite.write("drafts/checks.py", check)
-    scenario = {"name": "Own", "steps": GREETING, "goals": {"assertions": [{"python": "drafts.checks:fine"}]}}
+@pytest.mark.parametrize(
+    ("behind", "check"),
+    [
+        ("drafts/limits.py", "from drafts.limits import FINE"),
+        ("drafts/limits.py", "from drafts import limits; FINE = limits.FINE"),
+        ("../shared/limits.py", "import sys; sys.path.append('../shared'); from limits import FINE"),
+        ("drafts/own.env", "import dotenv, os; dotenv.load_dotenv('drafts/own.env'); FINE = eval(os.getenv('FINE'))"),
+    ],
+    ids=["module", "folder without __init__", "outside the project", "variable"],
+)
+@pytest.mark.parametrize("name", ["drafts.checks:fine", "drafts/checks.py:fine"])
+def test_an_edit_to_what_lies_behind_a_check_is_picked_up(client, behind, check, name):
+    client.suite.write("drafts/checks.py", f"{check}\nassert FINE\ndef fine(conversation):\n    return True\n")
+    scenario = {"name": "Own", "steps": GREETING, "goals": {"assertions": [{"python": name}]}}
     client.suite.write("drafts/own.yml", {"scenario": scenario})
     verdicts = []
 
     for value in ("True ", "False"):
-        client.suite.write("drafts/limits.py", f"FINE = {value}\n")
-        verdicts.append(client.call("evaluate_agent", scenario_paths=["drafts/own.yml"])["passed"])
+        client.suite.write(behind, f"FINE = {value}\n")
+        verdicts.append(client.call("validate_scenario", scenario_path="drafts/own.yml")["passed"])
 
     assert verdicts == [True, False]
 
@@ -233,15 +243,19 @@ def test_a_cancelled_call_keeps_its_finished_runs_and_the_next_call_waits_for_it
 
     client.portal.call(cancel_after_two_runs)
 
-    assert client.call("evaluate_agent", scenario_paths=["small_talk"])["passed"]
+    assert client.call("evaluate_agent", scenario_paths=["small_talk"], experiment_timestamp="whole")["passed"]
     summary = json.loads((client.suite.root / "eval/results/cut/summary.json").read_text())
     assert not summary["passed"] and 2 <= len(summary["scenarios"][0]["runs"]) < 2000
+    assert "Interrupted" in (client.suite.root / "eval/results/cut/summary.txt").read_text()
+    compared = client.call("compare_results", before="eval/results/whole", after="eval/results/cut")
+    assert not compared["passed"] and compared["warnings"][-1].startswith("small_talk: ")
 
 
 def test_exploring_says_what_it_found(client):
     reply = client.call("explore_agent", run_count=3, seed=1)
 
     assert reply["summary"] == "0 findings in 3 conversations"
+    assert reply["warnings"][0].startswith("These actions will really run")
 
 
 def test_stdout_holds_only_the_protocol_whatever_the_projects_code_prints_and_reads(suite, tmp_path):

@@ -15,7 +15,7 @@ Marks = Mapping[str, str | None]
 
 _SHELLS_OWN = {"_", "SHLVL", "PWD", "OLDPWD", "COLUMNS", "LINES"}
 # Our own first call to a model leaves these behind.
-_LITELLMS_OWN = {
+LITELLMS_OWN = {
     "LITELLM_LOCAL_MODEL_COST_MAP",
     "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS",
     "LITELLM_MODE",
@@ -39,7 +39,7 @@ def marks_of(root: Path, target: Target, archive: Path) -> Marks:
         "the Python environment": _digest(sys.executable, [_installation(python) for python in pythons]),
         "--actions": _digest(target.actions_url, target.stubs_only),
         "--verbose": _digest(target.show_logs),
-        **{f"${name}": _digest(value) for name, value in variables.items() if name not in _SHELLS_OWN | _LITELLMS_OWN},
+        **{f"${name}": _digest(value) for name, value in variables.items() if name not in _SHELLS_OWN | LITELLMS_OWN},
         **{os.path.relpath(file, root): signature(file) for file in _project_files(root)},
     }
 

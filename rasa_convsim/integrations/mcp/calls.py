@@ -1,9 +1,10 @@
 """Carrying out calls: one at a time, with progress, and tidily when one is cancelled."""
 
 import asyncio
+import os
 import traceback
-from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,12 @@ from pydantic import ValidationError
 
 from rasa_convsim.assistants.warm import let_go
 from rasa_convsim.assistants.warm.folder import CannotKeepWarm
+from rasa_convsim.assistants.warm.marks import LITELLMS_OWN
 from rasa_convsim.errors import ConvsimError, UsageError, suggestion
 from rasa_convsim.integrations.mcp.arguments import Arguments
 from rasa_convsim.integrations.mcp.site import Site
 from rasa_convsim.integrations.mcp.tools import TOOLS, Tool
+from rasa_convsim.project.callables import imports_undone
 from rasa_convsim.results import Secrets
 from rasa_convsim.running import Notice, Progress, RunEnded, Started, Status
 from rasa_convsim.values import Value
@@ -77,8 +80,9 @@ class Calls:
             if self._turn.locked():
                 news.tell(Status("Waiting for an earlier call"))
             async with self._turn:
-                self._site.forget_code()
-                return await tool.work(self._site, given, partial(self._pass_on, news))
+                self._site.eval_folder()
+                with imports_undone(), _variables_undone():
+                    return await tool.work(self._site, given, partial(self._pass_on, news))
         except ConvsimError:
             raise
         except Exception as error:
@@ -90,6 +94,18 @@ class Calls:
         if isinstance(progress, Status) and progress.message.startswith("Loading "):
             self._loaded.add(self._site.project())
         news.tell(progress)
+
+
+@contextmanager
+def _variables_undone() -> Iterator[None]:
+    """What a hook has set, as `load_dotenv` does, would otherwise beat the next call's values."""
+    before = dict(os.environ)
+    try:
+        yield
+    finally:
+        for name in os.environ.keys() - before.keys() - LITELLMS_OWN:
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def _parsed(tool: Tool, given: Mapping[str, Any]) -> Arguments:

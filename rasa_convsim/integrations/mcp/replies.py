@@ -172,13 +172,15 @@ def comparison(suite: SuiteResult) -> Comparison:
     """What has changed, regressions first."""
     changes = sorted((each for each in suite.changes if each.kind != "unchanged"), key=lambda c: c.kind != "regressed")
     summary = f"{plural(len(changes), 'change')}; {tally(suite)}"
-    return Comparison(passed=suite.passed, summary=summary, changes=tuple(changes), warnings=suite.warnings)
+    undecided = [_line(f"{each.slug}: {each.reason}") for each in suite.scenarios if each.verdict == "no_verdict"]
+    warnings = (*suite.warnings, *undecided[:_WARNINGS])
+    return Comparison(passed=suite.passed, summary=summary, changes=tuple(changes), warnings=warnings)
 
 
-def explored(found: Exploration) -> Explored:
+def explored(found: Exploration, notices: Sequence[str]) -> Explored:
     """The findings, and what the search fell short of."""
     doubts = {"error": found.errors, "not exercised": found.not_exercised, "unconfirmed": found.unconfirmed}
-    lines = [_line(f"{kind}: {each}") for kind, several in doubts.items() for each in several]
+    lines = [*notices, *(_line(f"{kind}: {each}") for kind, several in doubts.items() for each in several)]
     more = [f"Left out: {len(lines) - _WARNINGS} more warnings."] if len(lines) > _WARNINGS else []
     return Explored(
         passed=found.passed,

@@ -1,20 +1,16 @@
 """The project that a server works in, and may not leave."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib import invalidate_caches
 from pathlib import Path
 from typing import Any
 
 from rasa_convsim.errors import UsageError
-from rasa_convsim.project import callables
 from rasa_convsim.running.environments import TargetOptions, chosen_environment, target_of
 from rasa_convsim.scenario import open_premises
-from rasa_convsim.scenario.discovery import find_scenarios
+from rasa_convsim.scenario.discovery import find_eval_folder, find_scenarios
 
 _LOCAL_ONLY = {"model", "rasa_python", "actions", "keep_warm"}
-_INSTALLED = {"site-packages", "dist-packages"}
 
 
 @dataclass(frozen=True)
@@ -35,11 +31,18 @@ class Site:
             raise UsageError(f'"{given}" leads outside the project; give a path inside {self.root}')
         return path
 
+    def eval_folder(self, near: Sequence[str] = ()) -> Path:
+        """The `eval/` that a call would use, which is looked for above the root too."""
+        folder = find_eval_folder(near, self.target.project)
+        if not folder.is_relative_to(self.root):
+            raise UsageError(f"{folder} is outside {self.root}; give `rasa-convsim mcp` its folder as --root")
+        return folder
+
     def scenarios(self, wanted: Sequence[str]) -> Sequence[str]:
         """The same paths and slugs, once it is known that every file that they stand for is inside."""
         for each in wanted:
             self.path(each)
-        for file in find_scenarios(wanted, self.root / "eval", may_be_empty=True):
+        for file in find_scenarios(wanted, self.eval_folder(wanted), may_be_empty=True):
             self.path(file)
         return wanted
 
@@ -69,19 +72,3 @@ class Site:
             raise UsageError(
                 "credentials are set, and go only to the server named by `rasa-convsim mcp --url` or --env"
             )
-
-    def forget_code(self) -> None:
-        """Have the project's checks, hooks and users imported anew, lest an edit to one be missed."""
-        for name, module in list(sys.modules.items()):
-            file = getattr(module, "__dict__", {}).get("__file__")
-            if isinstance(file, str) and name.partition(".")[0] not in ("rasa_convsim", "__main__"):
-                path = Path(file)
-                if path.suffix == ".py" and not _is_installed(path) and path.is_relative_to(self.root):
-                    del sys.modules[name]
-        # A file that has not changed may import one that has.
-        callables._run_file.cache_clear()
-        invalidate_caches()
-
-
-def _is_installed(path: Path) -> bool:
-    return not _INSTALLED.isdisjoint(path.parts) or path.is_relative_to(Path(sys.base_prefix, "lib"))

@@ -5,6 +5,7 @@ import os
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from itertools import chain, count
+from pathlib import Path
 from typing import Any
 
 from rasa_convsim.api.explore import ExploreOptions, explore_async
@@ -16,7 +17,7 @@ from rasa_convsim.errors import InvalidFiles, UsageError, shown
 from rasa_convsim.integrations.mcp import arguments, replies
 from rasa_convsim.integrations.mcp.site import Site
 from rasa_convsim.results import RunResult, read_result
-from rasa_convsim.running import Options
+from rasa_convsim.running import Notice, Options, Progress
 from rasa_convsim.scenario import is_folder_name, open_workspace
 from rasa_convsim.values import Value
 
@@ -52,23 +53,25 @@ async def _validate(site: Site, given: arguments.ValidateScenario, tell: Listene
 
 
 async def _evaluate(site: Site, given: arguments.EvaluateAgent, tell: Listener) -> replies.Evaluation:
+    scenarios = tuple(site.scenarios(given.scenario_paths))
+    results = site.eval_folder(scenarios) / "results"
     options = Options(
         **site.flags(given.rasa_server_url) | given.model_dump(include={"tags", "seed", "train", "user"}),
-        scenarios=tuple(site.scenarios(given.scenario_paths)),
+        scenarios=scenarios,
         runs=given.run_count,
         parallel=given.parallelism,
-        name=given.experiment_timestamp and _free_name(site, given.experiment_timestamp),
+        name=given.experiment_timestamp and _free_name(results, given.experiment_timestamp),
         assertions_only=given.assertions_only,
     )
     return replies.evaluation(await run_async(options, on_progress=tell), all_events=given.show_tracker_events)
 
 
-def _free_name(site: Site, name: str) -> str:
+def _free_name(results: Path, name: str) -> str:
     """Agents that know Rasa's tool give several calls one name, and results are never overwritten."""
     if not is_folder_name(name):
         raise UsageError(f'experiment_timestamp names a folder, which "{name}" cannot; try 2026-01-31_09-15-00')
     names = chain([name], (f"{name}_{number}" for number in count(2)))
-    return next(each for each in names if not os.path.lexists(site.root / "eval" / "results" / each))
+    return next(each for each in names if not os.path.lexists(results / each))
 
 
 async def _read(site: Site, given: arguments.ReadRun, tell: Listener) -> replies.Reading:
@@ -84,12 +87,28 @@ async def _compare(site: Site, given: arguments.CompareResults, tell: Listener) 
 
 async def _pin(site: Site, given: arguments.PinRun, tell: Listener) -> PinResult:
     options = PinOptions(**site.flags(), run=site.path(given.run_file), out=site.path(given.out), check=given.check)
-    return await pin_async(options, on_progress=tell)
+    heard = _Notices(tell)
+    pinned = await pin_async(options, on_progress=heard)
+    return pinned.model_copy(update={"notes": (*heard.messages, *pinned.notes)})
 
 
 async def _explore(site: Site, given: arguments.ExploreAgent, tell: Listener) -> replies.Explored:
     options = ExploreOptions(**site.flags(), out=site.path(given.out), runs=given.run_count, seed=given.seed)
-    return replies.explored(await explore_async(options, on_progress=tell))
+    heard = _Notices(tell)
+    return replies.explored(await explore_async(options, on_progress=heard), heard.messages)
+
+
+class _Notices:
+    """Keeps warnings, such as of a stale model, for the reply: an agent never sees progress."""
+
+    def __init__(self, tell: Listener) -> None:
+        self._tell = tell
+        self.messages: list[str] = []
+
+    def __call__(self, progress: Progress) -> None:
+        if isinstance(progress, Notice):
+            self.messages.append(progress.message)
+        self._tell(progress)
 
 
 TOOLS = {
