@@ -115,6 +115,19 @@ def test_a_file_that_the_actions_read_counts_wherever_it_lies(visit, project, na
     assert visit("FEE") == 2
 
 
+def test_so_does_a_new_file_in_a_folder_that_they_listed(visit, project):
+    answers = project.parent / "answers"
+    answers.mkdir()
+    (project / "actions" / "__init__.py").write_text("import glob; KNOWN = glob.glob('../answers/*.md')")
+    first = visit()
+    (answers / "debug.log").touch()
+    assert visit() == first
+
+    (answers / "fees.md").touch()
+
+    assert visit("KNOWN") == ["../answers/fees.md"]
+
+
 @pytest.fixture
 def changes(project):
     """What differs from the time at which the test began."""

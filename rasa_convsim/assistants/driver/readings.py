@@ -13,13 +13,18 @@ from typing import Any
 
 _INSTALLED = ("site-packages", "dist-packages", os.path.dirname(os.__file__) + os.sep)
 _LIVE = ("/proc/", "/sys/", "/dev/")
+_READING = ("open", "sqlite3.connect", "os.listdir", "os.scandir")
+_MAKING = ("tempfile.mkdtemp", "tempfile.mkstemp")
+_SCRAPS = ("__pycache__", ".log", "~")
 _LARGEST_HASHED = 32 * 2**20
 
 
 def signature(path: str) -> str | None:
-    """What differs once the file does; None for anything but a readable file."""
+    """What differs once the file does, or the names in the folder do; None for anything else."""
     try:
         status = os.stat(path)
+        if stat.S_ISDIR(status.st_mode) and not _is_installed(path):
+            return ascii(sorted(name for name in os.listdir(path) if name[0] != "." and not name.endswith(_SCRAPS)))
         if not stat.S_ISREG(status.st_mode):
             return None
         if status.st_size > _LARGEST_HASHED or _is_installed(path):
@@ -44,7 +49,7 @@ def distrust_bytecode() -> None:
 
 
 class Readings:
-    """Each file as it was when this process first opened it."""
+    """Each file as it was when this process first opened it, and each folder when it was first listed."""
 
     def __init__(self) -> None:
         self._signatures: dict[str, str | None] = {}
@@ -59,12 +64,12 @@ class Readings:
         return sorted(path for path, before in self._signatures.copy().items() if signature(path) != before)
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in ("open", "sqlite3.connect", "tempfile.mkdtemp", "tempfile.mkstemp"):
+        if event not in _READING and event not in _MAKING:
             return
         # What a hook raises would come out of the project's own call.
         with suppress(TypeError, ValueError, OSError):
             path = os.path.abspath(os.fsdecode(arguments[0]))
-            if event.startswith("tempfile"):
+            if event in _MAKING:
                 self._temporary.add(path)
             elif event != "open" or not arguments[2] & os.O_WRONLY:
                 self._note(source_from_cache(path) if path.endswith(".pyc") and "__pycache__" in path else path)
