@@ -128,6 +128,14 @@ def test_secrets_and_a_personal_file_name_reach_no_file(importing, monkeypatch, 
     assert '"${SHOP_API_KEY}", "${password}"' in importing.notes
 
 
+def test_a_password_too_short_to_be_hidden_is_pointed_out(importing):
+    saved = tracker(user("log in"), "A:login loop:login rs=password B:utter_ask_password L", user("abc"), "L")
+
+    importing("t.json", saved)
+
+    assert 'turn 2 answers the question for "password"' in importing.notes
+
+
 def test_what_varies_or_is_gone_is_not_expected_and_is_reported(importing):
     saved = tracker(user("go"), 'A:action_gone card="REF-8812"', bot("It is 9:41"), "L", user(None), "L")
 
