@@ -78,7 +78,7 @@ class Overview:
         parts = (
             manifest.created.replace("T", " ").replace("Z", " UTC"),
             manifest.rasa_version and f"Rasa {manifest.rasa_version}",
-            f"seed {manifest.seed}",
+            f"seed\N{NO-BREAK SPACE}{manifest.seed}",
             "strict" if manifest.policy.strict else None,
         )
         return [part for part in parts if part]

@@ -42,7 +42,7 @@ function runHeader(run, details, beside) {
 /** Why the run did not simply pass. Further failures mostly follow from the first, and stand among the checks. */
 function verdictBox(run, { failures, warnings }, jump) {
   const box = (look, title, { message, understood, turn } = {}) =>
-    el(`.remark.${look.tone}`, sign(look), el("", words("b", title), words("", message), words(".quiet", understood)), turnButtons([turn], jump));
+    el(`.remark.${look.tone}`, sign(look), el("", words("b", title), words("", message), understood && words(".quiet", `It understood ${understood}`)), turnButtons([turn], jump));
   return el(
     ".why",
     run.reason && box(OUTCOMES[run.outcome], run.reason),
