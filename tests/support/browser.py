@@ -6,12 +6,16 @@ import shutil
 import pytest
 
 
+def chromium():
+    return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+
+
 @pytest.fixture(scope="module")
 def browser():
     """Playwright's synchronous API runs an event loop on this thread, so make results before asking for this."""
     from playwright.sync_api import sync_playwright
 
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    program = chromium()
     if program is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on PATH")
     with sync_playwright() as playwright:
