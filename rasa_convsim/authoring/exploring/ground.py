@@ -18,8 +18,8 @@ _RASAS_OWN = {"back", "nlu_fallback", "restart", "session_start"}
 _STOP = r"(cancel|stopp?|abort|quit|exit|never_?mind|abbrechen|abbruch|annuler|cancelar|annulla)"
 _STOPS = re.compile(rf"(user_|intent_)?{_STOP}(_(form|task|flow|process|it|that|all|request))?", re.IGNORECASE)
 _PARTING = re.compile(
-    r"human|agent|hand_?(off|over)|operator|escalat|bye|restart|reset|start_?over|log_?out|sign_?out|menu"
-    r"|mensch|mitarbeiter|tsch|abschied",
+    r"human|agent|hand_?(off|over)|operator|escalat|bye|restart|reset|start_?over|log_?out|sign_?out"
+    r"|main_?menu|^menu$|mensch|mitarbeiter|tsch|abschied",
     re.IGNORECASE,
 )
 _SOCIAL = re.compile(

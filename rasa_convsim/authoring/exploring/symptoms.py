@@ -47,7 +47,9 @@ def _crash(walk: Walk, crash: Crash) -> Suspicion:
 
 def _placeholder(walk: Walk, detected: str) -> Suspicion:
     gapped = [said for said in walk.last.replies if _GAP.search(said.text or "")]
-    subject = next((said.response for said in gapped if said.response), None) or _last_action(walk.last)
+    # A text with no name was written by an action, not by a response that followed it.
+    writers = [name for name in reversed(actions_in(walk.last)) if not name.startswith("utter_")]
+    subject = [*(said.response for said in gapped if said.response), *writers, _last_action(walk.last)][0]
     message = f"After {quoted(walk.steps[-1].text)}, {detected}."
     return Suspicion("placeholder", subject, message, walk, [_REPLIES], {"detectors": {"placeholder": "fail"}})
 

@@ -36,6 +36,10 @@ def test_a_farewell_or_a_call_for_a_person_may_end_a_task():
     assert [each for each in ("ask_fees", "ask_human", "goodbye", "thanks") if ground.is_question(each)] == ["ask_fees"]
 
 
+def test_a_question_about_a_menu_is_no_way_back_to_the_main_one():
+    assert [ground_of(BANK).is_question(each) for each in ("ask_menu", "ask_main_menu")] == [True, False]
+
+
 @pytest.mark.parametrize(
     ("slot", "values"),
     [
