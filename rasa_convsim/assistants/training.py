@@ -31,6 +31,7 @@ _NOISE = re.compile(
       ^Traceback\ \(most\ recent\ call\ last\):\n(?:\ .*\n)*
     | ^(?:The\ above\ exception\ was|During\ handling\ of\ the\ above).*
     | ^.*(?:Deprecation|RemovedIn\w*|MovedIn\w*)Warning:.*\n(?:\ .*\n)?
+    | ^.*UserWarning:.*is\ not\ (?:used\ in\ any\ story|found\ in\ the\ NLU).*\n(?:\ .*\n)?  # many, and never the cause
     | ^[-\d]+\ [:\d]+\ INFO\ .*
     | ^.*(?:%\||it/s).*            # progress bars
     | ^\S+\.py:\d+:\ (?=UserWarning)  # the place in Rasa that warned

@@ -1,5 +1,6 @@
 import asyncio
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -40,6 +41,15 @@ def test_a_failed_training_shows_rasas_reason_and_leaves_nothing_behind(untraine
     assert "Traceback" not in str(caught.value)
     assert "Deprecat" not in str(caught.value)
     assert list((untrained / "models").iterdir()) == []
+
+
+def test_harmless_warnings_do_not_crowd_out_the_reason(untrained, python):
+    unused = "validator.py:215: UserWarning: The utterance 'utter_a' is not used in any story or rule.\n  More info\n"
+    output = "validator.py:388: UserWarning: Slot 'size' has a mapping condition\n" + unused * 20
+    Path(python).write_text(f"#!{sys.executable}\nraise SystemExit({output!r})")
+
+    with pytest.raises(AssistantUnavailable, match=r"\):\n  UserWarning: Slot 'size' has a mapping condition\nMend"):
+        asyncio.run(train(Layout.of(untrained), untrained / "models", python))
 
 
 def test_trainings_at_once_train_once_and_never_show_half_an_archive(untrained, python):
