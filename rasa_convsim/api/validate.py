@@ -6,8 +6,8 @@ from typing import Literal
 
 from rasa_convsim.errors import Faults, shown
 from rasa_convsim.llm import Prompt
-from rasa_convsim.running.cast import casting_faults
 from rasa_convsim.scenario import Workspace, open_workspace
+from rasa_convsim.scenario.casting import casting_faults
 from rasa_convsim.scenario.settings import read_conftest
 from rasa_convsim.values import Value
 

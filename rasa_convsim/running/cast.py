@@ -8,12 +8,13 @@ from rasa_convsim.errors import Fault, InvalidFiles, UsageError
 from rasa_convsim.llm import Meter
 from rasa_convsim.project import Project
 from rasa_convsim.results import Ending
-from rasa_convsim.running.authors import authors_for, step_faults
+from rasa_convsim.running.authors import authors_for
 from rasa_convsim.running.dialogue import Dialogue
 from rasa_convsim.running.options import StageOptions
 from rasa_convsim.running.play import Played, Players, Review, play
 from rasa_convsim.running.providers import Providers
-from rasa_convsim.scenario import Scenario, ScenarioFile, Settings, Workspace
+from rasa_convsim.scenario import Scenario, ScenarioFile, Workspace
+from rasa_convsim.scenario.casting import casting_faults
 from rasa_convsim.scenario.personas import resolve
 from rasa_convsim.users import OfflineUser, PlayedUser, Simulator, User, missing_words
 from rasa_convsim.users.brief import Briefing
@@ -93,18 +94,6 @@ class Cast:
             return PlayedUser(self.simulator, briefing, guard, seed, meter)
         assert scenario.user is not None
         return OfflineUser(scenario.user, briefing.project, scenario.setup.initial_slots, seed, briefing.persona)
-
-
-def casting_faults(files: Sequence[ScenarioFile], settings: Settings) -> Iterator[Fault]:
-    """Personas and generators that the settings do not have. Finding them needs no model or key."""
-    for file in files:
-        for index, persona in enumerate(file.scenario.persona):
-            try:
-                resolve(persona, settings.personas)
-            except ValueError as error:
-                yield file.document.fault(("scenario", "persona", index), str(error))
-        for location, message in step_faults(file.scenario, settings):
-            yield file.document.fault(("scenario", *location), message)
 
 
 def _missing_words(files: Sequence[ScenarioFile], project: Project) -> Iterator[Fault]:
