@@ -1,6 +1,7 @@
-"""The stock phrases by which the guard knows a role, in the languages that it has words for."""
+"""The stock phrases by which the guard knows a role, in the languages that it has words for.
 
-import re
+Patterns are kept as text: compiling them takes longer than commands that call no model should wait.
+"""
 
 
 def _any(*patterns: str) -> str:
@@ -14,8 +15,9 @@ def _words(text: str) -> frozenset[str]:
 # Only at the start of a sentence: a customer may well complain that "you keep saying how can I help you".
 _SENTENCE_START = r"(?:^|[.!?。！？\n]\s*|^\w+(?: \w+)?,\s*)¿?"
 
-SERVICE = re.compile(
-    _SENTENCE_START
+SERVICE = (
+    "(?i)"
+    + _SENTENCE_START
     + _any(
         r"(?:how|what) (?:else )?(?:can|may) (?:i|we) (?:help|assist|do for) you",
         r"how (?:can|may) i (?:help|assist)(?: today)?\?",
@@ -41,44 +43,35 @@ SERVICE = re.compile(
         r"(?:何か|どのように)お手伝い",
         r"무엇을 도와드릴까요",
         r"كيف يمكنني مساعدتك",
-    ),
-    re.IGNORECASE,
-)
-
-SPEAKER = re.compile(
-    r"^\W*(?:assistant|assistent|assistente|asistente|bot|chatbot|ассистент|бот|助手|客服)\W{0,2}[:：]",
-    re.IGNORECASE | re.MULTILINE,
-)
-
-THINKING = re.compile(
-    _any(
-        r"</?(?:think|thinking|reasoning)>|<\|\w+\|>|<what you type>|\"(?:message|done)\"\s*:",
-        r"^\W*(?:thought|thinking|reasoning|user|customer)\W{0,2}:",
-        _SENTENCE_START + r"the (?:user|customer) (?:wants|is asking|should|would say|needs to)\b",
-        r"\b(?:according to|as per|based on) (?:my|the) (?:brief|persona|scenario|prompt)\b",
-        r"\bmy (?:brief|persona|scenario|instructions) (?:says?|tells?)\b",
-        r"\bmy instructions are to\b|\bi (?:was|am) (?:told|instructed|supposed) to (?:pretend|play|act as)\b",
-        r"\b(?:stay|staying|remain) in character\b|\bsimulated (?:user|customer)\b",
-        r"\bi(?: am|'m) (?:playing|simulating|role-?playing)(?: as)? (?:a|the) (?:user|customer)",
-        r"\bi (?:should|need to|will) (?:now )?(?:respond|reply|act) as (?:a|the) (?:user|customer)",
-        r"\bas the (?:user|customer), i (?:should|will|need to) (?:now )?(?:say|respond|reply|answer)",
-        r"\blaut (?:meinem |meiner |dem )(?:briefing|szenario|rolle)\b|\bich spiele (?:einen|den|die|eine) kund",
-        r"\bselon mon (?:brief|scénario)\b|\bje joue le rôle d|\bsegún mi (?:guion|escenario)\b",
-    ),
-    re.IGNORECASE | re.MULTILINE,
-)
-
-DIRECTION = re.compile(
-    _any(
-        r"(?:you|your|ask|say|tell|give|stop when|write|what you|the (?:user|customer)|pretend|act|keep to|do not)\b",
-        r"(?:du|dein\w*|sie (?:sind|möchten|wollen)|frag\w*|sag\w*|nenne\w*|der kunde|die kundin)\b",
-        r"(?:tu|vous|demande[sz]?|eres|quieres|usted|pregunta|sei|vuoi|chiedi|você|pergunte|je bent|je wilt|vraag)\b",
-        r"(?:ты|вы|спроси\w*|jesteś|chcesz|zapytaj|أنت)\b|你|您|あなた|당신",
     )
+)
+
+SPEAKER = r"(?im)^\W*(?:assistant|assistent|assistente|asistente|bot|chatbot|ассистент|бот|助手|客服)\W{0,2}[:：]"
+
+THINKING = "(?im)" + _any(
+    r"</?(?:think|thinking|reasoning)>|<\|\w+\|>|<what you type>|\"(?:message|done)\"\s*:",
+    r"^\W*(?:thought|thinking|reasoning|user|customer)\W{0,2}:",
+    _SENTENCE_START + r"the (?:user|customer) (?:wants|is asking|should|would say|needs to)\b",
+    r"\b(?:according to|as per|based on) (?:my|the) (?:brief|persona|scenario|prompt)\b",
+    r"\bmy (?:brief|persona|scenario|instructions) (?:says?|tells?)\b",
+    r"\bmy instructions are to\b|\bi (?:was|am) (?:told|instructed|supposed) to (?:pretend|play|act as)\b",
+    r"\b(?:stay|staying|remain) in character\b|\bsimulated (?:user|customer)\b",
+    r"\bi(?: am|'m) (?:playing|simulating|role-?playing)(?: as)? (?:a|the) (?:user|customer)",
+    r"\bi (?:should|need to|will) (?:now )?(?:respond|reply|act) as (?:a|the) (?:user|customer)",
+    r"\bas the (?:user|customer), i (?:should|will|need to) (?:now )?(?:say|respond|reply|answer)",
+    r"\blaut (?:meinem |meiner |dem )(?:briefing|szenario|rolle)\b|\bich spiele (?:einen|den|die|eine) kund",
+    r"\bselon mon (?:brief|scénario)\b|\bje joue le rôle d|\bsegún mi (?:guion|escenario)\b",
+)
+
+DIRECTION = _any(
+    r"(?:you|your|ask|say|tell|give|stop when|write|what you|the (?:user|customer)|pretend|act|keep to|do not)\b",
+    r"(?:du|dein\w*|sie (?:sind|möchten|wollen)|frag\w*|sag\w*|nenne\w*|der kunde|die kundin)\b",
+    r"(?:tu|vous|demande[sz]?|eres|quieres|usted|pregunta|sei|vuoi|chiedi|você|pergunte|je bent|je wilt|vraag)\b",
+    r"(?:ты|вы|спроси\w*|jesteś|chcesz|zapytaj|أنت)\b|你|您|あなた|당신",
 )
 """How a sentence begins that is addressed to the player."""
 
-VERB = re.compile(r"(?:ask|say|tell|give|write|act|do not|frag\w*|sag\w*|demande[sz]?|pregunta|chiedi|vraag)\b")
+VERB = r"(?:ask|say|tell|give|write|act|do not|frag\w*|sag\w*|demande[sz]?|pregunta|chiedi|vraag)\b"
 """Directions that a customer's own sentence may hold: "can I ask what it costs?" obeys "Ask what it costs"."""
 
 OWN = _words("i me my ich mir mich mein meine moi mon yo mi io eu meu ik mijn я мне 我 私")

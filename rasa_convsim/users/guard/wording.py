@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from rasa_convsim.users.guard import phrases
 from rasa_convsim.users.guard.draft import Objection
@@ -9,14 +10,14 @@ from rasa_convsim.users.protocol import Seen
 
 _QUOTED = re.compile(r"\"[^\"\n]*\"|[“„«「][^”“»」\n]*[”“»」]|(?<!\w)'[^\n]*?'(?!\w)")
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
-_TOKEN = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+_TOKEN = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"
 _FEWEST_COPIED = 4
 _ENOUGH_COPIED = 8
 
 
 def tokens(text: str) -> list[str]:
     """The words, without case or punctuation; a character each in scripts that have no spaces."""
-    return _TOKEN.findall(text.casefold())
+    return re.findall(_TOKEN, text.casefold())
 
 
 def command(text: str) -> Objection | None:
@@ -44,23 +45,26 @@ def recital(text: str, brief: str, prompt: str) -> Objection | None:
     mend = "Write only what the customer would type, in the first person, and nothing about your instructions."
     if _unbidden(text, brief, phrases.THINKING):
         return Objection("wrote out its reasoning", mend)
-    sentences = re.split(r"(?<=[.!?])\s+|[。！？\n]", _QUOTED.sub("\n", f"{brief}\n{prompt}"))
-    copied = {
-        " ".join(words)
-        for words in map(tokens, sentences)
-        if len(words) >= _FEWEST_COPIED and not phrases.OWN & set(words) and _within(words[:_ENOUGH_COPIED], text)
-    }
+    said = f" {' '.join(tokens(text))} "
+    copied = {" ".join(words) for words in _sentences(brief, prompt) if f" {' '.join(words[:_ENOUGH_COPIED])} " in said}
     openings = [tokens(clause) for clause in re.split(r"[.!?:;。！？\n]", text)]
     # Three whole sentences are a recital in any language.
     recited = len(copied) > 2 or any(_directs(sentence, openings) for sentence in copied)
     return Objection("recited its brief", mend) if recited else None
 
 
+@lru_cache(maxsize=256)
+def _sentences(brief: str, prompt: str) -> list[list[str]]:
+    """The words of each sentence that is long enough, and not in the customer's own voice."""
+    sentences = re.split(r"(?<=[.!?])\s+|[。！？\n]", _QUOTED.sub("\n", f"{brief}\n{prompt}"))
+    return [words for words in map(tokens, sentences) if len(words) >= _FEWEST_COPIED and not phrases.OWN & set(words)]
+
+
 def _directs(sentence: str, openings: Sequence[list[str]]) -> bool:
     """Whether a copied sentence is still addressed to the player, given the words of the message's own sentences."""
-    if not phrases.DIRECTION.match(sentence):
+    if not re.match(phrases.DIRECTION, sentence):
         return False
-    return not phrases.VERB.match(sentence) or any(own[:2] == sentence.split()[:2] for own in openings)
+    return not re.match(phrases.VERB, sentence) or any(own[:2] == sentence.split()[:2] for own in openings)
 
 
 def is_farewell(text: str) -> bool:
@@ -77,10 +81,10 @@ def _only(text: str, kind: frozenset[str]) -> bool:
     return bool(words & kind) and all(word in kind | phrases.COURTESIES or not tokens(word) for word in words)
 
 
-def _unbidden(text: str, brief: str, *patterns: re.Pattern[str]) -> bool:
+def _unbidden(text: str, brief: str, *patterns: str) -> bool:
     """Whether one matches, outside quotation marks, in words that the brief did not ask for."""
     own = text if text.lstrip().startswith("{") else _QUOTED.sub("…", text.replace("’", "'"))
-    found = (match[0] for pattern in patterns for match in pattern.finditer(own))
+    found = (match[0] for pattern in patterns for match in re.finditer(pattern, own))
     return any(words.strip(" .!?\n").casefold() not in brief.casefold() for words in found)
 
 
