@@ -1,4 +1,4 @@
-"""Spares Rasa from checking its own constant schema on every action call, which is most of a turn's time."""
+"""Spares Rasa from working out the same constants for every action's reply, which is most of a turn's time."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Any
 
 import rasa
 from rasa.core.actions.action import RemoteAction
+from rasa.shared.core.events import Event
 
 from .edition import is_known
 
@@ -29,3 +30,19 @@ def validate_replies_quickly() -> None:
             return validator.is_valid(result) or stock(action, result)
 
         RemoteAction._validate_action_result = validate
+        Event.resolve_by_type = staticmethod(_remembering(Event.resolve_by_type))
+
+
+def _remembering(resolve: Any) -> Any:
+    """Rasa walks all its event classes for each event. A name that it did not find may yet get a class."""
+    classes: dict[str, Any] = {}
+
+    def resolve_by_type(type_name: Any, default: Any = None) -> Any:
+        if isinstance(type_name, str) and type_name in classes:
+            return classes[type_name]
+        found = resolve(type_name, default)
+        if found is not None and found.type_name == type_name:
+            classes[type_name] = found
+        return found
+
+    return resolve_by_type
