@@ -6,16 +6,15 @@ Run from the repository: python -m tests.benchmarks.scripted_turns [CONVERSATION
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from itertools import dropwhile
 from statistics import median
 from uuid import uuid4
 
 import httpx
-import yaml
 
 from tests.assistants.servers import TOKEN, rasa_servers, wait_until_up
 from tests.benchmarks.workloads import load, scratch_suite, script, timed
 from tests.support.suites import BANK, runs_of
+from tests.support.trackers import comparable
 
 _WHOLE = {"include_events": "ALL", "token": TOKEN}
 STEPS = script(10)
@@ -47,25 +46,8 @@ def ours(conversations):
     return suite.turns / suite.seconds, [run.events for run in runs_of(suite.result)]
 
 
-def comparable(event, varied):
-    """Without what differs between any two conversations: times, ids, and which variation of a response was drawn."""
-    event = {key: value for key, value in event.items() if key not in ("timestamp", "message_id")}
-    if "parse_data" in event:
-        event["parse_data"] = {**event["parse_data"], "message_id": None}
-    if event["event"] == "bot" and event["metadata"].get("utter_action") in varied:
-        event["text"] = None
-    return event
-
-
-def session(events):
-    """The server's store drops the slot that Rasa sets just before a session starts."""
-    return dropwhile(lambda event: event.get("name") != "action_session_start", events)
-
-
 def require_identical(trackers):
-    responses = yaml.safe_load((BANK / "domain.yml").read_text(encoding="utf-8"))["responses"]
-    varied = {name for name, variations in responses.items() if len(variations) > 1}
-    first, *others = ([comparable(event, varied) for event in session(events)] for events in trackers)
+    first, *others = map(comparable, trackers)
     for other in others:
         for expected, found in zip(first, other, strict=True):
             if expected != found:

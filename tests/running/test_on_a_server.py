@@ -12,8 +12,10 @@ from click.testing import CliRunner
 from rasa_convsim import InvalidFiles
 from rasa_convsim.cli import main
 from tests.assistants.servers import TOKEN, rasa_servers, wait_until_up
+from tests.benchmarks.workloads import script
 from tests.support.made_up import made_up_run, report_of
 from tests.support.suites import runs_of
+from tests.support.trackers import comparable
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +65,16 @@ def test_the_sample_suite_gets_the_same_verdicts_as_in_process(suite, server):
     assert [each.verdict for each in there.scenarios] == [each.verdict for each in here.scenarios]
     assert [each.slug for each in there.scenarios if not each.passed] == ["case"]
     assert {run.rasa_inspector_url for run in runs_of(there)} == {None}
+
+
+def test_the_drivers_shortcuts_give_the_events_that_plain_rasa_gives(suite, server):
+    suite.scenario(steps=script(10))
+
+    here, there = (comparable(run.events) for run in (suite.run_one(), suite.run_one(url=server, token=TOKEN)))
+
+    # On a server the session is started through the API, which gives that one action another confidence.
+    assert here[1:] == there[1:]
+    assert len(here) > 50
 
 
 def test_with_no_project_names_are_checked_against_the_server(suite, server):
