@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from rasa_convsim.assistants.driver.watchdog import Stall
 from tests.assistants.child import note, story
 
 
@@ -99,6 +100,14 @@ def test_a_stuck_agent_is_an_outage_for_everyone_until_it_recovers(hasty, root):
     assert behind.outage.startswith("Rasa is still stuck on another conversation's message, at components.py:")
     wait_until(lambda: hasty.open(str(time.monotonic())).outage is None)
     assert note(hasty.ask("/do", action_do="price")) == 9.5
+
+
+def test_a_stall_is_not_handed_on_to_the_next_holder_of_the_loop():
+    stall, stuck, brief = Stall(), object(), object()
+
+    seconds = [stall.note(holder, 1) or stall.seconds for holder in (stuck, stuck, brief, None)]
+
+    assert seconds == [1, 2, 1, 0]
 
 
 def test_closing_a_conversation_ends_its_turn(shop, root, pool):

@@ -21,6 +21,19 @@ _LONGEST_TICK = 0.25
 _GRACE = 0.25
 
 
+class Stall:
+    """For how long one and the same unwatched code has held a loop."""
+
+    def __init__(self) -> None:
+        self.seconds = 0.0
+        self._holder: object = None
+
+    def note(self, holder: object, elapsed: float) -> None:
+        # Nobody looks while no turn is in flight, so only the new holder shows that the last one let go.
+        before = self.seconds if holder is self._holder else 0.0
+        self._holder, self.seconds = holder, before + elapsed if _is_unwatched(holder) else 0.0
+
+
 class Watchdog:
     """Charges each turn for its own time only, and not for waiting behind another conversation.
 
@@ -33,8 +46,8 @@ class Watchdog:
         self._sources = sources
         self._turns: set[Turn] = set()
         self._changed = threading.Condition()
-        self._agent_stall = 0.0
-        self._action_stall = 0.0
+        self._agent_stall = Stall()
+        self._action_stall = Stall()
         threading.Thread(target=self._run, name="convsim-watchdog", daemon=True).start()
 
     def watch(self, turn: Turn) -> None:
@@ -74,8 +87,8 @@ class Watchdog:
                 self._charge_action(call, elapsed, blocking=action_holder is turn)
             elif call is None and agent_holder in (None, turn):
                 self._charge_elsewhere(turn, elapsed, blocking=agent_holder is turn)
-        self._agent_stall = self._agent_stall + elapsed if _is_unwatched(agent_holder) else 0.0
-        self._action_stall = self._action_stall + elapsed if _is_unwatched(action_holder) else 0.0
+        self._agent_stall.note(agent_holder, elapsed)
+        self._action_stall.note(action_holder, elapsed)
         self._free_actions(turns, action_holder)
         self._give_up_on_agent(turns)
 
@@ -103,14 +116,14 @@ class Watchdog:
 
     def _free_actions(self, turns: list[Turn], holder: object) -> None:
         hung = isinstance(holder, Turn) and holder.hung
-        if any(self._action_stall > (_GRACE if hung else turn.conversation.timeout) for turn in turns):
+        if any(self._action_stall.seconds > (_GRACE if hung else turn.conversation.timeout) for turn in turns):
             self._actions.replace_thread()
-            self._action_stall = 0.0
+            self._action_stall = Stall()
 
     def _give_up_on_agent(self, turns: list[Turn]) -> None:
         # This thread is not replaced: a second one would enter the same components, which are not thread-safe.
         for turn in turns:
-            if turn.call is None and self._agent_stall > turn.conversation.timeout:
+            if turn.call is None and self._agent_stall.seconds > turn.conversation.timeout:
                 turn.abort(f"Rasa is still stuck on another conversation's message{self._agent_place()}")
 
     def _agent_place(self) -> str:
