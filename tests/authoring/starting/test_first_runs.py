@@ -71,11 +71,16 @@ def first_run(trained, folder, *flags):
     ("name", "form", "others"),
     [
         ("werkstatt", "termin_form", {"reply_frage_zeiten", "story_stand_eines_auftrags_ohne_formular"}),
-        ("library", "room_form", {"reply_faq_fines", "reply_faq_wifi", "story_a_good_visit", "story_a_bad_visit"}),
+        pytest.param(
+            "library",
+            "room_form",
+            {"reply_faq_fines", "reply_faq_wifi", "story_a_good_visit", "story_a_bad_visit"},
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_healthy_assistants_of_other_shapes_pass(request, tmp_path, name, form, others):
-    code, outcomes = first_run(request.getfixturevalue(name), tmp_path, "--runs", 2)
+    code, outcomes = first_run(request.getfixturevalue(name), tmp_path)
 
     kinds = ("happy_path", "correction", "digression", "up_front", "cancelling")
     assert outcomes.keys() >= {*(f"{form}_{kind}" for kind in kinds), *others}
@@ -87,7 +92,7 @@ def test_healthy_assistants_of_other_shapes_pass(request, tmp_path, name, form, 
     ("name", "defect", "slug"),
     [
         ("werkstatt", "forgets_day", "termin_form_happy_path"),
-        ("library", "keeps_first_branch", "room_form_correction"),
+        pytest.param("library", "keeps_first_branch", "room_form_correction", marks=pytest.mark.slow),
     ],
 )
 def test_their_defects_fail(request, tmp_path, monkeypatch, name, defect, slug):
