@@ -81,13 +81,14 @@ def test_rasa_is_silent(first, shop):
 
 def test_logs_go_to_stderr_when_asked_for(first, child, root):
     child.connect(root, show_logs=True)
+    before = (first.folder / "stdout").read_text()
     child.ask("/do", action_do="chatter")
     child.ask("/garble")
 
     logs = (first.folder / "stderr").read_text()
     assert "WARNING actions.deeds: stock is low" in logs
     assert "ERROR rasa.core.processor: Encountered an exception while running action 'utter_garbled'" in logs
-    assert (first.folder / "stdout").read_text() == ""
+    assert (first.folder / "stdout").read_text() == before
 
 
 def test_disconnecting_puts_the_process_back_as_it_was(first, shop, root):
