@@ -24,7 +24,7 @@ class AssistantUnavailable(ConvsimError):
 
 
 @dataclass(frozen=True)
-class Fault:
+class FileError:
     """One thing that is wrong in a user's file."""
 
     path: Path
@@ -39,16 +39,16 @@ class Fault:
 class InvalidFiles(UsageError):
     """Every fault found in the user's files."""
 
-    def __init__(self, faults: Iterable[Fault]) -> None:
+    def __init__(self, faults: Iterable[FileError]) -> None:
         self.faults = tuple(sorted(set(faults), key=lambda fault: (fault.path, fault.line or 0, fault.message)))
         super().__init__("\n".join(map(str, self.faults)))
 
 
-class Faults:
+class FileErrors:
     """Gathers the faults of many files, so that one try shows the user all of them."""
 
     def __init__(self) -> None:
-        self.found: list[Fault] = []
+        self.found: list[FileError] = []
 
     @contextmanager
     def gathering(self) -> Iterator[None]:

@@ -10,14 +10,14 @@ from rasa_convsim.errors import nearest, suggestion
 T = TypeVar("T")
 
 
-class Value(BaseModel):
+class Record(BaseModel):
     """Something we record. Unknown keys are ignored, so that adding a key breaks no reader."""
 
     # Schemas are built on first use, which keeps quick commands quick.
     model_config = ConfigDict(frozen=True, defer_build=True, protected_namespaces=())
 
 
-class Written(Value):
+class UserInput(Record):
     """Something a user wrote. An unknown key is a fault: a misspelt check must not be skipped in silence."""
 
     model_config = ConfigDict(extra="forbid")

@@ -9,7 +9,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from rasa_convsim.assistants.driver.headstart import collect_seldom, import_scipy_early
+from rasa_convsim.assistants.driver.import_speedups import collect_seldom, import_scipy_early
 from rasa_convsim.assistants.models import Model, newest_model
 from rasa_convsim.assistants.training import train
 from rasa_convsim.project import Layout

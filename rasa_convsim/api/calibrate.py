@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rasa_convsim.errors import ConvsimError, UsageError
-from rasa_convsim.gate.fitness import Attempt, Calibration, Trial, calibration_of
+from rasa_convsim.gate.calibration import Attempt, Calibration, Trial, calibration_of
 from rasa_convsim.judge import Criterion, Docket, Judge
 from rasa_convsim.judge.calibration.cases import Case, read_cases
 from rasa_convsim.judge.calibration.shipped import shipped_cases
@@ -16,10 +16,10 @@ from rasa_convsim.running.interrupts import run_interruptibly
 from rasa_convsim.running.providers import ProviderOptions, Providers
 from rasa_convsim.scenario import Workspace, open_premises
 from rasa_convsim.scenario.providers import Cap
-from rasa_convsim.values import Count, Written
+from rasa_convsim.values import Count, UserInput
 
 
-class CalibrateOptions(Written):
+class CalibrateOptions(UserInput):
     """The flags of `rasa-convsim calibrate`."""
 
     file: Path | None = None

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Protocol
 from uuid import uuid4
 
-from rasa_convsim.authoring.importing.past import Past
-from rasa_convsim.authoring.importing.personal import StandIns
+from rasa_convsim.authoring.importing.personal import Pseudonymiser
+from rasa_convsim.authoring.importing.recorded import RecordedConversation
 from rasa_convsim.authoring.importing.retelling import retell
 from rasa_convsim.authoring.importing.saving import Imported, save, slugs_in
 from rasa_convsim.authoring.writing import free_path, require_free, require_writable
@@ -15,11 +15,11 @@ from rasa_convsim.conversation import Message, Turn
 from rasa_convsim.errors import AssistantUnavailable, UsageError
 from rasa_convsim.project import YAML_SUFFIXES
 from rasa_convsim.results import Secrets
+from rasa_convsim.running.assistant_setup import AssistantSetup, SetupFailure, TargetOptions
 from rasa_convsim.running.dialogue import Dialogue
-from rasa_convsim.running.target import SetupFailure, TargetOptions, Venue
 from rasa_convsim.scenario import Scenario, Workspace
 from rasa_convsim.scenario.workspace import open_premises
-from rasa_convsim.users import Seen, typed_or_pressed
+from rasa_convsim.users import Observation, typed_or_pressed
 
 
 class ChatOptions(TargetOptions):
@@ -49,27 +49,27 @@ def chat(options: ChatOptions, person: Person) -> Imported:
     with open_premises([options.out] if options.out else [], options.project) as workspace:
         out = options.out and _checked(options.out.absolute(), workspace)
         require_writable(out.parent if out else workspace.eval_folder / "scenarios")
-        talk = _Talk(Venue.of(workspace, options), person)
+        talk = _Talk(AssistantSetup.of(workspace, options), person)
         with suppress(KeyboardInterrupt):
             asyncio.run(talk.hold(out.stem if out else "chat"))
         return _keep(talk, out, workspace, options)
 
 
 class _Talk:
-    def __init__(self, venue: Venue, person: Person) -> None:
-        self._venue = venue
+    def __init__(self, assistant_setup: AssistantSetup, person: Person) -> None:
+        self._assistant_setup = assistant_setup
         self._person = person
         self.dialogue: Dialogue | None = None
         self.trouble: str | None = None
 
     async def hold(self, slug: str) -> None:
         blank, sender = Scenario(name=slug, simulation_context="A person at the keyboard"), f"chat-{uuid4()}"
-        async with self._venue.connect(self._person.notify) as assistant:
+        async with self._assistant_setup.connect(self._person.notify) as assistant:
             for warning in assistant.identity.warnings:
                 self._person.notify(warning)
             try:
                 async with (
-                    self._venue.prepared(blank, slug, sender, 0) as start,
+                    self._assistant_setup.prepared(blank, slug, sender, 0) as start,
                     Dialogue(assistant, sender, start) as live,
                 ):
                     self.dialogue = live
@@ -85,7 +85,7 @@ class _Talk:
             self.trouble = dialogue.ending.detail
 
 
-def _message(line: str, seen: Seen) -> Message:
+def _message(line: str, seen: Observation) -> Message:
     """A button's number presses it; a backslash before the number sends the number."""
     numbered = {str(number): button for number, button in enumerate(seen.buttons, 1)}
     if button := numbered.get(line):
@@ -112,15 +112,15 @@ def _keep(talk: _Talk, out: Path | None, workspace: Workspace, options: ChatOpti
             raise AssistantUnavailable(f"{trouble}\nNothing was saved.")
         raise UsageError("nothing was said, so nothing was saved")
     project = workspace.project if workspace.project.vocabulary else None
-    stand_ins = None if options.keep_personal_data else StandIns()
-    past = Past(Path("a chat"), 1, "", tuple(turns)).without_secrets(*settings)
-    [draft] = retell(past, project, stand_ins, simulate=options.simulate).drafts
+    pseudonymiser = None if options.keep_personal_data else Pseudonymiser()
+    past = RecordedConversation(Path("a chat"), 1, "", tuple(turns)).without_secrets(*settings)
+    [draft] = retell(past, project, pseudonymiser, simulate=options.simulate).drafts
     if out is None or out.exists():
         folder, name = (out.parent, out.stem) if out else (workspace.eval_folder / "scenarios", draft.scenario["name"])
         out = free_path(folder, name, slugs_in(workspace))
     return Imported(
         scenarios=save({out: draft}, project),
         left_out=(f"what came after turn {len(turns) - 1} was left out: {trouble}",) if trouble else (),
-        replaced=stand_ins.counts if stand_ins else {},
+        replaced=pseudonymiser.counts if pseudonymiser else {},
         names_checked=project is not None,
     )

@@ -9,25 +9,25 @@ from rasa_convsim.errors import UsageError, suggestion
 from rasa_convsim.gate import summarise
 from rasa_convsim.reports import write_run_report, write_suite_reports
 from rasa_convsim.results import Ending, Manifest, Policy, RunId, RunResult, Secrets, SuiteResult, timestamp
-from rasa_convsim.running.cast import Cast
+from rasa_convsim.running.assistant_setup import AssistantSetup
 from rasa_convsim.running.checking import Checker
+from rasa_convsim.running.context import RunContext
 from rasa_convsim.running.destination import Destination
 from rasa_convsim.running.interrupts import run_interruptibly
-from rasa_convsim.running.judging import Bench
-from rasa_convsim.running.options import StageOptions
+from rasa_convsim.running.judging import JudgeRunner
+from rasa_convsim.running.options import RunOptions
 from rasa_convsim.running.plan import scenario_hash
-from rasa_convsim.running.play import Played
+from rasa_convsim.running.play import PlayedConversation
 from rasa_convsim.running.providers import Providers
 from rasa_convsim.running.run import Job, assess
 from rasa_convsim.running.saved import mismatches, read_saved, with_steps
-from rasa_convsim.running.stage import Stage
-from rasa_convsim.running.target import Venue
+from rasa_convsim.running.user_factory import UserFactory
 from rasa_convsim.scenario import ScenarioFile, Variant, Workspace, open_workspace, variants_of
 from rasa_convsim.scenario.discovery import find_eval_folder
-from rasa_convsim.values import Written
+from rasa_convsim.values import UserInput
 
 
-class CheckOptions(Written):
+class CheckOptions(UserInput):
     """The arguments of `rasa-convsim check`."""
 
     scenario: str | Path
@@ -59,20 +59,20 @@ async def check_async(options: CheckOptions) -> SuiteResult:
         destination = Destination.of(options.results or workspace.eval_folder / "results", options.name, False)
         variant = _variant(file, options.variant, saved.variant)
         job = Job(RunId(slug=file.slug, variant=variant.name, index=1), file, variant, 0, saved.conversation_id)
-        stage, played = _stage(workspace, variant, options), with_steps(saved.played, variant.scenario)
+        context, played = _context(workspace, variant, options), with_steps(saved.played, variant.scenario)
         manifest = Manifest(
             created=timestamp(),
             convsim_version=version("rasa-convsim"),
             seed=0,
-            policy=Policy(strict=stage.strict, assertions_only=options.assertions_only),
+            policy=Policy(strict=context.strict, assertions_only=options.assertions_only),
             runs=(job.run,),
             filtered=True,
             scenario_hashes={file.slug: scenario_hash(file)},
             settings_hash="",
-            warnings=tuple(map(stage.secrets.hidden, mismatches(played, variant.scenario))),
+            warnings=tuple(map(context.secrets.hidden, mismatches(played, variant.scenario))),
         )
         destination.check(manifest)
-        result = await _assessed(stage, job, played)
+        result = await _assessed(context, job, played)
     with destination.opened(manifest) as folder:
         write_run_report(folder, result)
         folder.save_run(result)
@@ -100,27 +100,27 @@ def _variant(file: ScenarioFile, asked: str | None, saved: str | None) -> Varian
     return variants[name]
 
 
-def _stage(workspace: Workspace, variant: Variant, options: CheckOptions) -> Stage:
-    flags = StageOptions(judge_model=options.judge_model, assertions_only=options.assertions_only)
+def _context(workspace: Workspace, variant: Variant, options: CheckOptions) -> RunContext:
+    flags = RunOptions(judge_model=options.judge_model, assertions_only=options.assertions_only)
     providers = Providers(workspace.conftest, flags)
-    return Stage(
+    return RunContext(
         # Nothing is played, so there need be no assistant.
-        venue=cast(Venue, None),
-        cast=Cast(workspace, None),
+        assistant_setup=cast(AssistantSetup, None),
+        users=UserFactory(workspace, None),
         checker=Checker(workspace),
-        bench=Bench.of(workspace, [variant.scenario], flags, providers),
+        judge_runner=JudgeRunner.of(workspace, [variant.scenario], flags, providers),
         providers=providers,
         secrets=Secrets(workspace.conftest.model_dump()),
         strict=workspace.conftest.convsim.strict if options.strict is None else options.strict,
     )
 
 
-async def _assessed(stage: Stage, job: Job, played: Played) -> RunResult:
+async def _assessed(context: RunContext, job: Job, played: PlayedConversation) -> RunResult:
     scenario = job.variant.scenario
-    unjudged = stage.bench.judge is None and stage.bench.is_needed(scenario)
-    if unjudged and not stage.checker.has_checks(scenario) and not played.cut_short:
+    unjudged = context.judge_runner.judge is None and context.judge_runner.is_needed(scenario)
+    if unjudged and not context.checker.has_checks(scenario) and not played.cut_short:
         why = "its only checks are criteria, and nothing judges them; set evaluation.llm, or add assertions"
-        played = Played(Ending(reason="no_judge", detail=why), played.conversation, events=played.events)
-    with stage.providers.metered(job.run) as meter:
-        result = await assess(stage, job, played, meter)
+        played = PlayedConversation(Ending(reason="no_judge", detail=why), played.conversation, events=played.events)
+    with context.providers.metered(job.run) as meter:
+        result = await assess(context, job, played, meter)
     return result.model_copy(update={"user": None})

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from rasa_convsim.assistants.warm import let_go
 from rasa_convsim.scenario.workspace import open_premises
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 
-class Cooled(Value):
+class Cooled(Record):
     """How many processes held the project's assistant."""
 
     format_version: int = 1

@@ -22,11 +22,11 @@ from rasa_convsim.project import Project, files_under
 from rasa_convsim.results import Secrets
 from rasa_convsim.results.exploration import Discovery, Exploration
 from rasa_convsim.running import Notice, Progress, Status
+from rasa_convsim.running.assistant_setup import AssistantSetup, TargetOptions
+from rasa_convsim.running.context import RunContext
 from rasa_convsim.running.destination import Destination
 from rasa_convsim.running.interrupts import run_interruptibly
-from rasa_convsim.running.options import StageOptions
-from rasa_convsim.running.stage import Stage
-from rasa_convsim.running.target import TargetOptions, Venue
+from rasa_convsim.running.options import RunOptions
 from rasa_convsim.scenario import Scenario, Settings, Workspace
 from rasa_convsim.scenario.exploring import Exploring
 from rasa_convsim.scenario.gated import PassRate
@@ -63,40 +63,40 @@ async def explore_async(options: ExploreOptions | None = None, *, on_progress: L
         Secrets(workspace.conftest.model_dump(), options.model_dump()).kept_from_errors(),
     ):
         project, settings = workspace.project, workspace.conftest.convsim
-        stage = _stage(workspace, options)
+        context = _context(workspace, options)
         ground = Ground(project, Stock.read(project), _checked(settings.explore, project))
         ignore, out = _ignored(settings, options), _writable(options.out or workspace.eval_folder / "findings")
         destination = Destination.of(options.results or workspace.eval_folder / "results", options.name)
         setup = ground.settings.model_dump(mode="json", include={"initial_slots", "metadata"}, exclude_defaults=True)
-        start, seed = _start(stage, setup), settings.seed if options.seed is None else options.seed
-        if real := _real_actions(stage.venue):
+        start, seed = _start(context, setup), settings.seed if options.seed is None else options.seed
+        if real := _real_actions(context.assistant_setup):
             tell(Notice(f"These actions will really run, also with odd values: {', '.join(real)}."))
-        async with stage.venue.connect(lambda line: tell(Status(line))) as assistant:
+        async with context.assistant_setup.connect(lambda line: tell(Status(line))) as assistant:
             for warning in assistant.identity.warnings:
                 tell(Notice(warning))
             began, budget = time.perf_counter(), options.runs or ground.settings.runs
-            explorer = Explorer(stage, assistant, ground, Wording(ground, seed), start, seed, budget)
+            explorer = Explorer(context, assistant, ground, Wording(ground, seed), start, seed, budget)
             await explore_all(explorer, lambda line: tell(Status(line)))
             tell(Status("Confirming"))
             verdicts = await confirm_all(explorer, setup, ignore)
             duration_s = time.perf_counter() - began
         taken = [path.stem for path in files_under(workspace.eval_folder / "scenarios")]
-        saved = [(each, save_finding(each, out, taken, stage.secrets)) for each in verdicts.confirmed]
+        saved = [(each, save_finding(each, out, taken, context.secrets)) for each in verdicts.confirmed]
         others = await coverage_runs(explorer)
         folder = save_results(explorer, destination, saved, others, duration_s) if saved or others else None
-        return stage.secrets.hidden_in(_result(explorer, verdicts, saved, options, duration_s, folder))
+        return context.secrets.hidden_in(_result(explorer, verdicts, saved, options, duration_s, folder))
 
 
-def _stage(workspace: Workspace, options: ExploreOptions) -> Stage:
+def _context(workspace: Workspace, options: ExploreOptions) -> RunContext:
     flags = options.model_dump(include=set(TargetOptions.model_fields))
-    stage = Stage.of(workspace, [], StageOptions(**flags, user="offline", assertions_only=True, strict=False))
-    if stage.venue.target.server and not options.allow_server:
+    context = RunContext.of(workspace, [], RunOptions(**flags, user="offline", assertions_only=True, strict=False))
+    if context.assistant_setup.target.server and not options.allow_server:
         raise UsageError(
             "explore holds hundreds of conversations and finishes every task, also with odd values, and a server "
             "runs its real actions for each. If this one may be used so, add --allow-server"
         )
     workspace.project.require()
-    return stage
+    return context
 
 
 def _checked(settings: Exploring, project: Project) -> Exploring:
@@ -128,16 +128,20 @@ def _writable(out: Path) -> Path:
     return out
 
 
-def _start(stage: Stage, setup: dict[str, Any]) -> Scenario:
+def _start(context: RunContext, setup: dict[str, Any]) -> Scenario:
     try:
-        return Script((Line("/session_start"),), {"name": "Explore", "setup": setup}).file(stage).scenario
+        return Script((Line("/session_start"),), {"name": "Explore", "setup": setup}).file(context).scenario
     except InvalidFiles as invalid:
         raise UsageError(f"explore.initial_slots in conftest.yml: {invalid.faults[0].message}") from None
 
 
-def _real_actions(venue: Venue) -> list[str]:
-    custom = (name for name in venue.workspace.project.domain.actions if not name.startswith("utter_"))
-    return [] if venue.target.stubs_only else sorted(name for name in custom if name not in venue.stubs)
+def _real_actions(assistant_setup: AssistantSetup) -> list[str]:
+    custom = (name for name in assistant_setup.workspace.project.domain.actions if not name.startswith("utter_"))
+    return (
+        []
+        if assistant_setup.target.stubs_only
+        else sorted(name for name in custom if name not in assistant_setup.stubs)
+    )
 
 
 def _result(
@@ -166,7 +170,7 @@ def _result(
         errors=tuple(dict.fromkeys(log.errors)),
         coverage=coverage,
         coverage_shortfall=short,
-        real_actions=tuple(_real_actions(explorer.stage.venue)),
+        real_actions=tuple(_real_actions(explorer.context.assistant_setup)),
         conversations=log.conversations,
         replays=log.replays,
         turns=log.turns,

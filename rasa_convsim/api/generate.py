@@ -12,11 +12,11 @@ from typing import Literal
 from rasa_convsim.authoring.generating.behaviours import KINDS, ErrandWriter
 from rasa_convsim.authoring.generating.catalog import read_catalog
 from rasa_convsim.authoring.generating.documents import find_documents, read_sources
-from rasa_convsim.authoring.generating.drafts import Draft, Harvest, Novelty, fault_in
+from rasa_convsim.authoring.generating.drafts import Batch, Deduplicator, Draft, fault_in
 from rasa_convsim.authoring.generating.gaps import gaps
 from rasa_convsim.authoring.generating.questions import assignments, write_questions
 from rasa_convsim.authoring.writing import free_paths, require_writable, write_scenario
-from rasa_convsim.errors import ConvsimError, Faults, UsageError, shown, suggestion
+from rasa_convsim.errors import ConvsimError, FileErrors, UsageError, shown, suggestion
 from rasa_convsim.files.legacy import read_any_text
 from rasa_convsim.llm import Llm, LlmFailure, Meter, Usage
 from rasa_convsim.results import Secrets
@@ -25,14 +25,14 @@ from rasa_convsim.scenario import Workspace, open_workspace
 from rasa_convsim.scenario.loading import read_scenarios
 from rasa_convsim.scenario.providers import Cap
 from rasa_convsim.users.language import language_of
-from rasa_convsim.values import Count, Many, Value, Written
+from rasa_convsim.values import Count, Many, Record, UserInput
 
 _ERRANDS_BY_DEFAULT = 12
 _QUESTIONS_PER_DOCUMENT = 2
 _ERRANDS_PER_CALL = 5
 
 
-class GenerateOptions(Written):
+class GenerateOptions(UserInput):
     """The flags of `rasa-convsim generate`."""
 
     out: Path
@@ -47,7 +47,7 @@ class GenerateOptions(Written):
     max_cost: Cap | None = None
 
 
-class Generated(Value):
+class Generated(Record):
     """What was written, and what was not."""
 
     format_version: Literal[1] = 1
@@ -91,9 +91,9 @@ class _Desk:
     def __init__(self, workspace: Workspace, options: GenerateOptions, llm: Llm) -> None:
         self._workspace, self._options, self._llm = workspace, options, llm
         self._brief = _read_brief(options.brief)
-        beside = read_scenarios(sorted(options.out.rglob("*.y*ml")), None, Faults())
+        beside = read_scenarios(sorted(options.out.rglob("*.y*ml")), None, FileErrors())
         self._existing = [*workspace.scenarios, *beside]
-        self._novelty = Novelty(file.written for file in self._existing)
+        self._novelty = Deduplicator(file.written for file in self._existing)
         self._drafts: list[Draft] = []
         self.secrets = Secrets(workspace.conftest.model_dump())
         self.meter = Meter()
@@ -140,19 +140,19 @@ class _Desk:
             write_scenario(path, draft.scenario, f"{mark}\n{draft.note}")
         return tuple(shown(path.resolve()) for path in paths)
 
-    async def _gather(self, calls: Sequence[tuple[Awaitable[Harvest], int]]) -> None:
+    async def _gather(self, calls: Sequence[tuple[Awaitable[Batch], int]]) -> None:
         harvests = await asyncio.gather(*(self._harvest(call) for call, _ in calls))
         for harvest, (_, count) in zip(harvests, calls, strict=True):
             self.dropped += harvest.dropped
             self._drafts += islice(self._sound(harvest.drafts), count)
 
-    async def _harvest(self, call: Awaitable[Harvest]) -> Harvest:
+    async def _harvest(self, call: Awaitable[Batch]) -> Batch:
         try:
             return await call
         except LlmFailure as failure:
             if str(failure) not in self.errors:
                 self.errors.append(str(failure))
-            return Harvest()
+            return Batch()
 
     def _sound(self, drafts: Iterable[Draft]) -> Iterable[Draft]:
         for draft in map(self.secrets.hidden_in, drafts):

@@ -8,20 +8,20 @@ from rasa_convsim.authoring.importing.drafts import Draft, Reading
 from rasa_convsim.authoring.importing.exports import Saved, read_export
 from rasa_convsim.authoring.importing.fetching import fetch
 from rasa_convsim.authoring.importing.formats import format_of, read_rasa_tests, sources_in
-from rasa_convsim.authoring.importing.past import Past
-from rasa_convsim.authoring.importing.personal import StandIns
+from rasa_convsim.authoring.importing.personal import Pseudonymiser
+from rasa_convsim.authoring.importing.recorded import RecordedConversation
 from rasa_convsim.authoring.importing.retelling import retell
 from rasa_convsim.authoring.importing.saving import Imported, save, slugs_in
 from rasa_convsim.authoring.writing import free_paths
-from rasa_convsim.errors import Faults, UsageError, shown
+from rasa_convsim.errors import FileErrors, UsageError, shown
 from rasa_convsim.running.environments import TargetOptions, chosen_environment, target_of
 from rasa_convsim.running.interrupts import run_interruptibly
 from rasa_convsim.scenario import Workspace
 from rasa_convsim.scenario.workspace import open_premises
-from rasa_convsim.values import Many, Written
+from rasa_convsim.values import Many, UserInput
 
 
-class ImportOptions(Written):
+class ImportOptions(UserInput):
     """The arguments of `rasa-convsim import`."""
 
     files: Many[Path] = ()
@@ -59,7 +59,7 @@ async def import_scenarios_async(options: ImportOptions) -> Imported:
     return Imported(
         scenarios=written,
         left_out=tuple(reader.left_out),
-        replaced=reader.stand_ins.counts if reader.stand_ins else {},
+        replaced=reader.pseudonymiser.counts if reader.pseudonymiser else {},
         names_checked=reader.project is not None,
     )
 
@@ -69,7 +69,7 @@ class _Reader:
         self._options = options
         self._settings = workspace.conftest.model_dump(), options.model_dump()
         self.project = workspace.project if workspace.project.vocabulary else None
-        self.stand_ins = None if options.keep_personal_data else StandIns()
+        self.pseudonymiser = None if options.keep_personal_data else Pseudonymiser()
         self.drafts: list[Draft] = []
         self.left_out: list[str] = []
 
@@ -77,7 +77,7 @@ class _Reader:
         """Read everything, or raise the faults of all files."""
         sources, others = sources_in(self._options.files)
         self.left_out += [f"{shown(path)}: holds no tests or conversations" for path in others]
-        faults = Faults()
+        faults = FileErrors()
         for path in sources:
             with faults.gathering():
                 self._read(path)
@@ -97,8 +97,8 @@ class _Reader:
 
     def _retell(self, conversations: Sequence[Saved]) -> None:
         for saved in conversations:
-            past = Past.of(saved).without_secrets(*self._settings)
-            self._take(saved.source, retell(past, self.project, self.stand_ins, simulate=self._options.simulate))
+            past = RecordedConversation.of(saved).without_secrets(*self._settings)
+            self._take(saved.source, retell(past, self.project, self.pseudonymiser, simulate=self._options.simulate))
 
     def _take(self, path: Path, reading: Reading) -> None:
         self.drafts += reading.drafts

@@ -11,17 +11,17 @@ from rasa_convsim.errors import UsageError, shown
 from rasa_convsim.project import YAML_SUFFIXES, Project, files_under
 from rasa_convsim.scenario.discovery import conftest_in, find_eval_folder
 from rasa_convsim.scenario.settings import read_conftest
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 
-class Unfinished(Value):
+class Unfinished(Record):
     """A scenario in `eval/drafts`, where `test` does not look unless told to."""
 
     file: str
     needs: str
 
 
-class Initialised(Value):
+class Initialised(Record):
     """What was written, and what was not."""
 
     format_version: Literal[1] = 1

@@ -17,13 +17,13 @@ from rasa_convsim.project import YAML_SUFFIXES, files_under
 from rasa_convsim.reports.words import one_line, plural
 from rasa_convsim.results import Finding, RunResult, Secrets, read_result
 from rasa_convsim.running import Notice, Progress, Status
+from rasa_convsim.running.assistant_setup import TargetOptions
+from rasa_convsim.running.context import RunContext
 from rasa_convsim.running.interrupts import run_interruptibly
-from rasa_convsim.running.judging import Bench
-from rasa_convsim.running.options import StageOptions
-from rasa_convsim.running.stage import Stage
-from rasa_convsim.running.target import TargetOptions
+from rasa_convsim.running.judging import JudgeRunner
+from rasa_convsim.running.options import RunOptions
 from rasa_convsim.scenario import Workspace, is_folder_name, open_premises
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 Listener = Callable[[Progress], None]
 
@@ -39,7 +39,7 @@ class PinOptions(TargetOptions):
     assertions_only: bool = False
 
 
-class PinResult(Value):
+class PinResult(Record):
     """What was written, and how far it was confirmed."""
 
     format_version: Literal[1] = 1
@@ -88,17 +88,19 @@ async def pin_async(options: PinOptions, *, on_progress: Listener | None = None)
         Secrets(workspace.conftest.model_dump(), options.model_dump()).kept_from_errors(),
     ):
         _check_destination(out, workspace)
-        flags = options.model_dump(include=set(StageOptions.model_fields))
-        stage = Stage.of(workspace, [], StageOptions(**flags))
-        aims = [dressed(aim, original, stage, out.stem) for aim in aims]
-        scenario = aims[0].script.file(stage).scenario
+        flags = options.model_dump(include=set(RunOptions.model_fields))
+        context = RunContext.of(workspace, [], RunOptions(**flags))
+        aims = [dressed(aim, original, context, out.stem) for aim in aims]
+        scenario = aims[0].script.file(context).scenario
         judged = [scenario] if aims[0].kind == "judged" else []
-        stage = replace(stage, bench=Bench.of(workspace, judged, StageOptions(**flags), stage.providers))
-        async with stage.venue.connect(lambda line: tell(Status(line))) as assistant:
+        context = replace(
+            context, judge_runner=JudgeRunner.of(workspace, judged, RunOptions(**flags), context.providers)
+        )
+        async with context.assistant_setup.connect(lambda line: tell(Status(line))) as assistant:
             for warning in assistant.identity.warnings:
                 tell(Notice(warning))
             tell(Status("Replaying"))
-            found = await pin_run(stage, assistant, original, aims, options.budget)
+            found = await pin_run(context, assistant, original, aims, options.budget)
     script = found.shrunk.value
     result = PinResult(
         scenario_file=shown(out),

@@ -12,13 +12,13 @@ from rasa_convsim.gate import summarise
 from rasa_convsim.reports import prepare_junit, write_junit, write_run_report, write_suite_reports
 from rasa_convsim.results import ResultsFolder, Secrets, SuiteResult
 from rasa_convsim.running import Notice, Options, Plan, Progress, RunEnded, Started, Status, make_plan
+from rasa_convsim.running.assistant_setup import AssistantSetup
 from rasa_convsim.running.interrupts import run_interruptibly
 from rasa_convsim.running.suite import Backlog, run_all
-from rasa_convsim.running.target import Venue
 from rasa_convsim.scenario import Workspace, open_workspace
 
 Listener = Callable[[Progress], None]
-Connect = Callable[[Venue], AbstractAsyncContextManager[Assistant]]
+Connect = Callable[[AssistantSetup], AbstractAsyncContextManager[Assistant]]
 
 
 def run(options: Options | None = None, *, on_progress: Listener | None = None) -> SuiteResult:
@@ -91,18 +91,20 @@ def _way_on(folder: ResultsFolder, options: Options) -> Notice:
 
 
 def _connection(plan: Plan, tell: Listener, connect: Connect | None) -> AbstractAsyncContextManager[Assistant]:
-    venue = plan.stage.venue
+    assistant_setup = plan.context.assistant_setup
     return (
-        connect(venue)
+        connect(assistant_setup)
         if connect
-        else venue.connect(lambda line: tell(Status(line)), plan.settings.workers, plan.stage.providers.get_ready)
+        else assistant_setup.connect(
+            lambda line: tell(Status(line)), plan.settings.workers, plan.context.providers.get_ready
+        )
     )
 
 
 async def _make_runs(plan: Plan, assistant: Assistant | None, folder: ResultsFolder, tell: Listener) -> None:
     backlog = Backlog(plan, folder.runs(plan.draft))
     tell(Started(backlog.counts))
-    link = await _inspector_links(plan.stage.venue.target) if assistant else None
+    link = await _inspector_links(plan.context.assistant_setup.target) if assistant else None
     async with aclosing(run_all(plan, assistant, backlog)) as results:
         async for result in results:
             if link and result.events:
@@ -123,8 +125,8 @@ async def _inspector_links(target: Target) -> Callable[[str], str | None] | None
 
 
 def _finish(plan: Plan, folder: ResultsFolder, began: float, *, interrupted: bool) -> SuiteResult:
-    stopped = plan.stage.providers.stop_reason
-    warnings = [plan.stage.secrets.hidden(f"Stopped: {stopped}")] if stopped else []
+    stopped = plan.context.providers.stop_reason
+    warnings = [plan.context.secrets.hidden(f"Stopped: {stopped}")] if stopped else []
     suite = summarise(folder, time.perf_counter() - began, interrupted=interrupted, warnings=warnings)
     folder.save_summary(suite)
     write_suite_reports(folder, suite)

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from rasa_convsim.errors import Faults, shown
+from rasa_convsim.errors import FileErrors, shown
 from rasa_convsim.llm import Prompt
 from rasa_convsim.scenario import Workspace, open_workspace
 from rasa_convsim.scenario.casting import casting_faults
 from rasa_convsim.scenario.settings import read_conftest
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 _KINDS = ("flow", "slot", "action", "tool", "response")
 
 
-class Validation(Value):
+class Validation(Record):
     """Files in which no fault was found."""
 
     format_version: Literal[1] = 1
@@ -30,7 +30,7 @@ def validate(paths: Sequence[str | Path] = (), project: Path | None = None) -> V
     """Do what `rasa-convsim validate` does. Faults are raised, all at once, as `InvalidFiles`."""
     settings = [Path(each) for each in paths if Path(each).is_file() and Path(each).stem.endswith("conftest")]
     scenarios = [each for each in paths if Path(each) not in settings]
-    faults, found = Faults(), Validation(files=())
+    faults, found = FileErrors(), Validation(files=())
     for path in settings:
         with faults.gathering():
             read_conftest(path)
@@ -45,7 +45,7 @@ def validate(paths: Sequence[str | Path] = (), project: Path | None = None) -> V
     return found.model_copy(update={"files": (*map(shown, settings), *found.files)})
 
 
-def _read_prompts(workspace: Workspace, faults: Faults) -> None:
+def _read_prompts(workspace: Workspace, faults: FileErrors) -> None:
     conftest = workspace.conftest
     names = (
         conftest.simulation.simulated_user_prompt,

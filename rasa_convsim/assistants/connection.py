@@ -20,9 +20,9 @@ from rasa_convsim.assistants.interpreters import find_python
 from rasa_convsim.assistants.models import Model, listed, newest_model
 from rasa_convsim.assistants.protocol import Assistant, Identity, Target
 from rasa_convsim.assistants.training import train
+from rasa_convsim.assistants.warm.client import free_seat
+from rasa_convsim.assistants.warm.fingerprint import fingerprint_of
 from rasa_convsim.assistants.warm.folder import CannotKeepWarm, private_folder
-from rasa_convsim.assistants.warm.marks import marks_of
-from rasa_convsim.assistants.warm.seats import free_seat
 from rasa_convsim.assistants.workers import Workers
 from rasa_convsim.errors import AssistantUnavailable, UsageError, shown
 from rasa_convsim.project import Layout
@@ -115,7 +115,7 @@ class _Loading:
             self.warnings.append(f"{obstacle} The assistant was loaded for this command only.")
             return await self.cold(stack)
         archive = await self._archive()
-        marks = await asyncio.to_thread(marks_of, root, target, archive)
+        marks = await asyncio.to_thread(fingerprint_of, root, target, archive)
         hello = {"op": "hello", "marks": marks, "idle": target.keep_warm}
         seats = [await stack.enter_async_context(free_seat(folder, root)) for _ in range(target.workers)]
         answers = dict(zip(seats, await asyncio.gather(*(seat.resume(hello) for seat in seats)), strict=True))

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from rasa_convsim.errors import Fault, InvalidFiles
+from rasa_convsim.errors import FileError, InvalidFiles
 
 
 @dataclass(frozen=True)
@@ -41,14 +41,14 @@ def _parsed(path: Path) -> Any:
         return yaml.safe_load(path.read_bytes())
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
-        raise InvalidFiles([Fault(path, line, f"not valid YAML: {error.problem}")]) from None
+        raise InvalidFiles([FileError(path, line, f"not valid YAML: {error.problem}")]) from None
     except (yaml.YAMLError, OSError, ValueError) as error:
-        raise InvalidFiles([Fault(path, None, f"cannot be read: {error}")]) from None
+        raise InvalidFiles([FileError(path, None, f"cannot be read: {error}")]) from None
 
 
 def _mapping(value: Any, path: Path, name: str) -> dict[str, Any]:
     if value is not None and not isinstance(value, dict):
-        raise InvalidFiles([Fault(path, None, f"{name} must hold `key: value` pairs")])
+        raise InvalidFiles([FileError(path, None, f"{name} must hold `key: value` pairs")])
     return value or {}
 
 
@@ -59,5 +59,5 @@ def _expanded(value: Any, path: Path) -> Any:
         return value
     for name in re.findall(r"\$\{(\w+)\}", value):
         if name not in os.environ:
-            raise InvalidFiles([Fault(path, None, f"needs the environment variable {name}, which is not set")])
+            raise InvalidFiles([FileError(path, None, f"needs the environment variable {name}, which is not set")])
     return os.path.expandvars(value)

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from rasa_convsim.assistants.driver import Json
 from rasa_convsim.assistants.driver.cursor import Cursor
 from rasa_convsim.assistants.driver.injection import Injection
-from rasa_convsim.assistants.driver.troubles import failed_actions, outage_in
+from rasa_convsim.assistants.driver.pro_failures import failed_actions, outage_in
 from rasa_convsim.assistants.protocol import NO_STUBS, Assistant, Engine, Identity, Reply, Server, Start
 from rasa_convsim.assistants.rest import Rest, Trouble, rest_client
 from rasa_convsim.conversation import Crash

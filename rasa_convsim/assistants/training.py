@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rasa_convsim.assistants.driver import headstart, rasa_environment
+from rasa_convsim.assistants.driver import import_speedups, rasa_environment
 from rasa_convsim.assistants.models import model_name
 from rasa_convsim.errors import AssistantUnavailable, UsageError, shown
 from rasa_convsim.project import Layout
@@ -18,7 +18,7 @@ from rasa_convsim.project import Layout
 # `python -m rasa`, except that the settings file which it writes even with telemetry off goes to the first argument.
 _RASA = f"""
 import runpy, sys
-runpy.run_path({headstart.__file__!r}, run_name="__main__")
+runpy.run_path({import_speedups.__file__!r}, run_name="__main__")
 import rasa.constants
 rasa.constants.GLOBAL_USER_CONFIG_PATH = sys.argv.pop(1)
 runpy.run_module("rasa", run_name="__main__", alter_sys=True)

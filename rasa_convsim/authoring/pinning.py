@@ -11,8 +11,8 @@ from rasa_convsim.authoring.replaying import Script, replay, shrink_script
 from rasa_convsim.authoring.shrinking import DEFAULT_BUDGET, Shrunk
 from rasa_convsim.errors import ConvsimError, UsageError, suggestion
 from rasa_convsim.results import Finding, RunId, RunResult
-from rasa_convsim.running.judging import Bench
-from rasa_convsim.running.stage import Stage
+from rasa_convsim.running.context import RunContext
+from rasa_convsim.running.judging import JudgeRunner
 
 CONFIRMATIONS = 10
 
@@ -75,14 +75,14 @@ def _with_and_without_rewordings(original: Original, aim: Aim) -> Iterator[Aim]:
     yield aim
 
 
-def dressed(aim: Aim, original: Original, stage: Stage, slug: str) -> Aim:
+def dressed(aim: Aim, original: Original, context: RunContext, slug: str) -> Aim:
     """With the run's name, tags and setup, and the detectors that its scenario had turned down."""
     scenario = original.scenario
     head = {
         "name": f"{scenario.name} (pinned)",
         "type": scenario.type,
         "tags": list(dict.fromkeys([*scenario.tags, "pinned"])),
-        "setup": original.setup(stage.venue.stubs),
+        "setup": original.setup(context.assistant_setup.stubs),
     }
     goals = dict(aim.script.goals)
     if aim.kind != "pass":
@@ -92,15 +92,15 @@ def dressed(aim: Aim, original: Original, stage: Stage, slug: str) -> Aim:
 
 
 async def pin_run(
-    stage: Stage, assistant: Assistant, original: Original, aims: Sequence[Aim], budget: int = DEFAULT_BUDGET
+    context: RunContext, assistant: Assistant, original: Original, aims: Sequence[Aim], budget: int = DEFAULT_BUDGET
 ) -> Pin:
     """Confirm, shrink and confirm again the first of the `dressed` aims whose fault returns; or raise `NotPinned`."""
-    if stage.bench.judge is None:
-        stage = replace(stage, bench=Bench(None))
+    if context.judge_runner.judge is None:
+        context = replace(context, judge_runner=JudgeRunner(None))
     weak = any(check.weak and check.label == each.check for check in original.run.checks for each in aims[0].covers)
-    stage = replace(stage, strict=weak)
+    context = replace(context, strict=weak)
     for aim in aims:
-        trial = _Trial(stage, assistant, original, aim)
+        trial = _Trial(context, assistant, original, aim)
         first = await trial.play(aim.script, original.run.seed)
         if trial.returns(aim.script, first):
             return await trial.finish(first, budget)
@@ -109,20 +109,20 @@ async def pin_run(
 
 @dataclass(frozen=True)
 class _Trial:
-    stage: Stage
+    context: RunContext
     assistant: Assistant
     original: Original
     aim: Aim
 
     @property
     def unjudged(self) -> bool:
-        return self.aim.kind == "judged" and self.stage.bench.judge is None
+        return self.aim.kind == "judged" and self.context.judge_runner.judge is None
 
     async def play(self, script: Script, seed: int) -> RunResult:
-        if self.stage.obstacle(script.file(self.stage).scenario):
+        if self.context.obstacle(script.file(self.context).scenario):
             # With only criteria and no judge it would be skipped, and its replies are still wanted.
             script = replace(script, goals={"assertions": [{"within_turns": len(script.lines)}]})
-        run = await replay(self.stage, self.assistant, script, seed)
+        run = await replay(self.context, self.assistant, script, seed)
         if run.outcome == "error":
             raise NotPinned(f"a replay ended in an error, which says nothing of the fault: {run.reason}")
         return run
@@ -178,7 +178,7 @@ class _Trial:
 
     async def finish(self, first: RunResult, budget: int) -> Pin:
         aim, run = self.aim, self.original.run
-        shrunk = await shrink_script(self.stage, self.assistant, aim.script, run.seed, self.same_fault(first), budget)
+        shrunk = await shrink_script(self.context, self.assistant, aim.script, run.seed, self.same_fault(first), budget)
         notes = list(aim.notes)
         if aim.kind == "judged":
             confirmations, failures = (0, list(aim.covers)) if self.unjudged else (1, self.faults(first))
@@ -186,14 +186,14 @@ class _Trial:
         else:
             shrunk, last = await self._steady(shrunk)
             confirmations, failures = CONFIRMATIONS, [] if aim.kind == "pass" else self.faults(last)
-            if any(part.needs_judge for part in shrunk.value.file(self.stage).scenario.checked_parts):
+            if any(part.needs_judge for part in shrunk.value.file(self.context).scenario.checked_parts):
                 notes.append(_NEEDS_A_JUDGE)
         left_out = [each.check for each in run.failures if each not in aim.covers and each.check != "no checks"]
         return Pin(shrunk, tuple(failures), tuple(dict.fromkeys(left_out)), confirmations, tuple(notes))
 
     async def _steady(self, shrunk: Shrunk[Script]) -> tuple[Shrunk[Script], RunResult]:
         """The script, once it has done the same under the very seeds that `test` will give it."""
-        suite_seed = self.stage.venue.workspace.conftest.convsim.seed
+        suite_seed = self.context.assistant_setup.workspace.conftest.convsim.seed
         seeds = [RunId(slug=shrunk.value.slug, index=index + 1).seed(suite_seed) for index in range(CONFIRMATIONS)]
         for script in [shrunk.value, *([self.aim.script] if shrunk.value != self.aim.script else [])]:
             runs = [await self.play(script, seed) for seed in seeds]

@@ -12,8 +12,8 @@ from rasa_convsim.conversation import Turn
 from rasa_convsim.errors import InvalidFiles, UsageError
 from rasa_convsim.files import expand_variables
 from rasa_convsim.results import RunId, RunResult, Secrets
+from rasa_convsim.running.context import RunContext
 from rasa_convsim.running.run import Job, run_once
-from rasa_convsim.running.stage import Stage
 from rasa_convsim.scenario import ScenarioFile, Variant
 from rasa_convsim.scenario.loading import load_checks
 
@@ -55,9 +55,9 @@ class Script:
         steps = [_present({"user": line.text, "metadata": line.metadata, **line.checks}) for line in self.lines]
         return dict(_each_text(_present({**self.head, "steps": steps, "goals": _present(self.goals)}), _marked))
 
-    def file(self, stage: Stage) -> ScenarioFile:
+    def file(self, context: RunContext) -> ScenarioFile:
         """The scenario as it would be read, or the `UsageError` that says why it could not be."""
-        workspace = stage.venue.workspace
+        workspace = context.assistant_setup.workspace
         try:
             data = _each_text(self.written, lambda text: expand_variables(text) if isinstance(text, Variable) else text)
         except ValueError as error:
@@ -68,14 +68,14 @@ class Script:
         return file
 
 
-async def replay(stage: Stage, assistant: Assistant, script: Script, seed: int) -> RunResult:
+async def replay(context: RunContext, assistant: Assistant, script: Script, seed: int) -> RunResult:
     """Play the script once, as `test` would. Turn N of the result is line N of the script."""
-    file = script.file(stage)
-    return await run_once(stage, assistant, Job(RunId(slug=script.slug, index=1), file, Variant(file.scenario), seed))
+    file = script.file(context)
+    return await run_once(context, assistant, Job(RunId(slug=script.slug, index=1), file, Variant(file.scenario), seed))
 
 
 async def shrink_script(
-    stage: Stage,
+    context: RunContext,
     assistant: Assistant,
     script: Script,
     seed: int,
@@ -86,7 +86,7 @@ async def shrink_script(
 
     async def still_fails(lines: tuple[Line, ...]) -> bool:
         shorter = replace(script, lines=lines)
-        run = await replay(stage, assistant, shorter, seed)
+        run = await replay(context, assistant, shorter, seed)
         return run.outcome != "error" and same_fault(shorter, run)
 
     found = await shrink(script.lines, still_fails, lambda line: line.may_go, budget)

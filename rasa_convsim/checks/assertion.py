@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from rasa_convsim.checks.verdict import Verdict, combined, holds, unmet, violated, weakly
 from rasa_convsim.conversation import ActionRan, Conversation, Fact, show_fact
-from rasa_convsim.values import Written
+from rasa_convsim.values import UserInput
 
 BY_KEY: dict[str, type["Assertion"]] = {}
 
@@ -18,7 +18,7 @@ def happenings(conversation: Conversation) -> Iterator[tuple[int, Fact]]:
     return ((turn.number, fact) for turn in conversation.turns for fact in (*turn.facts, LISTENED))
 
 
-class Assertion(Written):
+class Assertion(UserInput):
     """A check on the tracker's facts. Its fields are what stands under `key` in a scenario."""
 
     key: ClassVar[str]

@@ -8,7 +8,7 @@ from pydantic import model_validator
 from rasa_convsim.checks.tools import CallLike, calls_of, other_calls, paired, show_calls
 from rasa_convsim.checks.verdict import Verdict, holds, unmet
 from rasa_convsim.conversation import Conversation, ToolCalled, Turn
-from rasa_convsim.values import Written
+from rasa_convsim.values import UserInput
 
 
 @dataclass(frozen=True)
@@ -20,13 +20,13 @@ class Scored:
     recall: float
 
 
-class _Member(Written):
+class _Member(UserInput):
     tool_called: CallLike | None = None
     ordered: bool = False
     gate: bool = False
 
 
-class ExpectedTool(Written):
+class ExpectedTool(UserInput):
     """One call in any turn, or a group that makes up all the calls of one turn."""
 
     tool_called: CallLike | None = None

@@ -13,12 +13,12 @@ from rasa_convsim.checks.verdict import Verdict, holds, violated, weakly
 from rasa_convsim.conversation import Button, Conversation, Fact, Said, show_said, show_value
 from rasa_convsim.files.patterns import is_found
 from rasa_convsim.project import ResponseName
-from rasa_convsim.values import Text, Written
+from rasa_convsim.values import Text, UserInput
 
 Test = Callable[[Said], bool]
 
 
-class ButtonLike(Written):
+class ButtonLike(UserInput):
     """A button by its title, its payload or both."""
 
     shorthand = "title"

@@ -9,12 +9,12 @@ from rasa_convsim.checks.assertion import Assertion, Occurrence, absent
 from rasa_convsim.checks.verdict import Verdict, holds, listing, unmet, weakly
 from rasa_convsim.conversation import Conversation, Fact, ToolCalled, Turn, alike, call_in, show_value
 from rasa_convsim.project import FlowName, ToolName
-from rasa_convsim.values import Text, Written
+from rasa_convsim.values import Text, UserInput
 
 Wanted = Callable[[ToolCalled], bool]
 
 
-class CallLike(Written):
+class CallLike(UserInput):
     """A call by its tool's name, and by whatever else is given."""
 
     shorthand = "tool_name"
@@ -90,7 +90,7 @@ class ToolNotExecuted(CallLike, Assertion):
         return absent(f"no call of {self.described}", calls)
 
 
-class _Listed(Written):
+class _Listed(UserInput):
     tool_executed: CallLike
 
 

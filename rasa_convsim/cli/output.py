@@ -21,7 +21,7 @@ from rasa_convsim.errors import ConvsimError, InvalidFiles, UsageError, shown
 from rasa_convsim.gate import INTERRUPTED
 from rasa_convsim.reports.words import harmless, plural
 from rasa_convsim.results import Secrets
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Output:
     messages: Console
     as_json: bool
 
-    def result(self, value: Value, show: Callable[[Console], None]) -> None:
+    def result(self, value: Record, show: Callable[[Console], None]) -> None:
         if self.as_json:
             self._document(value.model_dump(mode="json"))
         else:

@@ -1,5 +1,13 @@
 """What happened: typed facts, and their translation from tracker events."""
 
+from rasa_convsim.conversation.display import (
+    show_crash,
+    show_fact,
+    show_message,
+    show_said,
+    show_understanding,
+    show_value,
+)
 from rasa_convsim.conversation.facts import (
     ActionRan,
     Button,
@@ -16,14 +24,6 @@ from rasa_convsim.conversation.facts import (
 from rasa_convsim.conversation.slots import alike
 from rasa_convsim.conversation.translator import Translator
 from rasa_convsim.conversation.turns import Conversation, Entity, Message, Purpose, Question, Turn, Understanding
-from rasa_convsim.conversation.wording import (
-    show_crash,
-    show_fact,
-    show_message,
-    show_said,
-    show_understanding,
-    show_value,
-)
 
 __all__ = [
     "ActionRan",

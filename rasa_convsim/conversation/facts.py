@@ -4,19 +4,19 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 FlowChange = Literal["started", "completed", "cancelled", "interrupted", "resumed"]
 
 
-class Button(Value):
+class Button(Record):
     """A choice offered with a message."""
 
     title: str
     payload: str | None = None
 
 
-class Said(Value):
+class Said(Record):
     """A message from the assistant."""
 
     kind: Literal["said"] = "said"
@@ -32,7 +32,7 @@ class Said(Value):
     """The text on which a generated message was meant to rest."""
 
 
-class ToolCalled(Value):
+class ToolCalled(Record):
     """A tool was called: a Mantle or MCP tool, or a custom action. It is an action too."""
 
     kind: Literal["tool"] = "tool"
@@ -50,7 +50,7 @@ class ToolCalled(Value):
     """It only steers the dialogue, as Mantle's `activate` or a slot's validator does."""
 
 
-class ActionRan(Value):
+class ActionRan(Record):
     """An action ran. Listening is not recorded."""
 
     kind: Literal["action"] = "action"
@@ -59,7 +59,7 @@ class ActionRan(Value):
     """A custom action as a tool call, whose arguments are the slots that were filled when it ran."""
 
 
-class SlotSet(Value):
+class SlotSet(Record):
     """The value on which a slot settled, once extraction and validation had both had their say."""
 
     kind: Literal["slot"] = "slot"
@@ -75,7 +75,7 @@ class SlotSet(Value):
     """Rasa later rewound the turn."""
 
 
-class FlowChanged(Value):
+class FlowChanged(Record):
     """A flow (or form, skill or ordered block) changed its state."""
 
     kind: Literal["flow"] = "flow"
@@ -92,7 +92,7 @@ class FlowChanged(Value):
     offered_names: tuple[str, ...] = ()
 
 
-class SessionChanged(Value):
+class SessionChanged(Record):
     """The conversation as a whole was reset, halted or wound back."""
 
     kind: Literal["session"] = "session"
@@ -107,7 +107,7 @@ def call_in(fact: Fact) -> ToolCalled | None:
     return fact.call if isinstance(fact, ActionRan) else fact if isinstance(fact, ToolCalled) else None
 
 
-class Crash(Value):
+class Crash(Record):
     """A failure of a custom action, which Rasa itself hides."""
 
     action: str

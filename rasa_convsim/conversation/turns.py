@@ -7,14 +7,14 @@ from typing import Any, Literal, TypeVar
 from pydantic import Field
 
 from rasa_convsim.conversation.facts import Crash, Fact, Said
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 F = TypeVar("F")
 
 Purpose = Literal["opens", "answers", "corrects", "digresses", "repeats", "cancels", "closes", "other"]
 
 
-class Message(Value):
+class Message(Record):
     """What the user sends."""
 
     text: str
@@ -28,7 +28,7 @@ class Message(Value):
     """Which wording of that step it is."""
 
 
-class Entity(Value):
+class Entity(Record):
     """A value that NLU found in a message."""
 
     name: str
@@ -36,7 +36,7 @@ class Entity(Value):
     role: str | None = None
 
 
-class Understanding(Value):
+class Understanding(Record):
     """What the assistant made of a message."""
 
     intent: str | None = None
@@ -48,14 +48,14 @@ class Understanding(Value):
     """CALM's reading, such as `{"command": "start flow", "flow": "pay"}`."""
 
 
-class Question(Value):
+class Question(Record):
     """The slot for which the assistant is waiting, and the flow that wants it."""
 
     slot: str
     flow: str | None = None
 
 
-class Turn(Value):
+class Turn(Record):
     """One user message and all that followed from it. Turn 0 is the start-up, and has no message."""
 
     number: int

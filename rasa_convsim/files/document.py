@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from rasa_convsim.errors import Fault, InvalidFiles
+from rasa_convsim.errors import FileError, InvalidFiles
 
 Location = tuple[str | int, ...]
 M = TypeVar("M", bound=BaseModel)
@@ -37,13 +37,13 @@ class Document:
     data: Any
     lines: Mapping[Location, int]
 
-    def fault(self, location: Location, message: str) -> Fault:
+    def fault(self, location: Location, message: str) -> FileError:
         """A fault at the deepest part of the location that is in the file; shorthands leave parts out."""
         found: Location = ()
         for part in location:
             if (*found, part) in self.lines:
                 found = (*found, part)
-        return Fault(self.path, self.lines.get(found, 1), message)
+        return FileError(self.path, self.lines.get(found, 1), message)
 
     def parse(self, model: type[M], context: Any = None) -> M:
         """The data as a model, or every fault in it."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from rasa_convsim.errors import Fault, InvalidFiles
+from rasa_convsim.errors import FileError, InvalidFiles
 from rasa_convsim.files.syntax import stray_character
 from rasa_convsim.files.text import read_text
 
@@ -25,10 +25,10 @@ def read_json_values(path: Path) -> Iterator[tuple[int, Any]]:
         except json.JSONDecodeError as error:
             # In a file of lines, one that is cut short is noticed only on the next.
             place = line if position and text[start:].partition("\n")[0].strip() not in "{[" else error.lineno
-            fault = Fault(path, place, f"not valid JSON ({error.msg}); mend it there, or export it again")
+            fault = FileError(path, place, f"not valid JSON ({error.msg}); mend it there, or export it again")
             raise InvalidFiles([stray_character(path, text) or fault]) from None
         except RecursionError:
-            raise InvalidFiles([Fault(path, line, "this is nested too deeply to read; flatten it")]) from None
+            raise InvalidFiles([FileError(path, line, "this is nested too deeply to read; flatten it")]) from None
         except ValueError:
-            raise InvalidFiles([Fault(path, line, "a number is too long to read; put quotes around it")]) from None
+            raise InvalidFiles([FileError(path, line, "a number is too long to read; put quotes around it")]) from None
         yield line, value

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from rasa_convsim.errors import Fault, InvalidFiles
+from rasa_convsim.errors import FileError, InvalidFiles
 from rasa_convsim.files.text import decoded, read_bytes
 
 _DECLARED = re.compile(rb"""(?:<\?xml[^>]*encoding|<meta[^>]*charset)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
@@ -22,7 +22,7 @@ def read_any_text(path: Path) -> str:
 def any_text(path: Path, raw: bytes, named: str | None = None) -> str:
     """Unicode; or else the code page that is named here or in the markup; or else Excel's Windows-1252."""
     if raw.startswith(_OFFICE):
-        raise InvalidFiles([Fault(path, None, "this is a workbook or another office file; save it as CSV or text")])
+        raise InvalidFiles([FileError(path, None, "this is a workbook or another office file; save it as CSV or text")])
     try:
         text = decoded(path, raw)
     except InvalidFiles:
@@ -30,7 +30,7 @@ def any_text(path: Path, raw: bytes, named: str | None = None) -> str:
             raise
         text = legacy.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
-        raise InvalidFiles([Fault(path, None, "this is not a text file; save it as text in UTF-8")])
+        raise InvalidFiles([FileError(path, None, "this is not a text file; save it as text in UTF-8")])
     return text
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from rasa_convsim.errors import Fault
+from rasa_convsim.errors import FileError
 
 _MENDS = (
     ("'\\t'", "indent with spaces, not tabs"),
@@ -19,14 +19,14 @@ _MENDS = (
 )
 
 
-def syntax_fault(path: Path, text: str, error: yaml.YAMLError) -> Fault:
+def syntax_fault(path: Path, text: str, error: yaml.YAMLError) -> FileError:
     """Where the text stops being YAML, and what to do about it."""
     if isinstance(error, yaml.reader.ReaderError):
         # libyaml gives its place in bytes, and the Python parser in characters.
         line = text.count("\n", 0, max(text.find(chr(max(error.character, 0))), 0)) + 1
-        return Fault(path, line, f"the control character U+{error.character:04X} is not allowed; remove it")
+        return FileError(path, line, f"the control character U+{error.character:04X} is not allowed; remove it")
     if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
-        return Fault(path, None, f"not valid YAML: {error}")
+        return FileError(path, None, f"not valid YAML: {error}")
     if stray := stray_character(path, text):
         return stray
     said = f"{error.context or ''} {error.problem}".strip()
@@ -34,14 +34,14 @@ def syntax_fault(path: Path, text: str, error: yaml.YAMLError) -> Fault:
     unclosed = any(opening in said for opening in ("quoted scalar", "flow ", "simple key")) and "escape" not in said
     mark = error.context_mark if unclosed and error.context_mark else error.problem_mark
     mend = next((mend for symptom, mend in _MENDS if symptom in said), "check the indent and the quotes")
-    return Fault(path, mark.line + 1, f"not valid YAML ({error.problem}); {mend}")
+    return FileError(path, mark.line + 1, f"not valid YAML ({error.problem}); {mend}")
 
 
-def stray_character(path: Path, text: str) -> Fault | None:
+def stray_character(path: Path, text: str) -> FileError | None:
     """What pasting from a chat or a web page leaves behind, and YAML's own errors do not name."""
     for number, line in enumerate(text.split("\n"), 1):
         if line.startswith("```"):
-            return Fault(path, number, "this is a markdown fence; remove the ``` lines")
+            return FileError(path, number, "this is a markdown fence; remove the ``` lines")
         if odd := re.match(r" *(?:- +)?(?:-|[\w.]+:)?([\u00a0\u2007\u202f\u3000])", line):
-            return Fault(path, number, f"a non-breaking space (U+{ord(odd[1]):04X}) stands here; type a plain one")
+            return FileError(path, number, f"a non-breaking space (U+{ord(odd[1]):04X}) stands here; type a plain one")
     return None

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
-from rasa_convsim.errors import Fault, InvalidFiles
+from rasa_convsim.errors import FileError, InvalidFiles
 from rasa_convsim.files.legacy import read_any_text
 
 MAX_ROWS = 500_000
@@ -41,9 +41,9 @@ class Table:
     title: tuple[Row, ...] = ()
     """What stood above the header."""
 
-    def fault(self, row: Row, message: str) -> Fault:
+    def fault(self, row: Row, message: str) -> FileError:
         """A fault that names its row."""
-        return Fault(self.path, row.line, f"row {row.number}: {message}")
+        return FileError(self.path, row.line, f"row {row.number}: {message}")
 
 
 def column_key(heading: str) -> str:
@@ -56,7 +56,7 @@ def read_table(path: Path, required: Collection[str] = ()) -> Table:
     text = read_any_text(path)
     if text.count("\n") > MAX_ROWS or max(map(text.count, _DELIMITERS)) > MAX_CELLS:
         message = f"a table may have {MAX_ROWS:,} lines and {MAX_CELLS:,} cells; give a part of it"
-        raise InvalidFiles([Fault(path, None, message)])
+        raise InvalidFiles([FileError(path, None, message)])
     table, rows = open_table(path, text, required)
     return replace(table, rows=tuple(rows))
 
@@ -69,7 +69,7 @@ def open_table(path: Path, text: str, required: Collection[str] = ()) -> tuple[T
     delimiter = declared[1] if declared else max(_DELIMITERS, key=lambda each: _fitness(_sample(text, each), wanted))
     rows = (row for row in _rows(path, text, delimiter, skipped) if any(row.cells))
     if not (first := list(islice(rows, _SAMPLE_ROWS))):
-        raise InvalidFiles([Fault(path, None, "this file is empty; it needs a header and a row below it")])
+        raise InvalidFiles([FileError(path, None, "this file is empty; it needs a header and a row below it")])
     place = _header_place([row.cells for row in first], wanted)
     header = first[place]
     table = Table(path, header, (), tuple(first[:place]))
@@ -91,7 +91,7 @@ def _rows(path: Path, text: str, delimiter: str, skipped: int) -> Iterator[Row]:
             number, line = number + 1, reader.line_num + 1 + skipped
     except csv.Error as error:
         mend = 'put quotes around the whole cell, close them, and write a quote inside it as ""'
-        raise InvalidFiles([Fault(path, line, f"row {number}: a cell cannot be read ({error}); {mend}")]) from None
+        raise InvalidFiles([FileError(path, line, f"row {number}: a cell cannot be read ({error}); {mend}")]) from None
 
 
 def _unpadded(text: str, delimiter: str) -> str:

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from uuid import uuid4
 
-from rasa_convsim.errors import Fault, InvalidFiles
+from rasa_convsim.errors import FileError, InvalidFiles
 
 LARGEST_MB = 50
 HANDWRITTEN_MB = 2
@@ -35,13 +35,13 @@ def read_bytes(path: Path, largest_mb: int = LARGEST_MB) -> bytes:
         with path.open("rb") as file:
             chunks = list(islice(iter(lambda: file.read(_MB), b""), largest_mb + 1))
     except OSError as error:
-        raise InvalidFiles([Fault(path, None, f"cannot be read: {error.strerror}")]) from None
+        raise InvalidFiles([FileError(path, None, f"cannot be read: {error.strerror}")]) from None
     except ValueError:
         raise InvalidFiles(
-            [Fault(path, None, "this system's locale cannot spell this path; set PYTHONUTF8=1")]
+            [FileError(path, None, "this system's locale cannot spell this path; set PYTHONUTF8=1")]
         ) from None
     if len(chunks) > largest_mb:
-        raise InvalidFiles([Fault(path, None, f"this file has more than {largest_mb} MB, the limit; split it")])
+        raise InvalidFiles([FileError(path, None, f"this file has more than {largest_mb} MB, the limit; split it")])
     return b"".join(chunks)
 
 
@@ -51,7 +51,7 @@ def decoded(path: Path, raw: bytes) -> str:
         text = raw.decode(_encoding(raw))
     except UnicodeDecodeError as error:
         line = raw[: error.start].decode(_encoding(raw), "replace").count("\n") + 1
-        raise InvalidFiles([Fault(path, line, "this line is not UTF-8 text; save the file as UTF-8")]) from None
+        raise InvalidFiles([FileError(path, line, "this line is not UTF-8 text; save the file as UTF-8")]) from None
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from rasa_convsim.errors import Fault, InvalidFiles
+from rasa_convsim.errors import FileError, InvalidFiles
 from rasa_convsim.files.document import Document, Location
 from rasa_convsim.files.scalars import resolve
 from rasa_convsim.files.syntax import syntax_fault
@@ -58,7 +58,7 @@ def read_yaml(
         refusal = error
     except UnicodeDecodeError:
         raise InvalidFiles(
-            [Fault(path, 1, 'a tag is not valid; put quotes around text that starts with "!"')]
+            [FileError(path, 1, 'a tag is not valid; put quotes around text that starts with "!"')]
         ) from None
     try:
         return _Builder(path, yaml.parse(text, yaml.SafeLoader), expands, keeps_lines).document()
@@ -79,7 +79,7 @@ class _Builder:
         self._keeps_lines = keeps_lines
         self._lines: dict[Location, int] = {}
         self._anchors: dict[str, _Anchor] = {}
-        self._faults: list[Fault] = []
+        self._faults: list[FileError] = []
         self._values = self._characters = self._deepest = self._location_parts = 0
         self._aliased_values = self._aliased_characters = 0
 
@@ -188,7 +188,7 @@ class _Builder:
         return anchor.value
 
     def _note(self, event: Any, message: str) -> None:
-        self._faults.append(Fault(self._path, self._line(event), message))
+        self._faults.append(FileError(self._path, self._line(event), message))
         if len(self._faults) >= _MOST_FAULTS:
             raise InvalidFiles(self._faults)
 

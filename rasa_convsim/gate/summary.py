@@ -7,8 +7,8 @@ from pathlib import Path
 
 from rasa_convsim.errors import UsageError, shown
 from rasa_convsim.gate.coverage import Part, coverage_of, parts_reached, shortfall
-from rasa_convsim.gate.figures import causes, figures
 from rasa_convsim.gate.regressions import compare
+from rasa_convsim.gate.stats import causes, figures
 from rasa_convsim.gate.verdicts import Standing, exit_code
 from rasa_convsim.llm import Usage
 from rasa_convsim.results import Baseline, Change, Manifest, ResultsFolder, RunSummary, ScenarioResult, SuiteResult

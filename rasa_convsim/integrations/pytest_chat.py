@@ -15,8 +15,8 @@ from rasa_convsim.errors import ConvsimError, InvalidFiles, UsageError
 from rasa_convsim.integrations.pytest_session import Worker
 from rasa_convsim.reports.words import harmless, one_line
 from rasa_convsim.results import RunId
+from rasa_convsim.running.context import RunContext
 from rasa_convsim.running.dialogue import Dialogue
-from rasa_convsim.running.stage import Stage
 from rasa_convsim.scenario import Scenario, open_premises
 from rasa_convsim.users import typed_or_pressed
 
@@ -29,8 +29,10 @@ class Chats:
         self._connections = AsyncExitStack()
         with ExitStack() as files:
             workspace = files.enter_context(open_premises([_eval_around(test_file)], worker.options.project))
-            self._stage = Stage.of(workspace, [], worker.options)
-            self._assistant = worker.wait(self._connections.enter_async_context(worker.assistant(self._stage.venue)))
+            self._context = RunContext.of(workspace, [], worker.options)
+            self._assistant = worker.wait(
+                self._connections.enter_async_context(worker.assistant(self._context.assistant_setup))
+            )
             self._files = files.pop_all()
         self._opened = 0
 
@@ -38,17 +40,17 @@ class Chats:
         """Begin a conversation. The keywords are those of a scenario's `setup`."""
         __tracebackhide__ = True
         self._opened += 1
-        options, settings = self._worker.options, self._stage.venue.workspace.conftest.convsim
+        options, settings = self._worker.options, self._context.assistant_setup.workspace.conftest.convsim
         seed = RunId(slug=self._name, index=self._opened).seed(settings.seed if options.seed is None else options.seed)
-        dialogue = self._worker.wait(self._open(_parsed(self._stage, setup, {}), seed))
-        chat = Chat(self._worker, self._stage, dialogue)
+        dialogue = self._worker.wait(self._open(_parsed(self._context, setup, {}), seed))
+        chat = Chat(self._worker, self._context, dialogue)
         chat._require_sound()
         return chat
 
     async def _open(self, scenario: Scenario, seed: int) -> Dialogue:
         conversation_id = f"sim-{uuid4()}"
         enter = self._connections.enter_async_context
-        start = await enter(self._stage.venue.prepared(scenario, self._name, conversation_id, seed))
+        start = await enter(self._context.assistant_setup.prepared(scenario, self._name, conversation_id, seed))
         return await enter(Dialogue(self._assistant, conversation_id, start))
 
     def close(self) -> None:
@@ -59,8 +61,8 @@ class Chats:
 class Chat:
     """One conversation with the assistant."""
 
-    def __init__(self, worker: Worker, stage: Stage, dialogue: Dialogue) -> None:
-        self._worker, self._stage, self._dialogue = worker, stage, dialogue
+    def __init__(self, worker: Worker, context: RunContext, dialogue: Dialogue) -> None:
+        self._worker, self._context, self._dialogue = worker, context, dialogue
 
     def say(self, text: str, *, metadata: Mapping[str, Any] | None = None) -> "Exchange":
         """Send a message, or a button's payload. If an action crashes, the test fails."""
@@ -87,15 +89,15 @@ class Chat:
             raise UsageError('check() needs an assertion, such as check(action_executed="action_name")')
         goals = {"assertions": [{key: value} for key, value in written.items()]}
         failures = []
-        for assertion in _parsed(self._stage, {}, goals).goals.assertions:
+        for assertion in _parsed(self._context, {}, goals).goals.assertions:
             if assertion.judged:
                 raise UsageError(f'"{assertion.key}" needs a judge; write it in a scenario file')
             verdict = assertion.check(seen)
             line = one_line(f"{assertion.label}: {verdict.message}")
-            if verdict.status != "holds" or (verdict.weak and self._stage.strict):
+            if verdict.status != "holds" or (verdict.weak and self._context.strict):
                 failures.append(line)
             elif verdict.weak:
-                warnings.warn(self._stage.secrets.hidden(f"weak pass: {line}"), stacklevel=3)
+                warnings.warn(self._context.secrets.hidden(f"weak pass: {line}"), stacklevel=3)
         if failures:
             self._fail("\n".join(failures))
 
@@ -103,7 +105,7 @@ class Chat:
         __tracebackhide__ = True
         ending = self._dialogue.ending
         if ending and ending.reason == "outage":
-            raise ConvsimError(self._stage.secrets.hidden(f"No verdict: {ending.detail}"))
+            raise ConvsimError(self._context.secrets.hidden(f"No verdict: {ending.detail}"))
         for crash in self._dialogue.conversation.turns[-1].crashes:
             self._fail(f"{show_crash(crash)}\n{crash.traceback}".strip())
 
@@ -113,7 +115,7 @@ class Chat:
         for turn in self._dialogue.conversation.turns:
             lines += [f"{turn.number:>3} user: {one_line(show_message(turn.user))}"] if turn.user else []
             lines += [f"     bot: {one_line(show_said(said))}" for said in turn.replies]
-        pytest.fail(harmless(self._stage.secrets.hidden("\n".join(lines))))
+        pytest.fail(harmless(self._context.secrets.hidden("\n".join(lines))))
 
 
 class Exchange:
@@ -133,11 +135,11 @@ class Exchange:
         self._chat._check(self._seen, assertions)
 
 
-def _parsed(stage: Stage, setup: Mapping[str, Any], goals: Mapping[str, Any]) -> Scenario:
+def _parsed(context: RunContext, setup: Mapping[str, Any], goals: Mapping[str, Any]) -> Scenario:
     """Parsed as a scenario's keys are, so that a misspelt name is caught."""
     __tracebackhide__ = True
     try:
-        return Script((Line("-"),), {"name": "chat", "setup": setup}, goals).file(stage).scenario
+        return Script((Line("-"),), {"name": "chat", "setup": setup}, goals).file(context).scenario
     except InvalidFiles as invalid:
         raise UsageError("; ".join(fault.message for fault in invalid.faults)) from None
 

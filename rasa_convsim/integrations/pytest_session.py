@@ -20,7 +20,7 @@ from rasa_convsim.errors import AssistantUnavailable, UsageError
 from rasa_convsim.files.document import explain
 from rasa_convsim.results import SuiteResult
 from rasa_convsim.running import Options
-from rasa_convsim.running.target import Venue
+from rasa_convsim.running.assistant_setup import AssistantSetup
 from rasa_convsim.scenario import open_workspace
 
 T = TypeVar("T")
@@ -98,15 +98,15 @@ class Worker:
             return self.wait(run_suite(workspace, options, lambda _: None, self.assistant))
 
     @asynccontextmanager
-    async def assistant(self, venue: Venue) -> AsyncIterator[Assistant]:
+    async def assistant(self, assistant_setup: AssistantSetup) -> AsyncIterator[Assistant]:
         """The venue's assistant, which is loaded, or fails to load, once."""
-        key = venue.workspace.project.layout.root, venue.target
+        key = assistant_setup.workspace.project.layout.root, assistant_setup.target
         kept = next((each for known, each in self._kept if known == key), None)
         if isinstance(kept, AssistantUnavailable):
             raise kept
         async with AsyncExitStack() as stack:
             try:
-                assistant = kept or await _connect(venue, stack)
+                assistant = kept or await _connect(assistant_setup, stack)
             except AssistantUnavailable as error:
                 self._kept.append((key, error))
                 raise
@@ -117,11 +117,11 @@ class Worker:
             yield assistant
 
 
-async def _connect(venue: Venue, stack: AsyncExitStack) -> Assistant:
-    models = venue.workspace.project.layout.root / "models"
+async def _connect(assistant_setup: AssistantSetup, stack: AsyncExitStack) -> Assistant:
+    models = assistant_setup.workspace.project.layout.root / "models"
     with ExitStack() as lock:
-        if not (venue.target.server or venue.target.model or newest_model(models)):
+        if not (assistant_setup.target.server or assistant_setup.target.model or newest_model(models)):
             # One of pytest-xdist's workers trains, and the others find its model.
             name = hashlib.sha256(bytes(models)).hexdigest()[:16]
             lock.enter_context(FileLock(Path(tempfile.gettempdir()) / f"rasa-convsim-{name}.lock"))
-        return await stack.enter_async_context(venue.connect(lambda _: None))
+        return await stack.enter_async_context(assistant_setup.connect(lambda _: None))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from rasa_convsim.scenario.metrics import Scale
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 FaultKind = Literal["context_loss", "contradiction", "drift", "failure_to_converge"]
 
@@ -51,7 +51,7 @@ class Score:
     votes: tuple[float, ...] = ()
 
 
-class Summary(Value):
+class Summary(Record):
     """The conversation in a few lines."""
 
     reason: str
@@ -59,7 +59,7 @@ class Summary(Value):
     improvements: tuple[str, ...] = ()
 
 
-class ConversationFault(Value):
+class ConversationFault(Record):
     """A fault that no single turn shows."""
 
     kind: FaultKind

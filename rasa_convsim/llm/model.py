@@ -5,13 +5,13 @@ from typing import Any, TypeGuard
 from pydantic import ConfigDict, model_validator
 
 from rasa_convsim.files import expand_variables
-from rasa_convsim.values import Text, Value
+from rasa_convsim.values import Record, Text
 
 _PREFIXES = {"self-hosted": "hosted_vllm", "rasa": "openai"}
 _DEFAULT_TIMEOUT_S = 300
 
 
-class ModelChoice(Value):
+class ModelChoice(Record):
     """A provider and a model. Every other key goes to litellm as it is."""
 
     model_config = ConfigDict(extra="allow")

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from rasa_convsim.errors import Fault, InvalidFiles
+from rasa_convsim.errors import FileError, InvalidFiles
 from rasa_convsim.files import read_text
 from rasa_convsim.files.text import HANDWRITTEN_MB
 
@@ -19,14 +19,18 @@ class Prompt:
         self._path = path
         source = read_text(path, HANDWRITTEN_MB)
         if not source.strip():
-            raise InvalidFiles([Fault(path, 1, "this prompt is empty; write it, or remove the setting that names it")])
+            raise InvalidFiles(
+                [FileError(path, 1, "this prompt is empty; write it, or remove the setting that names it")]
+            )
         try:
             self._template = Sandboxed(source)
         except TemplateSyntaxError as error:
-            raise InvalidFiles([Fault(path, error.lineno, f"not a valid Jinja2 template: {error.message}")]) from None
+            raise InvalidFiles(
+                [FileError(path, error.lineno, f"not a valid Jinja2 template: {error.message}")]
+            ) from None
         except (RecursionError, SyntaxError, ValueError):
             raise InvalidFiles(
-                [Fault(path, None, "this template is nested too deeply, or has a huge number; simplify it")]
+                [FileError(path, None, "this template is nested too deeply, or has a huge number; simplify it")]
             ) from None
 
     def render(self, **variables: Any) -> str:
@@ -34,4 +38,4 @@ class Prompt:
         try:
             return self._template.render(variables).strip()
         except Exception as error:
-            raise InvalidFiles([Fault(self._path, None, f"this template cannot be filled in: {error}")]) from None
+            raise InvalidFiles([FileError(self._path, None, f"this template cannot be filled in: {error}")]) from None

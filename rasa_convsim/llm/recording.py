@@ -8,10 +8,10 @@ from typing import Any, Literal
 from pydantic import NonNegativeInt, model_validator
 
 from rasa_convsim.llm.replies import UnusableReply
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 
-class Call(Value):
+class Call(Record):
     """What one answer depended on, and the answer."""
 
     role: str
@@ -28,7 +28,7 @@ class Call(Value):
         return self
 
 
-class Recording(Value):
+class Recording(Record):
     """One run's calls, in the order of asking."""
 
     format_version: Literal[1]

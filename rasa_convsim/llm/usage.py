@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from rasa_convsim.values import Value, Written
+from rasa_convsim.values import Record, UserInput
 
 if TYPE_CHECKING:
     from rasa_convsim.llm.replay import Player, Recorder
@@ -14,7 +14,7 @@ Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 _PARTIES = {"user": "simulator", "generator": "simulator", "guard": "simulator", "embedding": "judge"}
 
 
-class Price(Written):
+class Price(UserInput):
     """US dollars for a million tokens."""
 
     input: Dollars
@@ -27,7 +27,7 @@ class Price(Written):
         return (tokens_in * self.input + tokens_out * self.output) / 1_000_000
 
 
-class Share(Value):
+class Share(Record):
     """Calls, tokens and their price."""
 
     llm_calls: int = 0

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from rasa_convsim.errors import Fault, InvalidFiles
+from rasa_convsim.errors import FileError, InvalidFiles
 
 YAML_SUFFIXES = (".yml", ".yaml")
 
@@ -51,7 +51,7 @@ def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
     try:
         entries = [entry for entry in folder.iterdir() if not entry.name.startswith(".")]
     except OSError as error:
-        raise InvalidFiles([Fault(folder, None, f"cannot be read: {error.strerror}")]) from None
+        raise InvalidFiles([FileError(folder, None, f"cannot be read: {error.strerror}")]) from None
     for entry in entries:
         if entry.is_dir():
             yield from _walk(entry, (*above, folder.resolve()))

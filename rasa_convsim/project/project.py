@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from rasa_convsim.errors import Faults, UsageError, shown
+from rasa_convsim.errors import FileErrors, UsageError, shown
 from rasa_convsim.files import read_yaml
 from rasa_convsim.project import builtin
 from rasa_convsim.project.domain import Domain
@@ -75,7 +75,7 @@ class Project:
 
 
 def _read_all(*kinds: Sequence[Path | None]) -> list[list[dict[str, Any]]]:
-    faults = Faults()
+    faults = FileErrors()
 
     def read(path: Path) -> dict[str, Any]:
         with faults.gathering():

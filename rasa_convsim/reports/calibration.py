@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from rasa_convsim.gate.fitness import Calibration, Rate, Trial
+from rasa_convsim.gate.calibration import Calibration, Rate, Trial
 from rasa_convsim.reports.words import one_line, plural
 
 _VERDICTS = {"fit": "is fit to judge", "unfit": "is NOT fit to judge", "too_few_cases": "is not shown to be fit"}

@@ -4,10 +4,10 @@ from pydantic import Field
 
 from rasa_convsim.judge.answers import ConversationFault, Summary
 from rasa_convsim.scenario.metrics import Scale
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 
-class MetricScore(Value):
+class MetricScore(Record):
     """One metric's score. On the scale `yes/no`, 1 is yes."""
 
     name: str
@@ -25,7 +25,7 @@ class MetricScore(Value):
         return f"{self.score:g}/{self.scale.partition('-')[2]}"
 
 
-class ComparedAnswer(Value):
+class ComparedAnswer(Record):
     """An expected answer beside what the assistant said."""
 
     step: int | None = None
@@ -34,7 +34,7 @@ class ComparedAnswer(Value):
     agrees: bool
 
 
-class Assessment(Value):
+class Assessment(Record):
     """What the judge made of the whole conversation."""
 
     task_completion: bool | None = None

@@ -2,13 +2,13 @@
 
 from typing import Literal
 
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 CRASH = "action_crashed"
 """The name under which a crash stands among the failed checks."""
 
 
-class CheckResult(Value):
+class CheckResult(Record):
     """One check, with its evidence."""
 
     kind: Literal["assertion", "criterion", "threshold", "expected_tool", "detector"]
@@ -27,7 +27,7 @@ class CheckResult(Value):
     """A reason to look twice, such as a split vote or a score close to its threshold."""
 
 
-class Finding(Value):
+class Finding(Record):
     """A failure or a warning."""
 
     check: str

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 
-class Coverage(Value):
+class Coverage(Record):
     """The parts of one kind: flows, steps, slots, actions, responses or intents."""
 
     kind: str

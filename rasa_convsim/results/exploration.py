@@ -3,10 +3,10 @@
 from typing import Literal
 
 from rasa_convsim.results.coverage import Coverage
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 
-class Discovery(Value):
+class Discovery(Record):
     """A fault that came back on replay."""
 
     kind: str
@@ -21,7 +21,7 @@ class Discovery(Value):
     """False where it shows only with some of the assistant's wordings, or by chance."""
 
 
-class AcceptedEdge(Value):
+class AcceptedEdge(Record):
     """An odd value that a slot took. Whether it should have is for a person to judge."""
 
     slot: str
@@ -30,7 +30,7 @@ class AcceptedEdge(Value):
     held: str
 
 
-class Exploration(Value):
+class Exploration(Record):
     """The result of `explore`."""
 
     format_version: Literal[1] = 1

@@ -13,14 +13,14 @@ from urllib.parse import quote
 from pydantic import ValidationError
 from pydantic_core import to_json
 
-from rasa_convsim.errors import ConvsimError, Fault, InvalidFiles, UsageError, shown
+from rasa_convsim.errors import ConvsimError, FileError, InvalidFiles, UsageError, shown
 from rasa_convsim.files import read_text, write_text
 from rasa_convsim.results.manifest import Manifest
 from rasa_convsim.results.run import RunId, RunResult
 from rasa_convsim.results.suite import RunSummary, SuiteResult
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
-V = TypeVar("V", bound=Value)
+V = TypeVar("V", bound=Record)
 
 _NEWER = "this file comes from a newer rasa-convsim; upgrade to read it"
 
@@ -111,7 +111,7 @@ class ResultsFolder:
             run = read_result(path, RunResult, mend)
             # A copy of a run that passed must not stand in for one that did not.
             if self.run_file(run) != path:
-                raise InvalidFiles([Fault(path, None, f"this file holds another run, {run.anchor}; {mend}")])
+                raise InvalidFiles([FileError(path, None, f"this file holds another run, {run.anchor}; {mend}")])
             yield run
 
     def files_of(self, run: RunId) -> list[Path]:
@@ -144,7 +144,7 @@ class ResultsFolder:
             usage=run.usage,
         )
 
-    def _save(self, path: Path, value: Value) -> None:
+    def _save(self, path: Path, value: Record) -> None:
         self.write(path, _indented(value.model_dump(mode="json")) + "\n")
 
 
@@ -162,9 +162,9 @@ def read_result(path: Path, kind: type[V], mend: str = "restore it, or make it a
         return kind.model_validate(json.loads(read_text(path)))
     except ValidationError as error:
         newer = any(each["loc"] == ("format_version",) for each in error.errors())
-        fault = Fault(path, None, _NEWER if newer else f"this file is not what rasa-convsim wrote; {mend}")
+        fault = FileError(path, None, _NEWER if newer else f"this file is not what rasa-convsim wrote; {mend}")
     except json.JSONDecodeError as error:
-        fault = Fault(path, error.lineno, f"this file is damaged ({error.msg}); {mend}")
+        fault = FileError(path, error.lineno, f"this file is damaged ({error.msg}); {mend}")
     except (RecursionError, ValueError):
-        fault = Fault(path, None, f"this file is damaged (nested too deeply, or with too long a number); {mend}")
+        fault = FileError(path, None, f"this file is damaged (nested too deeply, or with too long a number); {mend}")
     raise InvalidFiles([fault])

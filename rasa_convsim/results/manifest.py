@@ -5,10 +5,10 @@ from typing import Literal
 from pydantic import Field
 
 from rasa_convsim.results.run import RunId
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 
-class Policy(Value):
+class Policy(Record):
     """The choices on which the gate depends."""
 
     strict: bool = False
@@ -20,7 +20,7 @@ class Policy(Value):
     stop_early: bool = False
 
 
-class ScenarioNotes(Value):
+class ScenarioNotes(Record):
     """What the gate and the reports know of a scenario, whether or not it gets to run."""
 
     name: str | None = None
@@ -34,7 +34,7 @@ class ScenarioNotes(Value):
     """What bears on its pass rate besides its file and the assistant, such as who plays and who judges."""
 
 
-class Tally(Value):
+class Tally(Record):
     """A scenario's counted runs."""
 
     scenario_hash: str = ""
@@ -54,14 +54,14 @@ class Tally(Value):
         return self.passed + self.failed
 
 
-class Baseline(Value):
+class Baseline(Record):
     """Earlier results, kept here so that the verdict can be derived again without them."""
 
     source: str
     scenarios: dict[str, Tally]
 
 
-class Shard(Value):
+class Shard(Record):
     """One part of a suite that is split over machines."""
 
     index: int
@@ -70,7 +70,7 @@ class Shard(Value):
     """The runs of all parts."""
 
 
-class Manifest(Value):
+class Manifest(Record):
     """The planned runs, and hashes of what they depend on."""
 
     format_version: Literal[1] = 1

@@ -2,12 +2,12 @@
 
 from typing import Literal
 
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 Goal = Literal["reached", "missed", "abandoned"]
 
 
-class ToolScores(Value):
+class ToolScores(Record):
     """Means over `expected_tools`, from 0 to 1."""
 
     accuracy: float
@@ -16,7 +16,7 @@ class ToolScores(Value):
     recall: float
 
 
-class Measures(Value):
+class Measures(Record):
     """Counts that need no judge. Each is None where the conversation gives no ground for it."""
 
     turns: int = 0

@@ -13,7 +13,7 @@ from rasa_convsim.llm import Usage
 from rasa_convsim.results.assessment import Assessment
 from rasa_convsim.results.checks import CheckResult, Finding
 from rasa_convsim.results.measures import Measures
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 Outcome = Literal["passed", "failed", "exhausted", "invalid", "error", "skipped"]
 
@@ -44,7 +44,7 @@ def _one_part(name: str) -> str:
 FolderName = Annotated[str, AfterValidator(_one_part)]
 
 
-class RunId(Value):
+class RunId(Record):
     """What tells one run from every other."""
 
     slug: FolderName
@@ -59,14 +59,14 @@ class RunId(Value):
         return int.from_bytes(hashlib.sha256(key.encode()).digest()[:4], "big")
 
 
-class Ending(Value):
+class Ending(Record):
     """Why the conversation ended, or never began."""
 
     reason: EndReason
     detail: str = ""
 
 
-class RunResult(Value):
+class RunResult(Record):
     """All that is known of one run."""
 
     format_version: Literal[1] = 1

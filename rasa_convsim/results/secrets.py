@@ -11,9 +11,9 @@ from urllib.parse import quote, quote_plus
 from pydantic_core import to_json
 
 from rasa_convsim.errors import ConvsimError, InvalidFiles
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
-V = TypeVar("V", bound=Value)
+V = TypeVar("V", bound=Record)
 
 _SECRET_NAME = re.compile(
     r"((^|[_-])((API)?KEY|PASS|LICEN[SC]E|JWT|AUTH|AUTHORIZATION|COOKIE)|TOKEN|SECRET|PASSWORD|PASSWD)$", re.IGNORECASE

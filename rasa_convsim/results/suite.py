@@ -9,13 +9,13 @@ from rasa_convsim.results.checks import Finding
 from rasa_convsim.results.coverage import Coverage
 from rasa_convsim.results.measures import Goal
 from rasa_convsim.results.run import EndReason, Outcome
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 Verdict = Literal["passed", "failed", "known_failure", "no_verdict", "skipped"]
 ChangeKind = Literal["regressed", "fixed", "new", "changed", "gone", "unchanged", "undecided"]
 
 
-class RunSummary(Value):
+class RunSummary(Record):
     """One run in brief, with the way to the rest."""
 
     index: int
@@ -40,7 +40,7 @@ class RunSummary(Value):
     usage: Usage
 
 
-class Rate(Value):
+class Rate(Record):
     """Passed runs among those that count."""
 
     passed: int
@@ -50,7 +50,7 @@ class Rate(Value):
         return f"{self.passed}/{self.counted}"
 
 
-class Change(Value):
+class Change(Record):
     """How a scenario stands to the baseline."""
 
     slug: str
@@ -61,7 +61,7 @@ class Change(Value):
     message: str = ""
 
 
-class Cause(Value):
+class Cause(Record):
     """The runs that failed first on one check."""
 
     check: str
@@ -72,7 +72,7 @@ class Cause(Value):
     inspector_url: str
 
 
-class ScenarioResult(Value):
+class ScenarioResult(Record):
     """The gate's word on one scenario."""
 
     slug: str
@@ -107,7 +107,7 @@ class ScenarioResult(Value):
         return round(sum(run.duration_s for run in self.runs), 3)
 
 
-class SuiteResult(Value):
+class SuiteResult(Record):
     """The gate's word on all scenarios."""
 
     format_version: Literal[1] = 1

@@ -12,7 +12,7 @@ from rasa_convsim.checks.tools import calls_of
 from rasa_convsim.conversation import Conversation, FlowChanged
 from rasa_convsim.results import CheckResult, Measures
 from rasa_convsim.results.measures import Goal, ToolScores
-from rasa_convsim.running.play import Played
+from rasa_convsim.running.play import PlayedConversation
 from rasa_convsim.scenario import Scenario, Workspace
 
 
@@ -27,7 +27,7 @@ class Checker:
         asserts = any(not assertion.judged for part in scenario.checked_parts for assertion in part.assertions)
         return asserts or any(entry.gates for entry in scenario.goals.expected_tools)
 
-    async def check(self, scenario: Scenario, played: Played) -> tuple[list[CheckResult], Measures]:
+    async def check(self, scenario: Scenario, played: PlayedConversation) -> tuple[list[CheckResult], Measures]:
         """The steps' checks in order, then the goals', and what can be counted."""
         results = [
             _checked(assertion, played.seen_by(number), number)
@@ -68,7 +68,7 @@ class Checker:
                 yield CheckResult(kind="detector", label=name, status="holds", message="not seen")
 
 
-def _expected(entry: ExpectedTool, score: Scored | None, played: Played) -> CheckResult:
+def _expected(entry: ExpectedTool, score: Scored | None, played: PlayedConversation) -> CheckResult:
     result = CheckResult(kind="expected_tool", label=entry.label, status="not_reached", gates=entry.gates)
     if score is None or (played.cut_short and score.verdict.status == "unmet"):
         return result
@@ -77,7 +77,10 @@ def _expected(entry: ExpectedTool, score: Scored | None, played: Played) -> Chec
 
 
 def _measures(
-    played: Played, results: Sequence[CheckResult], detections: Sequence[Detection], scores: Sequence[Scored]
+    played: PlayedConversation,
+    results: Sequence[CheckResult],
+    detections: Sequence[Detection],
+    scores: Sequence[Scored],
 ) -> Measures:
     conversation = played.conversation
     turns, memory = conversation.last_turn, retention(conversation)
@@ -101,7 +104,7 @@ def _tool_scores(scores: Sequence[Scored]) -> ToolScores:
     )
 
 
-def _goal(played: Played, results: Sequence[CheckResult]) -> Goal | None:
+def _goal(played: PlayedConversation, results: Sequence[CheckResult]) -> Goal | None:
     """By the goals' assertions, or else by how the last task ended."""
     if played.cut_short:
         return "missed" if played.ending.reason in ("crash", "step_failed") else None

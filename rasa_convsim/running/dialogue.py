@@ -7,7 +7,7 @@ from typing import Any
 from rasa_convsim.assistants import Assistant, Reply, Start
 from rasa_convsim.conversation import Conversation, Message, SessionChanged, Translator, Turn, show_crash
 from rasa_convsim.results import Ending
-from rasa_convsim.users import Seen
+from rasa_convsim.users import Observation
 
 
 class Dialogue:
@@ -20,7 +20,7 @@ class Dialogue:
         self._translator = Translator(start.failing)
         self._evidence: Conversation | None = None
         self.events: list[Mapping[str, Any]] = []
-        self.seen: list[Seen] = []
+        self.seen: list[Observation] = []
         self.ending: Ending | None = None
         """Set once no further message can be sent."""
 
@@ -58,7 +58,7 @@ class Dialogue:
             self._evidence = self.conversation
         turn = self._translator.add_turn(message, reply.events, reply.crashes, latency_ms)
         self.events += reply.events
-        self.seen.append(Seen.of(turn))
+        self.seen.append(Observation.of(turn))
         if reply.outage:
             self.ending = Ending(reason="outage", detail=reply.outage)
         elif reply.crashes:

@@ -12,13 +12,13 @@ from rasa_convsim.assistants import Server, Target
 from rasa_convsim.errors import UsageError, suggestion
 from rasa_convsim.files import expand_variables
 from rasa_convsim.scenario.setup import AssistantSettings, Environment
-from rasa_convsim.values import Written
+from rasa_convsim.values import UserInput
 
 _CREDENTIALS = ("token", "jwt", "jwt_secret")
 _LOCAL_ONLY = ("model", "train", "rasa_python", "actions")
 
 
-class TargetOptions(Written):
+class TargetOptions(UserInput):
     """The flags that say which assistant is tested."""
 
     project: Path | None = None

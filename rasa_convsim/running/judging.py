@@ -11,8 +11,8 @@ from rasa_convsim.judge import Judge
 from rasa_convsim.llm import Meter, Prompt
 from rasa_convsim.results import Assessment, CheckResult
 from rasa_convsim.running.hearing import Hearing
-from rasa_convsim.running.options import StageOptions
-from rasa_convsim.running.play import Played
+from rasa_convsim.running.options import RunOptions
+from rasa_convsim.running.play import PlayedConversation
 from rasa_convsim.running.providers import Providers
 from rasa_convsim.running.questions import Question, questions_of, standing_questions
 from rasa_convsim.running.scoring import assessment_of, threshold_result
@@ -42,7 +42,7 @@ class _Review:
 
 
 @dataclass(frozen=True)
-class Bench:
+class JudgeRunner:
     """The judge, if there is one."""
 
     judge: Judge | None
@@ -52,8 +52,8 @@ class Bench:
 
     @classmethod
     def of(
-        cls, workspace: Workspace, scenarios: Sequence[Scenario], options: StageOptions, providers: Providers
-    ) -> "Bench":
+        cls, workspace: Workspace, scenarios: Sequence[Scenario], options: RunOptions, providers: Providers
+    ) -> "JudgeRunner":
         """Set up a model only if these scenarios will call it, so that no other needs a key."""
         evaluation, settings = workspace.conftest.evaluation, workspace.conftest.convsim.judge
         idle = cls(None, settings)
@@ -93,7 +93,7 @@ class Bench:
         self._reviews.setdefault(meter, []).append(review)
         return all(check.status == "holds" for check in (*ruled, *generative))
 
-    async def judge_run(self, scenario: Scenario, played: Played, meter: Meter) -> Judgement:
+    async def judge_run(self, scenario: Scenario, played: PlayedConversation, meter: Meter) -> Judgement:
         """Every judged check of a run, and its metrics."""
         whole = None if played.cut_short else played.conversation
         hearing = Hearing(self.judge if whole else None, played.conversation, meter)

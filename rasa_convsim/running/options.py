@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Literal
 
+from rasa_convsim.running.assistant_setup import TargetOptions
 from rasa_convsim.running.providers import ProviderOptions
-from rasa_convsim.running.target import TargetOptions
 from rasa_convsim.scenario.gated import PassRate
 from rasa_convsim.values import Count, Many
 
 
-class StageOptions(TargetOptions, ProviderOptions):
+class RunOptions(TargetOptions, ProviderOptions):
     """The flags of every command that plays scenarios. One left at None takes its value from `eval/conftest.yml`."""
 
     user: Literal["llm", "offline"] | None = None
@@ -17,7 +17,7 @@ class StageOptions(TargetOptions, ProviderOptions):
     strict: bool | None = None
 
 
-class Options(StageOptions):
+class Options(RunOptions):
     """The flags of `rasa-convsim test`."""
 
     scenarios: Many[str | Path] = ()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rasa_convsim.conversation import Conversation, show_crash, show_message, show_understanding, show_value
 from rasa_convsim.results import CheckResult, Finding, Outcome
 from rasa_convsim.results.checks import CRASH
-from rasa_convsim.running.play import Played
+from rasa_convsim.running.play import PlayedConversation
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,9 @@ class Decision:
     warnings: tuple[Finding, ...] = ()
 
 
-def decide(played: Played, checks: Sequence[CheckResult], judge_error: str | None, *, strict: bool) -> Decision:
+def decide(
+    played: PlayedConversation, checks: Sequence[CheckResult], judge_error: str | None, *, strict: bool
+) -> Decision:
     """Weigh the ending and the checks."""
     ending, conversation = played.ending, played.conversation
     if ending.reason in ("no_user", "no_judge"):
@@ -62,7 +64,7 @@ def _cautions(conversation: Conversation, checks: Sequence[CheckResult]) -> Iter
             yield _finding(conversation, check.label, check.turn, check.caution, check.step)
 
 
-def _stalled(played: Played, checks: Sequence[CheckResult]) -> list[Finding]:
+def _stalled(played: PlayedConversation, checks: Sequence[CheckResult]) -> list[Finding]:
     """Every prohibition holds of an assistant that never answers, or that is silent until the user gives up."""
     last = played.conversation.last_turn
     for check in checks:
@@ -81,7 +83,7 @@ def _crashes(conversation: Conversation) -> list[Finding]:
     ]
 
 
-def _unfinished(played: Played, checks: Sequence[CheckResult]) -> list[Finding]:
+def _unfinished(played: PlayedConversation, checks: Sequence[CheckResult]) -> list[Finding]:
     """An assistant that hangs up mid-script must not pass on the steps that it never heard."""
     if played.ending.reason != "session_ended" or not any(check.status == "not_reached" for check in checks):
         return []
@@ -89,7 +91,7 @@ def _unfinished(played: Played, checks: Sequence[CheckResult]) -> list[Finding]:
     return [_finding(played.conversation, "steps", played.conversation.last_turn, message)]
 
 
-def _exhaustion(played: Played) -> Finding:
+def _exhaustion(played: PlayedConversation) -> Finding:
     conversation, message = played.conversation, played.ending.detail
     if question := conversation.turns[-1].question:
         times = sum(turn.question == question for turn in conversation.turns)

@@ -13,11 +13,11 @@ from rasa_convsim.errors import shown
 from rasa_convsim.gate import read_baseline
 from rasa_convsim.gate.coverage import inventory
 from rasa_convsim.results import Manifest, Policy, RunId, ScenarioNotes, Shard, timestamp
+from rasa_convsim.running.context import RunContext
 from rasa_convsim.running.destination import Destination
 from rasa_convsim.running.options import Options
 from rasa_convsim.running.run import Job
 from rasa_convsim.running.selection import last_failed, read_shard, shard_of
-from rasa_convsim.running.stage import Stage
 from rasa_convsim.scenario import GateSettings, ScenarioFile, Settings, Variant, Workspace, variants_of
 
 _NO_BEARING_ON_RUNS = {"name", "type", "tags", "known_failure"}
@@ -30,7 +30,7 @@ _NO_BEARING_ON_RESULTS = {"parallel", "workers", "keep_warm_minutes", "max_cost"
 class Plan:
     """All that is settled before the assistant is loaded. Its paths are absolute."""
 
-    stage: Stage
+    context: RunContext
     cases: Mapping[tuple[str, str], tuple[ScenarioFile, Variant]]
     """By slug and variant."""
     settings: Settings
@@ -43,7 +43,7 @@ class Plan:
     def needs_assistant(self) -> bool:
         """False where every scenario is skipped, so that no model is trained or loaded in vain."""
         return any(
-            self.stage.obstacle(self.cases[run.slug, run.variant][1].scenario) is None for run in self.draft.runs
+            self.context.obstacle(self.cases[run.slug, run.variant][1].scenario) is None for run in self.draft.runs
         )
 
     def job(self, run: RunId) -> Job:
@@ -59,7 +59,7 @@ class Plan:
             "code_hash": identity.code_hash,
             "url": identity.url,
             "rasa_version": identity.rasa_version,
-            "warnings": (*self.draft.warnings, *map(self.stage.secrets.hidden, identity.warnings)),
+            "warnings": (*self.draft.warnings, *map(self.context.secrets.hidden, identity.warnings)),
             "scenarios": {
                 slug: notes.model_copy(update={"deterministic": notes.deterministic and steady})
                 for slug, notes in self.draft.scenarios.items()
@@ -83,7 +83,7 @@ def make_plan(workspace: Workspace, options: Options) -> Plan:
     if options.shard:
         index, count = read_shard(options.shard)
         own, shard = set(shard_of(list(own), index, count)), Shard(index=index, count=count, suite=suite)
-    stage = Stage.of(workspace, files, options)
+    context = RunContext.of(workspace, files, options)
     draft = Manifest(
         created=timestamp(),
         convsim_version=version("rasa-convsim"),
@@ -94,18 +94,18 @@ def make_plan(workspace: Workspace, options: Options) -> Plan:
         filtered=options.filtered,
         inventory=inventory(workspace.project),
         scenario_hashes={file.slug: scenario_hash(file) for file in files},
-        scenarios={file.slug: _notes(file, stage, settings) for file in files},
+        scenarios={file.slug: _notes(file, context, settings) for file in files},
         settings_hash=_digest(
             [
                 settings.model_dump(mode="json", exclude=_NO_BEARING_ON_RESULTS, exclude_defaults=True),
-                stage.providers.models,
+                context.providers.models,
             ]
         ),
         baseline=read_baseline(options.baseline) if options.baseline else None,
         warnings=warnings,
     )
     destination.check(draft)
-    return Plan(stage, cases, settings, draft, destination)
+    return Plan(context, cases, settings, draft, destination)
 
 
 def _chosen(workspace: Workspace, options: Options, results: Path) -> tuple[list[ScenarioFile], tuple[str, ...]]:
@@ -130,10 +130,10 @@ def _policy(settings: Settings, options: Options) -> Policy:
     )
 
 
-def _notes(file: ScenarioFile, stage: Stage, settings: Settings) -> ScenarioNotes:
+def _notes(file: ScenarioFile, context: RunContext, settings: Settings) -> ScenarioNotes:
     scenario, known = file.scenario, file.scenario.known_failure
-    judged = stage.bench.judge is not None and stage.bench.is_needed(scenario)
-    user, models = stage.cast.kind_of_user(scenario), stage.providers.models
+    judged = context.judge_runner.judge is not None and context.judge_runner.is_needed(scenario)
+    user, models = context.users.kind_of_user(scenario), context.providers.models
     shared = {"detectors", "judge"} if judged else {"detectors"}
     standing = settings.model_dump(mode="json", include=shared, exclude_defaults=True)
     conditions = {

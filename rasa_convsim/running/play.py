@@ -21,7 +21,7 @@ _CUT_SHORT = ("no_user", "no_judge", "step_failed", "crash", "broken_role", "out
 
 
 @dataclass(frozen=True)
-class Played:
+class PlayedConversation:
     """A conversation that is over, before anything has ruled on it."""
 
     ending: Ending
@@ -53,7 +53,7 @@ class Players:
     review: Review | None = None
 
 
-async def play(scenario: Scenario, players: Players, dialogue: Dialogue, max_turns: int) -> Played:
+async def play(scenario: Scenario, players: Players, dialogue: Dialogue, max_turns: int) -> PlayedConversation:
     """Play the script, the simulated user, or each in turn."""
     loop = _Loop(players, dialogue, max_turns)
     try:
@@ -64,7 +64,7 @@ async def play(scenario: Scenario, players: Players, dialogue: Dialogue, max_tur
         ending = Ending(reason="provider_error", detail=str(crash))
     except LlmFailure as failure:
         ending = Ending(reason="provider_error", detail=f"the simulated user's model {failure}")
-    return Played(ending, dialogue.evidence, tuple(loop.steps), loop.unplayed)
+    return PlayedConversation(ending, dialogue.evidence, tuple(loop.steps), loop.unplayed)
 
 
 class _Loop:

@@ -15,7 +15,7 @@ from rasa_convsim.results import RunId, Secrets
 from rasa_convsim.running.recordings import Recordings
 from rasa_convsim.scenario import Conftest
 from rasa_convsim.scenario.providers import Cap
-from rasa_convsim.values import Written
+from rasa_convsim.values import UserInput
 
 Section = Literal["simulation", "evaluation"]
 
@@ -23,7 +23,7 @@ _SECTIONS: tuple[Section, ...] = ("simulation", "evaluation")
 _WAYS_ROUND = {"simulation": "--user offline", "evaluation": "--assertions-only"}
 
 
-class ProviderOptions(Written):
+class ProviderOptions(UserInput):
     """The flags that say which models are called."""
 
     user_model: str | None = None

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from rasa_convsim.errors import ConvsimError, Faults, UsageError, shown
+from rasa_convsim.errors import ConvsimError, FileErrors, UsageError, shown
 from rasa_convsim.files import write_text
 from rasa_convsim.llm.recording import Recording
 from rasa_convsim.results import RunId, read_result
@@ -41,7 +41,7 @@ class Recordings:
     def models(self) -> dict[str, list[str]]:
         """The models that each section had. Every file is read, so a damaged one is reported before anything runs."""
         found: dict[str, set[str]] = {}
-        faults = Faults()
+        faults = FileErrors()
         for path in self.path.rglob(f"run_*{_SUFFIX}"):
             with faults.gathering():
                 for section, name in read_result(path, Recording, _MEND).models.items():

@@ -10,11 +10,11 @@ from rasa_convsim.assistants import Assistant, Start
 from rasa_convsim.conversation import Conversation
 from rasa_convsim.llm import Meter
 from rasa_convsim.results import Ending, RunId, RunResult, Secrets, timestamp
+from rasa_convsim.running.assistant_setup import SetupFailure
+from rasa_convsim.running.context import RunContext
 from rasa_convsim.running.dialogue import Dialogue
 from rasa_convsim.running.outcome import decide
-from rasa_convsim.running.play import Played
-from rasa_convsim.running.stage import Stage
-from rasa_convsim.running.target import SetupFailure
+from rasa_convsim.running.play import PlayedConversation
 from rasa_convsim.scenario import Scenario, ScenarioFile, Variant
 
 
@@ -29,24 +29,24 @@ class Job:
     conversation_id: str = field(default_factory=lambda: f"sim-{uuid4()}")
 
 
-async def run_once(stage: Stage, assistant: Assistant | None, job: Job) -> RunResult:
+async def run_once(context: RunContext, assistant: Assistant | None, job: Job) -> RunResult:
     """The run's whole result, with secrets hidden. Only a run that is skipped can do without an assistant."""
     began_at, began = timestamp(), time.perf_counter()
-    with stage.providers.metered(job.run) as meter:
-        played, from_hooks = await _play(stage, assistant, job, meter)
-        result = await assess(stage, job, played, meter)
+    with context.providers.metered(job.run) as meter:
+        played, from_hooks = await _play(context, assistant, job, meter)
+        result = await assess(context, job, played, meter)
     if from_hooks:
         result = _hidden(Secrets(from_hooks), result)
     return result.model_copy(update={"timestamp": began_at, "duration_s": round(time.perf_counter() - began, 3)})
 
 
-async def assess(stage: Stage, job: Job, played: Played, meter: Meter) -> RunResult:
+async def assess(context: RunContext, job: Job, played: PlayedConversation, meter: Meter) -> RunResult:
     """The result of a conversation that is over, wherever it took place."""
     scenario = job.variant.scenario
-    checks, measures = await stage.checker.check(scenario, played)
-    judgement = await stage.bench.judge_run(scenario, played, meter)
+    checks, measures = await context.checker.check(scenario, played)
+    judgement = await context.judge_runner.judge_run(scenario, played, meter)
     checks += judgement.checks
-    decision = decide(played, checks, judgement.error, strict=stage.strict)
+    decision = decide(played, checks, judgement.error, strict=context.strict)
     result = RunResult(
         scenario_slug=job.run.slug,
         variant=job.run.variant,
@@ -57,7 +57,7 @@ async def assess(stage: Stage, job: Job, played: Played, meter: Meter) -> RunRes
         timestamp=timestamp(),
         duration_s=0,
         conversation_id=job.conversation_id,
-        user=stage.cast.kind_of_user(scenario),
+        user=context.users.kind_of_user(scenario),
         outcome=decision.outcome,
         reason=decision.reason,
         ending=played.ending,
@@ -72,7 +72,7 @@ async def assess(stage: Stage, job: Job, played: Played, meter: Meter) -> RunRes
         transcript=played.transcript or played.conversation.turns,
         events=played.events,
     )
-    return _hidden(stage.secrets, result)
+    return _hidden(context.secrets, result)
 
 
 def _hidden(secrets: Secrets, result: RunResult) -> RunResult:
@@ -88,20 +88,22 @@ def _from_hooks(start: Start, scenario: Scenario) -> dict[str, Any]:
     return {name: value for name, value in given.items() if written.get(name) != value}
 
 
-async def _play(stage: Stage, assistant: Assistant | None, job: Job, meter: Meter) -> tuple[Played, dict[str, Any]]:
+async def _play(
+    context: RunContext, assistant: Assistant | None, job: Job, meter: Meter
+) -> tuple[PlayedConversation, dict[str, Any]]:
     scenario = job.variant.scenario
-    if obstacle := stage.obstacle(scenario):
-        return Played(obstacle, Conversation(())), {}
+    if obstacle := context.obstacle(scenario):
+        return PlayedConversation(obstacle, Conversation(())), {}
     assert assistant is not None
-    played, from_hooks = Played(Ending(reason="outage"), Conversation(())), {}
+    played, from_hooks = PlayedConversation(Ending(reason="outage"), Conversation(())), {}
     try:
         async with (
-            stage.venue.prepared(scenario, job.run.slug, job.conversation_id, job.seed) as start,
+            context.assistant_setup.prepared(scenario, job.run.slug, job.conversation_id, job.seed) as start,
             Dialogue(assistant, job.conversation_id, start) as dialogue,
         ):
             from_hooks = _from_hooks(start, scenario)
-            played = await stage.cast.play(
-                scenario, dialogue, job.seed, meter, partial(stage.bench.review, meter=meter)
+            played = await context.users.play(
+                scenario, dialogue, job.seed, meter, partial(context.judge_runner.review, meter=meter)
             )
             played = replace(played, transcript=dialogue.conversation.turns, events=tuple(dialogue.events))
     except SetupFailure as failure:

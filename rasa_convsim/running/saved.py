@@ -9,10 +9,10 @@ from typing import Any
 
 from rasa_convsim.conversation import Conversation, Turn, show_crash, show_value
 from rasa_convsim.conversation.trackers import translate
-from rasa_convsim.errors import Fault, InvalidFiles
+from rasa_convsim.errors import FileError, InvalidFiles
 from rasa_convsim.files import read_text
 from rasa_convsim.results import Ending, RunResult, read_result
-from rasa_convsim.running.play import Played
+from rasa_convsim.running.play import PlayedConversation
 from rasa_convsim.scenario import Scenario, Step
 
 _OVER = Ending(reason="user_done", detail="the saved conversation ends here")
@@ -22,7 +22,7 @@ _OVER = Ending(reason="user_done", detail="the saved conversation ends here")
 class Saved:
     """A conversation from a file."""
 
-    played: Played
+    played: PlayedConversation
     conversation_id: str
     variant: str | None = None
     """Known only of our own runs."""
@@ -49,10 +49,10 @@ def read_saved(path: Path) -> Saved:
     if conversation.last_turn == 0:
         raise _fault(path, "the user says nothing in this tracker; check the conversation's id")
     sender = data.get("sender_id") if isinstance(data, dict) else None
-    return Saved(Played(_OVER, conversation, events=tuple(events)), str(sender or path.stem))
+    return Saved(PlayedConversation(_OVER, conversation, events=tuple(events)), str(sender or path.stem))
 
 
-def with_steps(played: Played, scenario: Scenario) -> Played:
+def with_steps(played: PlayedConversation, scenario: Scenario) -> PlayedConversation:
     """Give each step its turns, in order. Where they run out first, there can be no pass."""
     steps = tuple(_seen_by_steps(scenario.steps, played.conversation.turns))
     ending = played.ending
@@ -65,7 +65,7 @@ def with_steps(played: Played, scenario: Scenario) -> Played:
     return replace(played, steps=steps, ending=ending)
 
 
-def mismatches(played: Played, scenario: Scenario) -> Iterator[str]:
+def mismatches(played: PlayedConversation, scenario: Scenario) -> Iterator[str]:
     """Signs that the conversation followed another script."""
     for number, (step, seen) in enumerate(zip(scenario.steps, played.steps, strict=False), 1):
         said = seen.turns[-1].user
@@ -107,7 +107,7 @@ def _of_run(path: Path, data: dict[str, Any]) -> Saved:
     elif ending.reason == "step_failed":
         # That was the verdict of the scenario as it then stood.
         ending = _OVER
-    played = Played(ending, Conversation(turns), transcript=run.transcript, events=run.events)
+    played = PlayedConversation(ending, Conversation(turns), transcript=run.transcript, events=run.events)
     return Saved(played, run.conversation_id, run.variant)
 
 
@@ -115,11 +115,13 @@ def _json(path: Path) -> Any:
     try:
         return json.loads(read_text(path))
     except json.JSONDecodeError as error:
-        fault = Fault(path, error.lineno, f"not valid JSON ({error.msg}); give one tracker, as the REST API returns it")
+        fault = FileError(
+            path, error.lineno, f"not valid JSON ({error.msg}); give one tracker, as the REST API returns it"
+        )
         raise InvalidFiles([fault]) from None
     except (RecursionError, ValueError):
         raise _fault(path, "this JSON is nested too deeply, or has too long a number, to be a tracker") from None
 
 
 def _fault(path: Path, message: str) -> InvalidFiles:
-    return InvalidFiles([Fault(path, None, message)])
+    return InvalidFiles([FileError(path, None, message)])

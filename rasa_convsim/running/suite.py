@@ -35,7 +35,7 @@ class Backlog:
         return dict(Counter(run.slug for run in self._waiting))
 
     def take(self) -> RunId | None:
-        while self._waiting and self._plan.stage.providers.stop_reason is None:
+        while self._waiting and self._plan.context.providers.stop_reason is None:
             run = self._waiting.popleft()
             if not is_settled(self._outcomes[run.slug], self._planned[run.slug], self._plan.draft.policy):
                 return run
@@ -65,7 +65,7 @@ async def run_all(plan: Plan, assistant: Assistant | None, backlog: Backlog) -> 
     try:
         while True:
             while len(running) < at_once and (run := backlog.take()):
-                running.add(asyncio.create_task(run_once(plan.stage, assistant, plan.job(run))))
+                running.add(asyncio.create_task(run_once(plan.context, assistant, plan.job(run))))
             if not running:
                 return
             ended, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)

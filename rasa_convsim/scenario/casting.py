@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rasa_convsim.errors import Fault, nearest, suggestion
+from rasa_convsim.errors import FileError, nearest, suggestion
 from rasa_convsim.files import Location
 from rasa_convsim.scenario import Scenario, ScenarioFile, Settings
 from rasa_convsim.scenario.personas import resolve
@@ -13,7 +13,7 @@ def generators_of(settings: Settings) -> dict[str, Generator]:
     return {DEFAULT_GENERATOR: Generator(), **settings.generators}
 
 
-def casting_faults(files: Sequence[ScenarioFile], settings: Settings) -> Iterator[Fault]:
+def casting_faults(files: Sequence[ScenarioFile], settings: Settings) -> Iterator[FileError]:
     for file in files:
         for index, persona in enumerate(file.scenario.persona):
             try:

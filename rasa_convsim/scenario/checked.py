@@ -7,12 +7,12 @@ from pydantic import Field
 from rasa_convsim.checks import AnyAssertion
 from rasa_convsim.checks.detectors import DETECTORS
 from rasa_convsim.checks.expected_tools import ExpectedTool
-from rasa_convsim.values import Written
+from rasa_convsim.values import UserInput
 
 Severity = Literal["fail", "warn", "off"]
 
 
-class Detectors(Written):
+class Detectors(UserInput):
     """What each detector's finding does to a run. One word in place of the map speaks for them all."""
 
     asked_again: Severity | None = None
@@ -28,7 +28,7 @@ class Detectors(Written):
         return dict.fromkeys(DETECTORS, data) if isinstance(data, str) else data
 
 
-class Checked(Written):
+class Checked(UserInput):
     """A step's or a scenario's assertions."""
 
     assertions: tuple[AnyAssertion, ...] = ()
@@ -41,7 +41,7 @@ class CheckedGoals(Checked):
     detectors: Detectors = Field(default_factory=Detectors)
 
 
-class CheckSettings(Written):
+class CheckSettings(UserInput):
     """What is checked of every scenario."""
 
     detectors: Detectors = Field(default_factory=Detectors)

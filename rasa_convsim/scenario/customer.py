@@ -15,7 +15,7 @@ from pydantic import (
 
 from rasa_convsim.errors import suggestion
 from rasa_convsim.project import SlotName, known
-from rasa_convsim.values import Many, Text, Written, as_written, problem
+from rasa_convsim.values import Many, Text, UserInput, as_written, problem
 
 
 def _intent_or_text(words: str, info: ValidationInfo) -> str:
@@ -45,7 +45,7 @@ IntentOrText = Annotated[Text, AfterValidator(_intent_or_text)]
 Facts = dict[SlotName, Annotated[Any, AfterValidator(_sayable)]]
 
 
-class Behaviour(Written):
+class Behaviour(UserInput):
     """One way in which the customer strays from simply answering."""
 
     corrects: Annotated[Facts, Field(min_length=1)] | None = None
@@ -69,7 +69,7 @@ class Behaviour(Written):
         return {key: [] if value is True and key in ("volunteers", "cancels") else value for key, value in data.items()}
 
 
-class Customer(Written):
+class Customer(UserInput):
     """Drives the offline user, and briefs the LLM-played one."""
 
     wants: Annotated[Text, known("intent", "flow")] | None = None

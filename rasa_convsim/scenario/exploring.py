@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 from pydantic import Field, field_validator
 
 from rasa_convsim.errors import suggestion
-from rasa_convsim.values import Count, Many, Text, Written
+from rasa_convsim.values import Count, Many, Text, UserInput
 
 FindingKind = Literal[
     "crash",
@@ -23,7 +23,7 @@ FindingKind = Literal[
 ]
 
 
-class Exploring(Written):
+class Exploring(UserInput):
     """What `explore` cannot learn from the project's files."""
 
     runs: Count = 300
@@ -48,7 +48,7 @@ class Exploring(Written):
         return entries
 
 
-class ExploreSettings(Written):
+class ExploreSettings(UserInput):
     """Explore's part of our settings."""
 
     explore: Exploring = Field(default_factory=Exploring)

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from pydantic import Field, NonNegativeInt
 
-from rasa_convsim.values import Count, Many, Text, Written
+from rasa_convsim.values import Count, Many, Text, UserInput
 
 PassRate = Annotated[float, Field(gt=0, le=1)]
 
 
-class KnownFailure(Written):
+class KnownFailure(UserInput):
     """Why a scenario may fail without blocking, and on which checks."""
 
     shorthand = "reason"
@@ -25,13 +25,13 @@ class KnownFailure(Written):
         return super().spelt_out(data)
 
 
-class Gated(Written):
+class Gated(UserInput):
     """A scenario's own say in the gate."""
 
     known_failure: KnownFailure | None = None
 
 
-class GateSettings(Written):
+class GateSettings(UserInput):
     """How many runs are made, and what they must show."""
 
     strict: bool = False

@@ -7,10 +7,10 @@ from pydantic import AfterValidator, Field
 from rasa_convsim.checks.generative import Generative
 from rasa_convsim.llm import ModelChoice
 from rasa_convsim.scenario.metrics import MetricName, Thresholds
-from rasa_convsim.values import Count, Many, Text, Written
+from rasa_convsim.values import Count, Many, Text, UserInput
 
 
-class Judged(Written):
+class Judged(UserInput):
     """What the judge decides of a step or a scenario."""
 
     criteria: Many[Text] = ()
@@ -46,13 +46,13 @@ def _odd(votes: int) -> int:
     return votes
 
 
-class Embeddings(Written):
+class Embeddings(UserInput):
     """The model that measures relevance."""
 
     llm: ModelChoice
 
 
-class Judging(Written):
+class Judging(UserInput):
     """What is judged of every scenario, and how."""
 
     rules: Many[Text] = ()
@@ -69,7 +69,7 @@ class Judging(Written):
         return bool(self.rules or self.reply_rules or self.thresholds)
 
 
-class JudgeSettings(Written):
+class JudgeSettings(UserInput):
     """The judge's part of our settings."""
 
     judge: Judging = Field(default_factory=Judging)

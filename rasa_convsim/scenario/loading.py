@@ -7,21 +7,21 @@ from typing import Any
 
 from rasa_convsim.checks import Assertion
 from rasa_convsim.checks.custom import PythonCheck
-from rasa_convsim.errors import Fault, Faults, InvalidFiles, UsageError, nearest, shown
+from rasa_convsim.errors import FileError, FileErrors, InvalidFiles, UsageError, nearest, shown
 from rasa_convsim.files import Document, read_text, read_yaml
 from rasa_convsim.files.syntax import stray_character
 from rasa_convsim.files.text import HANDWRITTEN_MB
 from rasa_convsim.project import Vocabulary
 from rasa_convsim.scenario.metrics import unknown_metrics
 from rasa_convsim.scenario.models import Scenario
-from rasa_convsim.values import Written
+from rasa_convsim.values import UserInput
 
 # A slug names a folder of results, on any system, beside these files.
 _NOT_IN_NAMES = set('/\\<>:"|?*')
 _TAKEN = ("manifest.json", "report.html", "summary.json", "summary.txt")
 
 
-class _Contents(Written):
+class _Contents(UserInput):
     scenario: Scenario
 
 
@@ -54,7 +54,7 @@ def read_scenario(path: Path, vocabulary: Vocabulary | None) -> ScenarioFile:
         raise InvalidFiles([*invalid.faults, *filter(None, [stray])]) from None
 
 
-def load_checks(file: ScenarioFile, root: Path) -> list[Fault]:
+def load_checks(file: ScenarioFile, root: Path) -> list[FileError]:
     """Load the functions that the scenario names as checks; the faults of those that cannot be."""
     parts = [(("steps", index), step.assertions) for index, step in enumerate(file.scenario.steps)]
     return [
@@ -65,7 +65,7 @@ def load_checks(file: ScenarioFile, root: Path) -> list[Fault]:
     ]
 
 
-def threshold_faults(file: ScenarioFile) -> list[Fault]:
+def threshold_faults(file: ScenarioFile) -> list[FileError]:
     """The thresholds that only a project's own prompt for metrics could give a score."""
     unknown = unknown_metrics(file.scenario.goals.thresholds)
     return [file.document.fault(("scenario", "goals", "thresholds", name), fault) for name, fault in unknown.items()]
@@ -88,15 +88,19 @@ def _parsed(document: Document, vocabulary: Vocabulary | None) -> ScenarioFile:
     return ScenarioFile(document, document.parse(_Contents, vocabulary).scenario)
 
 
-def read_scenarios(paths: Sequence[Path], vocabulary: Vocabulary | None, faults: Faults) -> list[ScenarioFile]:
+def read_scenarios(paths: Sequence[Path], vocabulary: Vocabulary | None, faults: FileErrors) -> list[ScenarioFile]:
     """Those files that are sound; the faults of the others are noted."""
     files = []
     slugs: dict[str, Path] = {}
     for path in paths:
         if (twin := slugs.setdefault(path.stem.casefold(), path)) != path:
-            faults.found.append(Fault(path, None, f"{shown(twin)} has the same name, and results go by it; rename one"))
+            faults.found.append(
+                FileError(path, None, f"{shown(twin)} has the same name, and results go by it; rename one")
+            )
         if not is_folder_name(path.stem) or path.stem.casefold() in _TAKEN:
-            faults.found.append(Fault(path, None, f'"{path.stem}" cannot name a folder of results; rename the file'))
+            faults.found.append(
+                FileError(path, None, f'"{path.stem}" cannot name a folder of results; rename the file')
+            )
         with faults.gathering():
             files.append(read_scenario(path, vocabulary))
     return files

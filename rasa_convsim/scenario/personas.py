@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, model_validator
 
 from rasa_convsim.errors import suggestion
-from rasa_convsim.values import Many, Text, Written, as_written
+from rasa_convsim.values import Many, Text, UserInput, as_written
 
 Chance = Annotated[float, Field(ge=0, le=1, strict=True)]
 
 
-class Persona(Written):
+class Persona(UserInput):
     """Prose and attributes for an LLM, and the habits that the offline user can play."""
 
     like: Text | None = None

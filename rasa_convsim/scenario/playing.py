@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, m
 from rasa_convsim.llm import ModelChoice
 from rasa_convsim.project.callables import CallableName
 from rasa_convsim.scenario.personas import Persona, resolve
-from rasa_convsim.values import Count, Many, Text, Written
+from rasa_convsim.values import Count, Many, Text, UserInput
 
 DEFAULT_GENERATOR = "default"
 
@@ -23,7 +23,7 @@ def _not_boolean(value: Any) -> Any:
 Times = Annotated[NonNegativeInt, BeforeValidator(_not_boolean)]
 
 
-class Generator(Written):
+class Generator(UserInput):
     """One way of wording a `generate` step's turn."""
 
     llm: ModelChoice | None = None
@@ -43,7 +43,7 @@ class Generator(Written):
         return self
 
 
-class UserSettings(Written):
+class UserSettings(UserInput):
     """How every scenario's user is played."""
 
     max_turns: Count = 30

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field
 
 from rasa_convsim.files.patterns import replaced, usable
 from rasa_convsim.llm.usage import Price
-from rasa_convsim.values import Many, Text, Written
+from rasa_convsim.values import Many, Text, UserInput
 
 Cap = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
@@ -18,7 +18,7 @@ def _mask(pattern: str) -> str:
     return pattern
 
 
-class ProviderSettings(Written):
+class ProviderSettings(UserInput):
     """What holds for every model, whatever its role."""
 
     max_cost: Cap | None = None

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field, model_validator
 
-from rasa_convsim.errors import Faults, nearest
+from rasa_convsim.errors import FileErrors, nearest
 from rasa_convsim.files import read_yaml
 from rasa_convsim.files.text import HANDWRITTEN_MB
 from rasa_convsim.llm import ModelChoice
@@ -17,10 +17,10 @@ from rasa_convsim.scenario.metrics import unknown_metrics
 from rasa_convsim.scenario.playing import UserSettings
 from rasa_convsim.scenario.providers import ProviderSettings
 from rasa_convsim.scenario.setup import AssistantSettings
-from rasa_convsim.values import Count, Text, Value
+from rasa_convsim.values import Count, Record, Text
 
 
-class _Open(Value):
+class _Open(Record):
     """A section in which Rasa ignores unknown keys, so that we must too."""
 
     @model_validator(mode="before")
@@ -69,7 +69,7 @@ def read_conftest(path: Path) -> Conftest:
         return Conftest()
     # Ignoring `evaluaton:` would leave every criterion unjudged, and `convsm:` would turn strictness off.
     unknown = [key for key in document.data if key not in Conftest.model_fields] if type(document.data) is dict else []
-    faults = Faults()
+    faults = FileErrors()
     faults.found += [
         document.fault((key,), f'unknown key "{key}"; did you mean "{meant}"?')
         for key in unknown

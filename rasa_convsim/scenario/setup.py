@@ -8,7 +8,7 @@ from rasa_convsim.errors import suggestion
 from rasa_convsim.project import ActionName, SlotName
 from rasa_convsim.project.callables import CallableName
 from rasa_convsim.scenario.slot_types import check_slot_types
-from rasa_convsim.values import Count, Many, Text, Written
+from rasa_convsim.values import Count, Many, Text, UserInput
 
 _RESPONSE_PARTS = ("text", "buttons", "response", "image", "attachment", "elements", "custom")
 
@@ -28,7 +28,7 @@ def _a_response(response: dict[str, Any]) -> dict[str, Any]:
     return response
 
 
-class Stub(Written):
+class Stub(UserInput):
     """What a custom action answers in place of running."""
 
     events: Many[Annotated[dict[str, Any], AfterValidator(_an_event)]] = ()
@@ -39,7 +39,7 @@ class Stub(Written):
         return {} if data is None else data
 
 
-class FailingAction(Written):
+class FailingAction(UserInput):
     """A custom action that fails as if its server had answered 500."""
 
     shorthand = "action"
@@ -49,7 +49,7 @@ class FailingAction(Written):
     """Only so many of its first calls fail."""
 
 
-class Setup(Written):
+class Setup(UserInput):
     """A scenario's `setup:` section."""
 
     initial_slots: Annotated[dict[SlotName, Any], AfterValidator(check_slot_types)] = Field(default_factory=dict)
@@ -59,7 +59,7 @@ class Setup(Written):
     failing_actions: Many[FailingAction] = ()
 
 
-class _Surroundings(Written):
+class _Surroundings(UserInput):
     """The settings that a named environment may replace."""
 
     turn_timeout: PositiveFloat = 30.0

@@ -10,7 +10,7 @@ from typing import Any
 
 from dotenv import dotenv_values
 
-from rasa_convsim.errors import Faults, UsageError, shown, suggestion
+from rasa_convsim.errors import FileErrors, UsageError, shown, suggestion
 from rasa_convsim.files import read_text
 from rasa_convsim.project import Project
 from rasa_convsim.scenario.discovery import conftest_in, find_eval_folder, find_scenarios
@@ -41,7 +41,7 @@ class Workspace:
 
     def with_domain(self, domain: Mapping[str, Any]) -> "Workspace":
         """With a server's domain in place of the project that is not here, or the faults that it shows."""
-        project, faults = self.project.with_domain(domain), Faults()
+        project, faults = self.project.with_domain(domain), FileErrors()
         scenarios = read_scenarios([file.document.path for file in self.scenarios], project, faults)
         faults.raise_any()
         return replace(self, project=project, scenarios=tuple(scenarios))
@@ -75,7 +75,7 @@ def open_premises(near: Sequence[Path], project_folder: Path | None) -> Abstract
 def _opened(
     eval_folder: Path, project_folder: Path | None, paths: Sequence[Path], check_names: bool
 ) -> Iterator[Workspace]:
-    faults = Faults()
+    faults = FileErrors()
     conftest, project = Conftest(), None
     with ExitStack() as environment:
         environment.enter_context(_dotenv(eval_folder.parent))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from rasa_convsim.users.dice import Dice
+from rasa_convsim.users.rng import Rng
 
 Kind = Literal["corrects", "digresses", "repeats", "cancels"]
 
@@ -35,10 +35,10 @@ Suits = Callable[[Aside, Moment], bool]
 class Agenda:
     """The behaviours that are still to be played. Each is as likely at one question that suits it as at another."""
 
-    def __init__(self, asides: Sequence[Aside], suits: Suits, dice: Dice) -> None:
+    def __init__(self, asides: Sequence[Aside], suits: Suits, rng: Rng) -> None:
         self.pending = list(asides)
         self._suits = suits
-        self._dice = dice
+        self._rng = rng
         self._passed_over: set[tuple[Aside, str]] = set()
 
     @property
@@ -68,7 +68,7 @@ class Agenda:
         if not self._suits(aside, now):
             return False
         later = sum(self._suits(aside, moment) for moment in ahead)
-        if later and ((aside, now.slot) in self._passed_over or self._dice.below(later + 1)):
+        if later and ((aside, now.slot) in self._passed_over or self._rng.below(later + 1)):
             self._passed_over.add((aside, now.slot))
             return False
         return True

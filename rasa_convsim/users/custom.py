@@ -8,7 +8,7 @@ from typing import Any
 
 from rasa_convsim.project.callables import call, load_callable
 from rasa_convsim.users.brief import Briefing
-from rasa_convsim.users.protocol import Leave, Move, Say, Seen, UserCrashed, worded
+from rasa_convsim.users.protocol import Leave, Move, Observation, Say, UserCrashed, worded
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Function:
     def load(cls, name: str, root: Path) -> "Function":
         return cls(name, load_callable(name, root))
 
-    async def words(self, instruction: str, seen: Sequence[Seen], values: dict[str, Any]) -> str | None:
+    async def words(self, instruction: str, seen: Sequence[Observation], values: dict[str, Any]) -> str | None:
         """Its message, or None where it has no more to say."""
         try:
             text = await call(self.function, instruction, _history(seen), deepcopy(values))
@@ -40,7 +40,7 @@ class CustomUser:
     function: Function
     briefing: Briefing
 
-    async def next(self, seen: Sequence[Seen]) -> Move:
+    async def next(self, seen: Sequence[Observation]) -> Move:
         customer = self.briefing.scenario.user
         text = await self.function.words(self.briefing.text, seen, customer.facts if customer else {})
         if text is None and len(seen) == 1:
@@ -48,7 +48,7 @@ class CustomUser:
         return Leave() if text is None else Say(worded(text, seen[-1]))
 
 
-def _history(seen: Sequence[Seen]) -> list[dict[str, Any]]:
+def _history(seen: Sequence[Observation]) -> list[dict[str, Any]]:
     history: list[dict[str, Any]] = []
     for turn in seen:
         history += [{"role": "user", "text": turn.typed, "buttons": []}] if turn.sent else []

@@ -12,10 +12,10 @@ from rasa_convsim.scenario.placeholders import filled
 from rasa_convsim.scenario.playing import Generator
 from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.custom import Function
-from rasa_convsim.users.dice import seed_for
 from rasa_convsim.users.guard import Draft, Guard, Objection
 from rasa_convsim.users.guard.wording import tokens
-from rasa_convsim.users.protocol import Seen, UserCrashed, history_lines, worded
+from rasa_convsim.users.protocol import Observation, UserCrashed, history_lines, worded
+from rasa_convsim.users.rng import seed_for
 
 # This stands apart from the prompt, so that a project's own need say nothing of the reply's shape.
 _ROLE = (
@@ -61,7 +61,7 @@ class Writer:
     seed: int
     meter: Meter
 
-    async def write(self, step: Step, seen: Sequence[Seen], tried: Sequence[str]) -> Message:
+    async def write(self, step: Step, seen: Sequence[Observation], tried: Sequence[str]) -> Message:
         """The step's next attempt; `tried` holds the earlier ones."""
         assert step.generator is not None
         author = self.authors[step.generator]
@@ -80,8 +80,8 @@ class Writer:
         model: Model,
         instruction: str,
         variables: Mapping[str, Any],
-        seen: Sequence[Seen],
-        window: Sequence[Seen],
+        seen: Sequence[Observation],
+        window: Sequence[Observation],
         tried: Sequence[str],
     ) -> str:
         history, scenario = history_lines(window), self.briefing.scenario
@@ -113,7 +113,7 @@ class Writer:
         return (await self.guard.insist(write, object_to)).text
 
 
-def _window(author: Author, seen: Sequence[Seen]) -> Sequence[Seen]:
+def _window(author: Author, seen: Sequence[Observation]) -> Sequence[Observation]:
     turns = author.settings.history
     return seen if turns is None else seen[max(len(seen) - turns, 0) :]
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rasa_convsim.project import Example
 from rasa_convsim.scenario.personas import Persona
-from rasa_convsim.users.dice import Dice
+from rasa_convsim.users.rng import Rng
 
 # A slip in a short word makes another word, which nobody could be expected to understand.
 _LONG_WORD = re.compile(r"[^\W\d_]{5,}")
@@ -16,7 +16,7 @@ class Manner:
 
     def __init__(self, persona: Persona | None, seed: int) -> None:
         self._persona = persona or Persona(wording="plain")
-        self._dice = Dice(seed + 1)
+        self._rng = Rng(seed + 1)
         self._asked: set[str] = set()
 
     def preferred(self, examples: Sequence[Example]) -> Sequence[Example]:
@@ -36,8 +36,8 @@ class Manner:
         ]
         if not words or not self._happens(self._persona.typos):
             return example
-        index, word = self._dice.pick(words)
-        text, at = word.string, word.start() + 1 + self._dice.below(len(word[0]) - 2)
+        index, word = self._rng.pick(words)
+        text, at = word.string, word.start() + 1 + self._rng.below(len(word[0]) - 2)
         slipped = text[:at] + text[at + 1] + text[at] + text[at + 2 :]
         return Example(example.intent, (*example.parts[:index], slipped, *example.parts[index + 1 :]))
 
@@ -48,7 +48,7 @@ class Manner:
         return first and self._happens(self._persona.skips)
 
     def _happens(self, chance: float) -> bool:
-        return self._dice.below(1000) < chance * 1000
+        return self._rng.below(1000) < chance * 1000
 
 
 def _own_length(example: Example) -> int:

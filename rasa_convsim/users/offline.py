@@ -7,12 +7,12 @@ from rasa_convsim.project import Project
 from rasa_convsim.scenario import Customer
 from rasa_convsim.scenario.personas import Persona
 from rasa_convsim.users.agenda import Agenda, Aside, Moment
-from rasa_convsim.users.dice import Dice
 from rasa_convsim.users.hearing import Hearing
 from rasa_convsim.users.manner import Manner
 from rasa_convsim.users.payloads import read_payload
 from rasa_convsim.users.phrasebook import Phrasebook
-from rasa_convsim.users.protocol import BrokenRole, Leave, Move, Say, Seen
+from rasa_convsim.users.protocol import BrokenRole, Leave, Move, Observation, Say
+from rasa_convsim.users.rng import Rng
 from rasa_convsim.users.story import Story
 from rasa_convsim.users.wish import Wish, yes_and_no
 
@@ -26,22 +26,22 @@ class OfflineUser:
         """`preset` names the slots that the scenario fills beforehand, for which no question is expected."""
         self._customer = customer
         self._project = project
-        self._dice = Dice(seed)
+        self._rng = Rng(seed)
         self._wish = Wish.of(customer.wants, project)
         self._manner = Manner(persona, seed)
-        self._phrases = Phrasebook(project, self._wish, self._dice, self._manner)
+        self._phrases = Phrasebook(project, self._wish, self._rng, self._manner)
         self._hearing = Hearing(project, self._wish)
         slots = project.domain.slots
         filled = (name for name in slots if slots[name].initial_value is not None or self._hearing.fills_itself(name))
         self._story = Story(customer, self._wish, {*preset, *filled})
         cancels = next((each.cancels for each in customer.behaviours if each.cancels is not None), None)
         self._way_out = [] if cancels is None else self._phrases.way_out(cancels)
-        self._agenda = Agenda(list(self._asides()), self._suits, self._dice)
+        self._agenda = Agenda(list(self._asides()), self._suits, self._rng)
         self._flows = set(self._wish.flows)
         self._opened = self._served = self._restated = self._chose = self._cancelled = self._volunteered = False
         self._going_on = self._went_on = False
 
-    async def next(self, seen: Sequence[Seen]) -> Move:
+    async def next(self, seen: Sequence[Observation]) -> Move:
         now = seen[-1]
         question = now.question
         if question and not question.flow and question.slot not in self._project.domain.slots:
@@ -73,7 +73,7 @@ class OfflineUser:
         possible = [slot for slot in values if self._hearing.takes_up_front(slot)]
         lists = [each.volunteers or possible for each in self._customer.behaviours if each.volunteers is not None]
         offered = list(dict.fromkeys(slot for slots in lists for slot in slots))
-        text = self._dice.pick(fixed) if fixed else self._phrases.request(values, offered)
+        text = self._rng.pick(fixed) if fixed else self._phrases.request(values, offered)
         named = [slot for slot in values if self._phrases.names(text, slot, values[slot])]
         added = [self._phrases.afterthought(slot, values[slot]) for slot in offered if slot not in named]
         for slot in dict.fromkeys([*named, *offered]):
@@ -81,7 +81,7 @@ class OfflineUser:
         self._opened, self._volunteered = True, bool(offered)
         return _say(", ".join([text, *added]), purpose)
 
-    def _go_on(self, question: Question | None, now: Seen) -> Say | None:
+    def _go_on(self, question: Question | None, now: Observation) -> Say | None:
         """Agree to "shall we go on?" or "shall I start?", but never twice running, and never to a second round."""
         self._went_on, self._going_on = self._going_on, False
         if self._went_on or (question and not question.flow and question.slot in self._story.facts):
@@ -95,12 +95,12 @@ class OfflineUser:
                 return move
         return None
 
-    def _mean(self, intent: str, now: Seen, purpose: Purpose) -> Say | None:
+    def _mean(self, intent: str, now: Observation, purpose: Purpose) -> Say | None:
         if self._project.examples_of(intent):
             return _say(self._phrases.saying(intent), purpose)
         return next((_press(b, purpose) for b in now.buttons if read_payload(b.payload or "").intent == intent), None)
 
-    def _asked(self, question: Question, now: Seen) -> Move:
+    def _asked(self, question: Question, now: Observation) -> Move:
         slot = question.slot
         if question.flow and not self._wish.flows:
             # No rule shows what the wish starts, so it is whichever flow asks for the user's facts.
@@ -118,11 +118,11 @@ class OfflineUser:
         value = self._story.value(slot)
         self._tell(slot)
         button = self._phrases.button(slot, value, now.buttons)
-        if button and (self._dice.below(2) or not self._phrases.can_say(slot, value)):
+        if button and (self._rng.below(2) or not self._phrases.can_say(slot, value)):
             return _press(button, "answers")
         return _say(self._phrases.answer(slot, value, in_flow=bool(question.flow)), "answers")
 
-    def _skip(self, slot: str, now: Seen) -> Say | None:
+    def _skip(self, slot: str, now: Observation) -> Say | None:
         """Pass over a question: give a later fact, or the last one again, unless it would pass for the answer."""
         story, hearing = self._story, self._hearing
         if not self._manner.skips(slot):
@@ -159,7 +159,7 @@ class OfflineUser:
             return not any(hearing.mistakes(slot, words) for words in self._way_out)
         return moment.previous != slot and not hearing.confuses(slot, moment.previous or "")
 
-    def _unasked(self, seen: Sequence[Seen]) -> Move:
+    def _unasked(self, seen: Sequence[Observation]) -> Move:
         now = seen[-1]
         waiting = not self._served and self._story.is_waiting
         if (waiting or not self._flows) and (choice := self._choose(seen)):
@@ -170,12 +170,12 @@ class OfflineUser:
         aside = self._agenda.take("corrects") or (None if self._flows else self._agenda.take())
         return self._play(aside, now, in_flow=False) if aside else self._leave()
 
-    def _was_lost(self, question: Question | None, now: Seen) -> bool:
+    def _was_lost(self, question: Question | None, now: Observation) -> bool:
         """Whether an aside made a question vanish unanswered."""
         aside = now.sent is not None and now.sent.purpose in ("digresses", "repeats", "corrects")
         return aside and question is not None and question.flow in self._flows and question.slot not in self._story.told
 
-    def _choose(self, seen: Sequence[Seen]) -> Move | None:
+    def _choose(self, seen: Sequence[Observation]) -> Move | None:
         """Press a button that leads to the wish, or that gives a fact."""
         buttons = seen[-1].buttons
         # A menu that comes with the answer is no reason to ask again.
@@ -204,7 +204,7 @@ class OfflineUser:
         self._restated = True
         return self._open("repeats")
 
-    def _play(self, aside: Aside, now: Seen, *, in_flow: bool) -> Move:
+    def _play(self, aside: Aside, now: Observation, *, in_flow: bool) -> Move:
         story = self._story
         if aside.kind == "corrects":
             del story.wrong[aside.about]
@@ -216,7 +216,7 @@ class OfflineUser:
         self._cancelled = aside.kind == "cancels"
         return _say(self._phrases.saying(aside.about), aside.kind)
 
-    def _repeat(self, now: Seen) -> Say:
+    def _repeat(self, now: Observation) -> Say:
         sent, slot = now.sent, self._story.latest
         # A button is gone by now, and a "yes" to going on is not worth repeating: the latest fact is said instead.
         if sent and sent.button is None and not self._went_on:
@@ -225,7 +225,7 @@ class OfflineUser:
             return self._open("repeats")
         return _say(self._phrases.answer(slot, self._story.value(slot)), "repeats")
 
-    def _insist(self, question: Question | None, now: Seen) -> Move:
+    def _insist(self, question: Question | None, now: Observation) -> Move:
         if question is None or not question.flow:
             return self._leave()
         rest, self._way_out = self._way_out[1:], self._way_out[1:]
@@ -248,7 +248,7 @@ class OfflineUser:
             self._agenda.pending.insert(0, correction)
 
 
-def _last_response(now: Seen) -> str | None:
+def _last_response(now: Observation) -> str | None:
     return now.replies[-1].response if now.replies else None
 
 

@@ -8,9 +8,9 @@ from rasa_convsim.conversation import Button, alike
 from rasa_convsim.files import Location
 from rasa_convsim.project import Example, Mention, Project, SlotMapping
 from rasa_convsim.scenario import Customer
-from rasa_convsim.users.dice import Dice
 from rasa_convsim.users.manner import Manner
 from rasa_convsim.users.payloads import read_payload
+from rasa_convsim.users.rng import Rng
 from rasa_convsim.users.wish import Wish, yes_and_no
 from rasa_convsim.values import as_written
 
@@ -18,11 +18,11 @@ from rasa_convsim.values import as_written
 class Phrasebook:
     """Puts one customer's wishes and facts into words."""
 
-    def __init__(self, project: Project, wish: Wish, dice: Dice, manner: Manner | None = None) -> None:
+    def __init__(self, project: Project, wish: Wish, rng: Rng, manner: Manner | None = None) -> None:
         self._manner = manner or Manner(None, 0)
         self._project = project
         self._wish = wish
-        self._dice = dice
+        self._rng = rng
 
     def saying(self, intent_or_text: str) -> str:
         """An example of the intent, best one that names no values; any other text is said as it stands."""
@@ -48,7 +48,7 @@ class Phrasebook:
         """Give a slot's value in a way that its mappings can take; outside a flow, never by asking for the wish."""
         mappings = self._mappings(slot)
         if taught := self._intents_meaning(mappings, value):
-            return self.saying(self._dice.pick(taught))
+            return self.saying(self._rng.pick(taught))
         # A slot that takes the whole text would take the words around the value too.
         if any(mapping.type == "from_text" for mapping in mappings) and not correcting:
             return str(as_written(value))
@@ -90,7 +90,7 @@ class Phrasebook:
     def way_out(self, choices: Sequence[str]) -> list[str]:
         """The intents or texts with which to cancel: the project's own row of them, or else one said twice."""
         ways = _ways_out(self._project)
-        first = self._dice.pick(choices or [way[0] for way in ways])
+        first = self._rng.pick(choices or [way[0] for way in ways])
         way = next((way for way in ways if way[0] == first), (first,))
         return list(way) if len(way) > 1 else [first, first]
 
@@ -102,7 +102,7 @@ class Phrasebook:
         return sorted(words for words in others if re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text, re.IGNORECASE))
 
     def _pick(self, examples: Sequence[Example]) -> Example:
-        return self._manner.mistyped(self._dice.pick(self._manner.preferred(examples)))
+        return self._manner.mistyped(self._rng.pick(self._manner.preferred(examples)))
 
     def _mappings(self, slot: str) -> list[SlotMapping]:
         return self._wish.mappings(slot, self._project)
@@ -152,7 +152,7 @@ class Phrasebook:
         return sorted({m.words for m in mentions if m.entity in entities and m.value == written}) or [written]
 
     def _words(self, slot: str, value: Any) -> str:
-        return self._dice.pick(self._spellings(slot, value))
+        return self._rng.pick(self._spellings(slot, value))
 
 
 def missing_words(customer: Customer, project: Project) -> Iterator[tuple[Location, str]]:

@@ -8,7 +8,7 @@ from rasa_convsim.conversation import Button, Message, Question, Said, Turn, sho
 
 
 @dataclass(frozen=True)
-class Seen:
+class Observation:
     """The customer's side of a turn: no slot values, no intents, no goals."""
 
     sent: Message | None
@@ -16,7 +16,7 @@ class Seen:
     question: Question | None
 
     @classmethod
-    def of(cls, turn: Turn) -> "Seen":
+    def of(cls, turn: Turn) -> "Observation":
         return cls(turn.user, tuple(turn.replies), turn.question)
 
     @property
@@ -68,11 +68,11 @@ class UserCrashed(Exception):
 class User(Protocol):
     """One customer in one conversation."""
 
-    async def next(self, seen: Sequence[Seen]) -> Move:
+    async def next(self, seen: Sequence[Observation]) -> Move:
         """What to do, given every turn so far; the first is the start-up."""
 
 
-def worded(text: str, seen: Seen) -> Message:
+def worded(text: str, seen: Observation) -> Message:
     """What a model or a function wrote, which presses a button if it is the title or payload of one on offer."""
     for button in seen.buttons:
         if text == button.payload or text.strip("[]").casefold() == button.title.strip("[]").casefold():
@@ -80,7 +80,7 @@ def worded(text: str, seen: Seen) -> Message:
     return Message(text=text)
 
 
-def history_lines(seen: Sequence[Seen]) -> list[str]:
+def history_lines(seen: Sequence[Observation]) -> list[str]:
     """The conversation as the customer saw it, a line for each message."""
     lines = []
     for turn in seen:
@@ -89,6 +89,6 @@ def history_lines(seen: Sequence[Seen]) -> list[str]:
     return lines
 
 
-def typed_or_pressed(text: str, seen: Seen) -> Message:
+def typed_or_pressed(text: str, seen: Observation) -> Message:
     """A message with exactly this text, which is a button press if it is the payload of one on offer."""
     return Message(text=text, button=next((button.title for button in seen.buttons if button.payload == text), None))

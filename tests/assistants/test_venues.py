@@ -6,7 +6,7 @@ import pytest
 
 from rasa_convsim.assistants.seeds import seed_fields, split_seeds
 from rasa_convsim.errors import InvalidFiles, UsageError
-from rasa_convsim.running.target import TargetOptions, Venue
+from rasa_convsim.running.assistant_setup import AssistantSetup, TargetOptions
 from rasa_convsim.scenario import open_workspace
 from tests.assistants.test_servers import pro, standing_in
 from tests.support.suites import spoken
@@ -35,7 +35,7 @@ def saying(text):
 def target(suite, **flags):
     suite.scenario(steps=PAY)
     with open_workspace([], None) as workspace:
-        return Venue.of(workspace, TargetOptions(**flags)).target
+        return AssistantSetup.of(workspace, TargetOptions(**flags)).target
 
 
 def test_the_nearest_stub_answers(suite, monkeypatch):

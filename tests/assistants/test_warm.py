@@ -12,7 +12,7 @@ import pytest
 
 from rasa_convsim.assistants import Target
 from rasa_convsim.assistants.warm import let_go
-from rasa_convsim.assistants.warm.marks import differences, marks_of
+from rasa_convsim.assistants.warm.fingerprint import differences, fingerprint_of
 from tests.assistants.child import note
 from tests.assistants.processes import ends
 
@@ -134,7 +134,7 @@ def changes(project):
     model = project / "models" / "model.tar.gz"
 
     def marks(**target):
-        return {**marks_of(project, Target(**target), model), "$PYTEST_CURRENT_TEST": None}
+        return {**fingerprint_of(project, Target(**target), model), "$PYTEST_CURRENT_TEST": None}
 
     before = marks()
     return lambda **target: differences(before, marks(**target))

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rasa_convsim.gate import Standing, compare, exit_code, is_settled
-from rasa_convsim.gate.figures import figures
+from rasa_convsim.gate.stats import figures
 from rasa_convsim.llm import Usage
 from rasa_convsim.results import Finding, Policy, RunSummary, ScenarioNotes
 from tests.benchmarks.gate_simulation import blocked, caught

@@ -7,10 +7,10 @@ import pytest
 from rasa_convsim.conversation import Conversation
 from rasa_convsim.llm import Meter
 from rasa_convsim.results import Ending
-from rasa_convsim.running.judging import Bench
-from rasa_convsim.running.options import StageOptions
+from rasa_convsim.running.judging import JudgeRunner
+from rasa_convsim.running.options import RunOptions
 from rasa_convsim.running.outcome import decide
-from rasa_convsim.running.play import Played
+from rasa_convsim.running.play import PlayedConversation
 from rasa_convsim.running.providers import Providers
 from rasa_convsim.scenario import open_workspace
 from tests.support.suites import Suite
@@ -25,15 +25,15 @@ class Court:
         self.files.settings({"judge": judge or {}}, evaluation=evaluation)
         self.files.scenario(steps=list(steps), goals=goals or {})
         with open_workspace((), None) as workspace:
-            scenario, options = workspace.scenarios[0].scenario, StageOptions()
-            return Bench.of(workspace, [scenario], options, Providers(workspace.conftest, options)), scenario
+            scenario, options = workspace.scenarios[0].scenario, RunOptions()
+            return JudgeRunner.of(workspace, [scenario], options, Providers(workspace.conftest, options)), scenario
 
     def hear(self, conversation, *replies, strict=False, **asked):
         """The outcome and the judgement."""
         self.provider.answer("judge", *replies)
         bench, scenario = self.bench(**asked)
         steps = tuple(Conversation((turn,)) for turn in conversation.turns[1:])
-        played = Played(Ending(reason="script_done"), conversation, steps)
+        played = PlayedConversation(Ending(reason="script_done"), conversation, steps)
         judgement = asyncio.run(bench.judge_run(scenario, played, Meter()))
         return decide(played, judgement.checks, judgement.error, strict=strict).outcome, judgement
 

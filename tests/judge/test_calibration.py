@@ -6,7 +6,7 @@ import pytest
 
 from rasa_convsim.api.calibrate import CalibrateOptions, calibrate
 from rasa_convsim.errors import InvalidFiles
-from rasa_convsim.gate.fitness import Attempt, Trial, calibration_of
+from rasa_convsim.gate.calibration import Attempt, Trial, calibration_of
 from rasa_convsim.judge.calibration.cases import read_cases
 from rasa_convsim.judge.calibration.shipped import shipped_cases
 from rasa_convsim.llm import Usage

@@ -9,7 +9,7 @@ from rasa_convsim.judge.calibration.cases import Case
 from rasa_convsim.judge.quotations import is_quoted
 from rasa_convsim.llm import Meter
 from rasa_convsim.results import Ending
-from rasa_convsim.running.play import Played
+from rasa_convsim.running.play import PlayedConversation
 from tests.support.provider import ruling
 
 ONE = {"criteria": ["It states the fee"]}
@@ -160,6 +160,6 @@ def test_an_attempt_that_was_reviewed_is_not_ruled_on_again(court, provider):
 
     async def play():
         assert await bench.review(scenario.steps[0], TALK, TALK, meter)
-        return await bench.judge_run(scenario, Played(Ending(reason="script_done"), TALK, (TALK,)), meter)
+        return await bench.judge_run(scenario, PlayedConversation(Ending(reason="script_done"), TALK, (TALK,)), meter)
 
     assert ([check.status for check in asyncio.run(play()).checks], len(court.prompts)) == (["holds"], 1)

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rasa_convsim.results import ResultsFolder, Secrets
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 AWKWARD = st.text('ab"\\/\n\t\x00\x7f é\u2028😀')
 
 
-class Note(Value):
+class Note(Record):
     data: Any
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from rasa_convsim.conversation import Button, Message, Question, Said
 from rasa_convsim.project import Project
 from rasa_convsim.scenario import Scenario
-from rasa_convsim.users import Seen
+from rasa_convsim.users import Observation
 from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.guard import Draft, Guard
 from rasa_convsim.users.guard.wording import is_farewell
@@ -22,10 +22,10 @@ YES_NO = (Button(title="Yes", payload="/affirm"), Button(title="No", payload="/d
 
 def turn(sent, heard, slot=None, buttons=()):
     question = Question(slot=slot, flow="transfer_form") if slot else None
-    return Seen(Message(text=sent), (Said(text=heard, buttons=buttons),), question)
+    return Observation(Message(text=sent), (Said(text=heard, buttons=buttons),), question)
 
 
-START = [Seen(None, (), None)]
+START = [Observation(None, (), None)]
 WHO = [*START, turn("I want to send money", "Who would you like to pay?", "recipient")]
 HOW_MUCH = [*WHO, turn("Bob", "How much should Bob get?", "amount")]
 AGAIN = [*HOW_MUCH, turn("1250", "How much should Bob get?", "amount")]

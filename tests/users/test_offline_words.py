@@ -9,11 +9,11 @@ import pytest
 from rasa_convsim.conversation import Message, Question
 from rasa_convsim.project import Project
 from rasa_convsim.scenario import Customer
-from rasa_convsim.users import Leave, OfflineUser, Seen, missing_words
+from rasa_convsim.users import Leave, Observation, OfflineUser, missing_words
 from rasa_convsim.users.agenda import Agenda, Aside, Moment
-from rasa_convsim.users.dice import Dice
 from rasa_convsim.users.hearing import Hearing
 from rasa_convsim.users.phrasebook import Phrasebook
+from rasa_convsim.users.rng import Rng
 from rasa_convsim.users.wish import Wish
 from tests.support.werkstatt import SOURCE
 
@@ -22,17 +22,17 @@ CONTACT = {"name": "Kim", "hinweis": "nichts"}
 
 
 def phrases(seed=0):
-    return Phrasebook(PROJECT, Wish.of("termin_buchen", PROJECT), Dice(seed))
+    return Phrasebook(PROJECT, Wish.of("termin_buchen", PROJECT), Rng(seed))
 
 
 def talk(questions, seed=0, **customer):
     """The user's moves, when each question stays open until it is answered."""
     user = OfflineUser(Customer.model_validate(customer), PROJECT, (), seed)
-    seen, left, moves = [Seen(None, (), None)], list(questions), []
+    seen, left, moves = [Observation(None, (), None)], list(questions), []
     while not isinstance(move := asyncio.run(user.next(seen)), Leave):
         moves.append(move.message)
         left = left[1:] if move.message.purpose == "answers" else left
-        seen.append(Seen(move.message, (), left[0] if left else None))
+        seen.append(Observation(move.message, (), left[0] if left else None))
     return moves, move
 
 
@@ -75,7 +75,7 @@ def test_free_text_cannot_be_volunteered():
 
 
 def played_at(asides, seed):
-    agenda = Agenda(asides, lambda _, moment: moment.slot != "d", Dice(seed))
+    agenda = Agenda(asides, lambda _, moment: moment.slot != "d", Rng(seed))
     moments = [Moment(slot) for slot in "abcd"]
     for index, moment in enumerate(moments):
         while aside := agenda.take_due(moment, moments[index + 1 :]):

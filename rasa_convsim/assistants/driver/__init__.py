@@ -6,6 +6,6 @@ imports, and needs nothing that Rasa does not bring. Rasa itself is imported by 
 
 from .driver import Driver
 from .messages import Json
-from .surroundings import rasa_environment
+from .process_state import rasa_environment
 
 __all__ = ["Driver", "Json", "rasa_environment"]

@@ -16,9 +16,9 @@ from .endpoint import ActionEndpoint
 from .failures import Failures
 from .graphs import run_graph_directly
 from .messages import Json, Refusal
-from .openings import obstacle
 from .responses import WatchedGenerator
 from .sources import Sources
+from .start_checks import obstacle
 from .store import HistoryStore
 from .turns import Turn
 from .validation import validate_replies_quickly

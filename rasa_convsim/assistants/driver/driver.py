@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 
 from .injection import Injection
 from .messages import Json, Refusal, plain
+from .process_state import inside_project
 from .project import Project
-from .surroundings import inside_project
 from .tracebacks import one_line
 from .turns import Conversation, Turn, promise
 

@@ -13,9 +13,9 @@ from concurrent.futures import Future
 from functools import partial
 
 from .driver import Driver
-from .headstart import collect_seldom
+from .file_watch import Readings, distrust_bytecode
+from .import_speedups import collect_seldom
 from .messages import Json
-from .readings import Readings, distrust_bytecode
 from .turns import promise
 from .wire import serve
 

@@ -18,11 +18,11 @@ from .actions import ActionRunner
 from .cursor import Cursor
 from .endpoint import ActionEndpoint
 from .messages import Json, Refusal, plain
-from .openings import obstacle
 from .outages import is_network_failure, reason
+from .pro_failures import failed_actions, outage_in
 from .sources import Sources
+from .start_checks import obstacle
 from .tracebacks import one_line, trace
-from .troubles import failed_actions, outage_in
 from .turns import Turn
 
 _LEFT_ALONE = ("tracker_store", "lock_store", "timer_store", "event_broker", "model", "nlu")

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Union
 
 from .edition import is_pro, validate_licence
-from .headstart import import_scipy_early
+from .import_speedups import import_scipy_early
 from .loops import LoopThread
 from .messages import Json, Refusal
 from .sources import Sources

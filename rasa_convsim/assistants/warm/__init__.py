@@ -1,5 +1,5 @@
 """Keeps an assistant loaded between commands, in a process of its own behind a private Unix socket."""
 
-from rasa_convsim.assistants.warm.seats import let_go
+from rasa_convsim.assistants.warm.client import let_go
 
 __all__ = ["let_go"]

@@ -155,7 +155,7 @@ class _Trial:
 
     async def _replay(self, script: Script, seed: int) -> RunResult:
         explorer = self.explorer
-        run = await replay(explorer.stage, explorer.assistant, script, seed)
+        run = await replay(explorer.context, explorer.assistant, script, seed)
         explorer.log.replays += 1
         explorer.log.turns += max(len(run.transcript) - 1, 0)
         if run.ending.reason == "outage":

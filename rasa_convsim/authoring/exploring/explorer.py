@@ -14,10 +14,10 @@ from rasa_convsim.conversation import Message
 from rasa_convsim.gate.coverage import Part, parts_reached
 from rasa_convsim.results import Ending, RunId
 from rasa_convsim.results.exploration import AcceptedEdge
+from rasa_convsim.running.assistant_setup import SetupFailure
+from rasa_convsim.running.context import RunContext
 from rasa_convsim.running.dialogue import Dialogue
-from rasa_convsim.running.play import Played
-from rasa_convsim.running.stage import Stage
-from rasa_convsim.running.target import SetupFailure
+from rasa_convsim.running.play import PlayedConversation
 from rasa_convsim.scenario import Scenario
 
 SLUG = "explored"
@@ -47,7 +47,7 @@ class Log:
     """What could not be exercised."""
     errors: list[str] = field(default_factory=list)
     reached: set[Part] = field(default_factory=set)
-    firsts: list[tuple[Walk, Played]] = field(default_factory=list)
+    firsts: list[tuple[Walk, PlayedConversation]] = field(default_factory=list)
     """The conversations that reached something new."""
     conversations: int = 0
     replays: int = 0
@@ -58,7 +58,7 @@ class Log:
 class Explorer:
     """Plays each conversation from the same start, with the settings' stubs and hooks."""
 
-    stage: Stage
+    context: RunContext
     assistant: Assistant
     ground: Ground
     wording: Wording
@@ -99,10 +99,10 @@ class Explorer:
             log.suspicions += symptoms(walk, self.ground)
         return walk
 
-    async def _talk(self, guide: Guide, seed: int) -> tuple[Walk, Played]:
+    async def _talk(self, guide: Guide, seed: int) -> tuple[Walk, PlayedConversation]:
         name = f"sim-{uuid4()}"
         async with (
-            self.stage.venue.prepared(self.start, SLUG, name, seed) as start,
+            self.context.assistant_setup.prepared(self.start, SLUG, name, seed) as start,
             Dialogue(self.assistant, name, start) as dialogue,
         ):
             walk = Walk((), dialogue.conversation.turns, seed)
@@ -113,7 +113,9 @@ class Explorer:
         ending = dialogue.ending or Ending(reason="script_done")
         if ending.reason == "outage":
             raise Outage(ending.detail)
-        return walk, Played(ending, dialogue.conversation, transcript=walk.turns, events=tuple(dialogue.events))
+        return walk, PlayedConversation(
+            ending, dialogue.conversation, transcript=walk.turns, events=tuple(dialogue.events)
+        )
 
     async def first_understood(self, before: Sequence[Step], wordings: Sequence[Step]) -> Walk | None:
         """The steps, and then the first wording that NLU takes as it is meant."""

@@ -48,13 +48,13 @@ def _holds(path: Path, data: object) -> bool:
 
 async def coverage_runs(explorer: Explorer) -> list[RunResult]:
     """The conversations that reached something new, so that the report's coverage is that of the whole exploration."""
-    stage, runs = explorer.stage, []
+    context, runs = explorer.context, []
     for index, (walk, played) in enumerate((each for each in explorer.log.firsts if each[0].steps), 1):
         head = {"name": "Conversations that reached something new"}
-        file = Script(tuple(Line(step.text) for step in walk.steps), head, slug=SLUG).file(stage)
+        file = Script(tuple(Line(step.text) for step in walk.steps), head, slug=SLUG).file(context)
         job = Job(RunId(slug=SLUG, index=index), file, Variant(file.scenario), walk.seed)
-        with stage.providers.metered(job.run) as meter:
-            runs.append(await assess(stage, job, played, meter))
+        with context.providers.metered(job.run) as meter:
+            runs.append(await assess(context, job, played, meter))
     return runs
 
 

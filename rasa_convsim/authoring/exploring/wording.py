@@ -7,9 +7,9 @@ from rasa_convsim.authoring.exploring.ground import Cue, Ground, Task
 from rasa_convsim.authoring.exploring.walks import Step
 from rasa_convsim.authoring.values import Candidate, candidates
 from rasa_convsim.conversation import Button, Purpose
-from rasa_convsim.users.dice import Dice
 from rasa_convsim.users.payloads import read_payload
 from rasa_convsim.users.phrasebook import Phrasebook
+from rasa_convsim.users.rng import Rng
 
 T = TypeVar("T")
 
@@ -22,13 +22,13 @@ class Wording:
 
     def __init__(self, ground: Ground, seed: int) -> None:
         self._ground = ground
-        self._dice = Dice(seed)
+        self._rng = Rng(seed)
 
     def shuffled(self, items: Iterable[T]) -> list[T]:
-        return sorted(items, key=lambda _: self._dice.below(2**30))
+        return sorted(items, key=lambda _: self._rng.below(2**30))
 
     def phrases(self, task: Task) -> Phrasebook:
-        return Phrasebook(self._ground.project, task.wish, self._dice)
+        return Phrasebook(self._ground.project, task.wish, self._rng)
 
     def sayings(self, cue: Cue, purpose: Purpose, at: str | None = None) -> list[Step]:
         """A few examples that name just the cue's entities, and then its payload, which NLU cannot mistake."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rasa_convsim.authoring.generating.catalog import Catalog, spread
-from rasa_convsim.authoring.generating.drafts import TAG, Draft, Harvest, fault_in
+from rasa_convsim.authoring.generating.drafts import TAG, Batch, Draft, fault_in
 from rasa_convsim.llm import Llm, Meter, Prompt, Request, UnusableReply
 from rasa_convsim.project import Project
 from rasa_convsim.scenario import Customer
@@ -36,7 +36,7 @@ class ErrandWriter:
     gaps: Mapping[str, Sequence[str]]
     """By kind, the parts of the assistant that no test has reached."""
 
-    async def write(self, kind: str, count: int, taken: Sequence[str], meter: Meter, seed: int) -> Harvest:
+    async def write(self, kind: str, count: int, taken: Sequence[str], meter: Meter, seed: int) -> Batch:
         prompt = Prompt(Path(__file__).with_name("behaviours.jinja2")).render(
             language=self.language,
             overview=self._overview,
@@ -54,18 +54,18 @@ class ErrandWriter:
     def _overview(self) -> str:
         return "\n".join(_described(self.project)) or "Nothing is known of its parts, so write no assertions."
 
-    def _harvest(self, kind: str, reply: dict[str, Any]) -> Harvest:
+    def _harvest(self, kind: str, reply: dict[str, Any]) -> Batch:
         items = reply.get("scenarios")
         if not isinstance(items, list) or not items or not all(isinstance(item, dict) for item in items):
             raise UnusableReply('it needs "scenarios", a list of objects')
-        harvest = Harvest()
+        harvest = Batch()
         for item in items:
             self._sift(kind, item, harvest)
         if not harvest.drafts:
             raise UnusableReply(harvest.dropped[0])
         return harvest
 
-    def _sift(self, kind: str, item: dict[str, Any], harvest: Harvest) -> None:
+    def _sift(self, kind: str, item: dict[str, Any], harvest: Batch) -> None:
         """Keep the scenario if its core is sound, with those of its further parts that are."""
         name = item.get("name")
         goals: dict[str, Any] = {"criteria": item.get("criteria")}

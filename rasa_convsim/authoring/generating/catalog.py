@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from rasa_convsim.authoring.generating.records import LONGEST_RECORD, LONGEST_VALUE, leaves, read_records
-from rasa_convsim.errors import Fault, InvalidFiles
+from rasa_convsim.errors import FileError, InvalidFiles
 
 SAMPLE_CHARACTERS = 50_000
 _MOST_RECORDS = SAMPLE_CHARACTERS // 2
@@ -33,9 +33,9 @@ def read_catalog(path: Path) -> Catalog:
     try:
         sample = _sample(_thinned(read_records(path)))
     except RecursionError:
-        raise InvalidFiles([Fault(path, None, "this is nested too deeply to read; flatten it")]) from None
+        raise InvalidFiles([FileError(path, None, "this is nested too deeply to read; flatten it")]) from None
     if not sample:
-        raise InvalidFiles([Fault(path, None, "this catalog holds no records; add some, or leave it out")])
+        raise InvalidFiles([FileError(path, None, "this catalog holds no records; add some, or leave it out")])
     values = {value.strip() for record in sample for value in leaves(record) if _is_distinctive(value)}
     return Catalog(tuple(map(_line, sample)), frozenset(values))
 

@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import urlsplit
 
-from rasa_convsim.errors import Fault, InvalidFiles, UsageError, shown
+from rasa_convsim.errors import FileError, InvalidFiles, UsageError, shown
 from rasa_convsim.files.legacy import any_text
 from rasa_convsim.files.text import LARGEST_MB, read_bytes
 from rasa_convsim.project import files_under
@@ -54,7 +54,7 @@ def find_documents(places: Sequence[str]) -> tuple[list[Path | str], list[str]]:
             found.append(place)
             continue
         if not os.path.exists(path := Path(place).resolve()):
-            raise InvalidFiles([Fault(path, None, "there is no such file or folder; correct --docs")])
+            raise InvalidFiles([FileError(path, None, "there is no such file or folder; correct --docs")])
         for file in files_under(path):
             if file == path or file.suffix.lower() in _SUFFIXES:
                 found.append(file)

@@ -9,13 +9,13 @@ from typing import Any
 from rasa_convsim.authoring.writing import drafted
 from rasa_convsim.errors import InvalidFiles
 from rasa_convsim.project import Vocabulary
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 TAG = "model-written"
 _TOO_ALIKE = 0.85
 
 
-class Draft(Value):
+class Draft(Record):
     """What is to stand under `scenario:`, and a note for the top of its file."""
 
     scenario: dict[str, Any]
@@ -23,7 +23,7 @@ class Draft(Value):
 
 
 @dataclass
-class Harvest:
+class Batch:
     """The drafts of one call, and a line on each thing that was dropped."""
 
     drafts: list[Draft] = field(default_factory=list)
@@ -39,7 +39,7 @@ def fault_in(scenario: Mapping[str, Any], vocabulary: Vocabulary) -> str | None:
     return None
 
 
-class Novelty:
+class Deduplicator:
     """Tells a new scenario from one that has the name, or nearly the words, of another."""
 
     def __init__(self, existing: Iterable[Mapping[str, Any]]) -> None:

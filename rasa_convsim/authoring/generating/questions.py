@@ -9,7 +9,7 @@ from typing import Any
 
 from rasa_convsim.authoring.generating.catalog import spread
 from rasa_convsim.authoring.generating.documents import Source
-from rasa_convsim.authoring.generating.drafts import TAG, Draft, Harvest
+from rasa_convsim.authoring.generating.drafts import TAG, Batch, Draft
 from rasa_convsim.llm import Llm, Meter, Prompt, Request, UnusableReply
 
 _EXCERPT_CHARACTERS = 6_000
@@ -29,7 +29,7 @@ def assignments(sources: Sequence[Source], count: int) -> list[tuple[Source, int
     return planned
 
 
-async def write_questions(llm: Llm, excerpt: Source, count: int, brief: str, meter: Meter, seed: int) -> Harvest:
+async def write_questions(llm: Llm, excerpt: Source, count: int, brief: str, meter: Meter, seed: int) -> Batch:
     prompt = Prompt(Path(__file__).with_name("questions.jinja2")).render(brief=brief, text=excerpt.text, count=count)
     request = Request("author", [{"role": "user", "content": prompt}], seed=seed)
     return await llm.ask(request, partial(_harvest, excerpt, count), meter)
@@ -46,11 +46,11 @@ def _excerpts(text: str) -> list[str]:
     return [piece for start, end in pairwise([*cuts, len(text)]) if (piece := text[start:end].strip())]
 
 
-def _harvest(excerpt: Source, count: int, reply: dict[str, Any]) -> Harvest:
+def _harvest(excerpt: Source, count: int, reply: dict[str, Any]) -> Batch:
     items = reply.get("questions")
     if not isinstance(items, list) or not items:
         raise UnusableReply('it needs "questions", a list of objects')
-    harvest = Harvest()
+    harvest = Batch()
     for item in items:
         parts = [item.get(key) if isinstance(item, dict) else None for key in ("question", "passage", "answer")]
         question, passage, answer = (" ".join(part.split()) if isinstance(part, str) else "" for part in parts)
@@ -64,4 +64,4 @@ def _harvest(excerpt: Source, count: int, reply: dict[str, Any]) -> Harvest:
             harvest.drafts.append(Draft(scenario=scenario, note=f"The reference is a passage of {excerpt.name}."))
     if not harvest.drafts:
         raise UnusableReply(harvest.dropped[0])
-    return Harvest(harvest.drafts[:count], harvest.dropped)
+    return Batch(harvest.drafts[:count], harvest.dropped)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from rasa_convsim.errors import Fault, InvalidFiles
+from rasa_convsim.errors import FileError, InvalidFiles
 from rasa_convsim.files import read_yaml
 from rasa_convsim.files.json_values import read_json_values
 from rasa_convsim.files.legacy import read_any_text
@@ -20,7 +20,9 @@ LONGEST_VALUE = 300
 def read_records(path: Path) -> Iterable[Any]:
     """In the order of the file. Faults may be raised as late as the last record."""
     if (reader := _READERS.get(path.suffix.lower())) is None:
-        raise InvalidFiles([Fault(path, None, f"a catalog's name ends in one of {', '.join(_READERS)}; convert it")])
+        raise InvalidFiles(
+            [FileError(path, None, f"a catalog's name ends in one of {', '.join(_READERS)}; convert it")]
+        )
     return reader(path)
 
 
@@ -76,7 +78,7 @@ def _xml(path: Path) -> Iterator[Any]:
     whole = read_any_text(path)
     if "<!ENTITY" in whole:
         line = whole.count("\n", 0, whole.index("<!ENTITY")) + 1
-        raise InvalidFiles([Fault(path, line, "entity declarations are not read; write their text out")])
+        raise InvalidFiles([FileError(path, line, "entity declarations are not read; write their text out")])
     text = whole.lstrip()
     parser = ElementTree.XMLParser(target=_PlainXml())
     try:
@@ -84,7 +86,9 @@ def _xml(path: Path) -> Iterator[Any]:
         return _split(parser.close())
     except ElementTree.ParseError as error:
         line = error.position[0] + whole.count("\n", 0, len(whole) - len(text))
-        raise InvalidFiles([Fault(path, line, f"not valid XML ({str(error).split(':')[0]}); mend it there")]) from None
+        raise InvalidFiles(
+            [FileError(path, line, f"not valid XML ({str(error).split(':')[0]}); mend it there")]
+        ) from None
 
 
 class _PlainXml:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rasa_convsim.authoring.importing.drafts import Draft, Reading, present, quoted, title
-from rasa_convsim.errors import Fault, Faults, InvalidFiles, nearest
+from rasa_convsim.errors import FileError, FileErrors, InvalidFiles, nearest
 from rasa_convsim.files.tables import Row, Table, column_key, read_table
 
 _REQUIRED = ("goal", "user_persona")
@@ -22,7 +22,7 @@ def read_behaviours(path: Path) -> Reading:
     columns = _columns(table)
     if not table.rows:
         raise InvalidFiles([table.fault(table.header, "no row follows the header; add one for each test")])
-    drafts, faults = [], Faults()
+    drafts, faults = [], FileErrors()
     for row in table.rows:
         try:
             drafts.append(_draft(table, row, columns))
@@ -35,7 +35,7 @@ def read_behaviours(path: Path) -> Reading:
 
 def _columns(table: Table) -> dict[str, int]:
     columns: dict[str, int] = {}
-    faults: list[Fault] = []
+    faults: list[FileError] = []
     for place, heading in enumerate(table.header.cells):
         if (name := _COLUMNS.get(column_key(heading))) and columns.setdefault(name, place) != place:
             faults.append(table.fault(table.header, f'the column "{name}" is there twice; keep one'))

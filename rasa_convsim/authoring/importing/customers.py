@@ -5,16 +5,16 @@ from typing import Any
 
 from rasa_convsim.authoring.importing.drafts import Check, present
 from rasa_convsim.authoring.importing.expectations import SECRET_NAME, checks_of, is_in, repeats, settled
-from rasa_convsim.authoring.importing.past import Sieve, flows_in, text_of, until_expiry
+from rasa_convsim.authoring.importing.recorded import ProjectFilter, flows_in, text_of, until_expiry
 from rasa_convsim.conversation import Turn, call_in, show_value
 
 
-def customer_of(turns: Sequence[Turn], sieve: Sieve) -> dict[str, Any]:
+def customer_of(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[str, Any]:
     changes = [(turn, fact) for turn in turns for fact in flows_in(turn)]
     finished = (fact.flow for _, fact in changes if fact.change == "completed")
     flow = next(finished, changes[0][1].flow if changes else None)
     if flow is None:
-        return _asker(turns, sieve)
+        return _asker(turns, project_filter)
     own = [(turn, fact) for turn, fact in changes if fact.flow == flow]
     ending: str | None
     last, ending = next(((turn, fact.change) for turn, fact in own if fact.change == "completed"), (turns[-1], None))
@@ -24,23 +24,31 @@ def customer_of(turns: Sequence[Turn], sieve: Sieve) -> dict[str, Any]:
     first = next(starts, own[0][0])
     task = [turn for turn in turns if first.number <= turn.number <= last.number]
     if aside := [str(turn.number) for turn in turns if turn is not first and not _serves(turn, task, flow)]:
-        sieve.notes.append(f"the customer is after {flow} alone; what was said in turn {', '.join(aside)} was left out")
+        project_filter.notes.append(
+            f"the customer is after {flow} alone; what was said in turn {', '.join(aside)} was left out"
+        )
     # Mantle leaves a skill open after it has answered; only a question left hanging shows that the user gave up.
     if ending is None and last.question is None:
         ending = "started"
     if ending is None:
-        sieve.notes.append(f'{flow} was never finished, but is now expected to be; add what it needs under "facts"')
-    return _task(flow, task, turns, ending, sieve)
+        project_filter.notes.append(
+            f'{flow} was never finished, but is now expected to be; add what it needs under "facts"'
+        )
+    return _task(flow, task, turns, ending, project_filter)
 
 
-def _task(flow: str, task: list[Turn], turns: Sequence[Turn], ending: str | None, sieve: Sieve) -> dict[str, Any]:
+def _task(
+    flow: str, task: list[Turn], turns: Sequence[Turn], ending: str | None, project_filter: ProjectFilter
+) -> dict[str, Any]:
     facts = {
-        name: value for name, value in _facts(turns[: turns.index(task[-1]) + 1]).items() if _fits(name, value, sieve)
+        name: value
+        for name, value in _facts(turns[: turns.index(task[-1]) + 1]).items()
+        if _fits(name, value, project_filter)
     }
     # An opening that names a value which was corrected later would give the wrong one.
     outdated = any(fact.value != facts.get(name, fact.value) for name, fact in settled(task[0]).items())
     user = present(
-        wants=flow if sieve.admits(user={"wants": flow}) else None,
+        wants=flow if project_filter.admits(user={"wants": flow}) else None,
         opening=None if outdated else text_of(task[0]),
         facts=facts,
         behaviours=ending == "cancelled" and [{"cancels": text_of(task[-1])}],
@@ -59,21 +67,21 @@ def _task(flow: str, task: list[Turn], turns: Sequence[Turn], ending: str | None
     return {
         "simulation_context": wish + truth + (" Midway you call it off." if ending == "cancelled" else ""),
         "user": user if user.keys() & {"wants", "opening"} else None,
-        "goals": present(assertions=sieve.checks(checks)),
+        "goals": present(assertions=project_filter.checks(checks)),
     }
 
 
-def _asker(turns: Sequence[Turn], sieve: Sieve) -> dict[str, Any]:
+def _asker(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[str, Any]:
     """With no task to go by, the goal is to get the answers that were given."""
     checks = [check for turn in turns for check in checks_of(until_expiry(turn)[0], turns)]
     checks = [check for index, check in enumerate(checks) if check not in checks[:index]]
     messages = ", then ".join(show_value(text_of(turn)) for turn in turns)
     if len(turns) > 1:
-        sieve.notes.append("no flow shows the goal, so only an LLM can play this customer")
+        project_filter.notes.append("no flow shows the goal, so only an LLM can play this customer")
     return {
         "simulation_context": f"Say in your own words what this customer said: {messages}.",
         "user": {"opening": text_of(turns[0])} if len(turns) == 1 else None,
-        "goals": present(assertions=sieve.checks(checks)),
+        "goals": present(assertions=project_filter.checks(checks)),
     }
 
 
@@ -93,10 +101,10 @@ def _facts(turns: Sequence[Turn]) -> dict[str, Any]:
     return facts
 
 
-def _fits(name: str, value: Any, sieve: Sieve) -> bool:
+def _fits(name: str, value: Any, project_filter: ProjectFilter) -> bool:
     if SECRET_NAME.search(name):
-        return bool(sieve.metadata({name: value}))
-    return sieve.admits(user={"opening": "part", "facts": {name: value}})
+        return bool(project_filter.metadata({name: value}))
+    return project_filter.admits(user={"opening": "part", "facts": {name: value}})
 
 
 def _serves(turn: Turn, task: list[Turn], flow: str) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from rasa_convsim.authoring.importing.drafts import Check, Draft, Reading, Script, present, quoted
 from rasa_convsim.authoring.importing.sources import Node
 from rasa_convsim.checks.assertion import BY_KEY, Occurrence
-from rasa_convsim.errors import Faults, suggestion
+from rasa_convsim.errors import FileErrors, suggestion
 from rasa_convsim.scenario.discovery import conftest_in
 
 _USER_KEYS = ("user", "metadata", "assertions", "assertion_order_enabled")
@@ -45,7 +45,7 @@ def read_e2e(file: Node) -> Reading:
     fixtures = {name: node for each in (*conftests, file) for name, node in _by_name(each["fixtures"]).items()}
     shared = _Shared(fixtures, _by_name(file["metadata"]), file["stub_custom_actions"].entries())
     unused = file.other_keys("test_cases", "fixtures", "metadata", "stub_custom_actions", "version")
-    drafts, faults = [], Faults()
+    drafts, faults = [], FileErrors()
     for case in file["test_cases"].items():
         with faults.gathering():
             drafts.append(_draft(case, shared))

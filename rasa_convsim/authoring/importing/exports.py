@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rasa_convsim.errors import Fault, InvalidFiles
+from rasa_convsim.errors import FileError, InvalidFiles
 from rasa_convsim.files.json_values import read_json_values
 
 _ENVELOPES = ("tracker", "trackers", "conversations")
@@ -35,7 +35,7 @@ def read_export(path: Path) -> list[Saved]:
         if saved.sender and all(isinstance(event.get("timestamp"), int | float) for event in saved.events):
             saved.events.sort(key=lambda event: event["timestamp"])
     if not whole and not loose:
-        raise InvalidFiles([Fault(path, None, "this file holds no conversation")])
+        raise InvalidFiles([FileError(path, None, "this file holds no conversation")])
     return [*whole, *loose.values()]
 
 
@@ -45,11 +45,11 @@ def tracker_in(record: Any, path: Path, line: int) -> Saved:
     if not isinstance(events, list):
         mend = "save it from /conversations/ID/tracker?include_events=ALL"
         raise InvalidFiles(
-            [Fault(path, line, f'this is neither an event nor a tracker with a list of "events"; {mend}')]
+            [FileError(path, line, f'this is neither an event nor a tracker with a list of "events"; {mend}')]
         )
     for number, event in enumerate(events, 1):
         if not is_event(event):
-            raise InvalidFiles([Fault(path, line, f'event {number} of this tracker has no kind under "event"')])
+            raise InvalidFiles([FileError(path, line, f'event {number} of this tracker has no kind under "event"')])
     return Saved(path, line, _sender(record), events)
 
 

@@ -8,7 +8,7 @@ from rasa_convsim.authoring.importing.drafts import Reading
 from rasa_convsim.authoring.importing.e2e import read_e2e
 from rasa_convsim.authoring.importing.sources import Node
 from rasa_convsim.authoring.importing.stories import read_stories
-from rasa_convsim.errors import Fault, InvalidFiles, UsageError, shown
+from rasa_convsim.errors import FileError, InvalidFiles, UsageError, shown
 from rasa_convsim.project import Project, files_under
 
 Format = Literal["table", "yaml", "json"]
@@ -23,7 +23,7 @@ _BY_SUFFIX: dict[str, Format] = {
 def format_of(path: Path) -> Format:
     """By the file's suffix."""
     if (found := _BY_SUFFIX.get(path.suffix.lower())) is None:
-        raise InvalidFiles([Fault(path, None, f"cannot be imported; save it as one of {', '.join(_BY_SUFFIX)}")])
+        raise InvalidFiles([FileError(path, None, f"cannot be imported; save it as one of {', '.join(_BY_SUFFIX)}")])
     return found
 
 

@@ -36,7 +36,7 @@ def passes_luhn(digits: str) -> bool:
     return sum(each // 10 + each % 10 for each in doubled) % 10 == 0
 
 
-class StandIns:
+class Pseudonymiser:
     """Gives each value the same stand-in however it is spelt. Stand-ins are counted off, so none betrays its value."""
 
     def __init__(self) -> None:

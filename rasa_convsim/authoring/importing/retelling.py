@@ -9,39 +9,51 @@ from typing import Any
 from rasa_convsim.authoring.importing.customers import customer_of
 from rasa_convsim.authoring.importing.drafts import Check, Draft, Reading, present, quoted, title
 from rasa_convsim.authoring.importing.expectations import SECRET_NAME, checks_of, settled
-from rasa_convsim.authoring.importing.past import Past, Sieve, flows_in, text_of, until_expiry
-from rasa_convsim.authoring.importing.personal import StandIns
+from rasa_convsim.authoring.importing.personal import Pseudonymiser
+from rasa_convsim.authoring.importing.recorded import (
+    ProjectFilter,
+    RecordedConversation,
+    flows_in,
+    text_of,
+    until_expiry,
+)
 from rasa_convsim.conversation import Turn, show_crash
 from rasa_convsim.project import Project
 from rasa_convsim.project.builtin import FALLBACKS
 
 
-def retell(past: Past, project: Project | None, stand_ins: StandIns | None, *, simulate: bool) -> Reading:
+def retell(
+    past: RecordedConversation, project: Project | None, pseudonymiser: Pseudonymiser | None, *, simulate: bool
+) -> Reading:
     """The conversation's scenario, with stand-ins for personal data if there are any to be had."""
-    if stand_ins:
-        _learn(past, stand_ins)
+    if pseudonymiser:
+        _learn(past, pseudonymiser)
     spoken = [turn for turn in past.turns if turn.user and turn.user.text.strip()]
     if not spoken:
         reading = Reading(left_out=(f"{past.origin} was left out: the user says nothing in it",))
-        return replace(reading, left_out=stand_ins.replaced(reading.left_out)) if stand_ins else reading
-    sieve = Sieve(project)
-    setup = sieve.setup(past.turns)
-    body = customer_of(spoken, sieve) if simulate else _script(past.turns, setup.get("metadata", {}), sieve)
+        return replace(reading, left_out=pseudonymiser.replaced(reading.left_out)) if pseudonymiser else reading
+    project_filter = ProjectFilter(project)
+    setup = project_filter.setup(past.turns)
+    body = (
+        customer_of(spoken, project_filter)
+        if simulate
+        else _script(past.turns, setup.get("metadata", {}), project_filter)
+    )
     scenario = present(name=text_of(_opening(spoken)), setup=setup, **body)
-    notes = tuple(dict.fromkeys([*sieve.notes, *_troubles(past.turns), *_secrets(past.turns, scenario)]))
+    notes = tuple(dict.fromkeys([*project_filter.notes, *_troubles(past.turns), *_secrets(past.turns, scenario)]))
     origin = past.origin
-    if stand_ins and (hidden := stand_ins.replaced((origin, scenario, notes))) != (origin, scenario, notes):
+    if pseudonymiser and (hidden := pseudonymiser.replaced((origin, scenario, notes))) != (origin, scenario, notes):
         origin, scenario, notes = hidden
         notes += ("personal data was replaced; an action that looks it up will not find it",)
     # Only now, since half of an address would not have been recognised.
     scenario["name"] = title(scenario["name"])
-    private = stand_ins is not None and _is_personal(past.source.stem)
+    private = pseudonymiser is not None and _is_personal(past.source.stem)
     return Reading((Draft(past.source, origin, scenario, notes, {(): past.line}, names_source=not private),))
 
 
 def _is_personal(file_name: str) -> bool:
     """Trackers are often saved under their sender's address or number."""
-    probe = StandIns()
+    probe = Pseudonymiser()
     probe.learn(file_name)
     return any(probe.counts.values())
 
@@ -54,15 +66,15 @@ def _secrets(turns: Sequence[Turn], scenario: dict[str, Any]) -> Iterator[str]:
             yield f'turn {turn.number} answers the question for "{before.question.slot}"; see that it holds no secret'
 
 
-def _learn(past: Past, stand_ins: StandIns) -> None:
-    stand_ins.learn(past.origin)
+def _learn(past: RecordedConversation, pseudonymiser: Pseudonymiser) -> None:
+    pseudonymiser.learn(past.origin)
     asked = ""
     for turn in past.turns:
         if turn.user:
-            stand_ins.learn(turn.user.text, asked)
-            stand_ins.learn(turn.user.metadata)
-        stand_ins.learn([turn.slots, *({name: fact.value} for name, fact in settled(turn).items())])
-        stand_ins.learn([crash.error for crash in turn.crashes])
+            pseudonymiser.learn(turn.user.text, asked)
+            pseudonymiser.learn(turn.user.metadata)
+        pseudonymiser.learn([turn.slots, *({name: fact.value} for name, fact in settled(turn).items())])
+        pseudonymiser.learn([crash.error for crash in turn.crashes])
         asked = turn.question.slot if turn.question else ""
 
 
@@ -77,18 +89,22 @@ def _troubles(turns: Sequence[Turn]) -> Iterator[str]:
             yield f"turn {turn.number} was left out: its message has no text"
 
 
-def _script(turns: Sequence[Turn], shared: dict[str, Any], sieve: Sieve) -> dict[str, Any]:
+def _script(turns: Sequence[Turn], shared: dict[str, Any], project_filter: ProjectFilter) -> dict[str, Any]:
     steps: list[dict[str, Any]] = []
     for whole in turns[1:]:
         turn, expired = until_expiry(whole)
         if turn.user and turn.user.text.strip():
-            checks = sieve.checks(checks_of(turn, turns[: turn.number + 1]))
-            metadata = {key: value for key, value in sieve.metadata(turn.user.metadata).items() if key not in shared}
+            checks = project_filter.checks(checks_of(turn, turns[: turn.number + 1]))
+            metadata = {
+                key: value for key, value in project_filter.metadata(turn.user.metadata).items() if key not in shared
+            }
             steps.append(present(user=turn.user.text, metadata=metadata, assertions=checks))
-            sieve.notes += _unchecked(turn, checks)
+            project_filter.notes += _unchecked(turn, checks)
         if expired and whole is not turns[-1]:
             steps.append({"user": "/session_start"})
-            sieve.notes.append(f"the session expired after turn {turn.number}, so /session_start is sent there")
+            project_filter.notes.append(
+                f"the session expired after turn {turn.number}, so /session_start is sent there"
+            )
     return {"steps": steps}
 
 

@@ -9,15 +9,15 @@ from pydantic import Field
 
 from rasa_convsim.authoring.importing.drafts import Draft
 from rasa_convsim.authoring.writing import drafted, require_free, write_scenario
-from rasa_convsim.errors import Faults, shown
+from rasa_convsim.errors import FileErrors, shown
 from rasa_convsim.project import Vocabulary
 from rasa_convsim.scenario import Scenario, Workspace
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 _NO_CHECKS = "it checks nothing, so only a crash can fail it; add an assertion or a criterion"
 
 
-class ImportedScenario(Value):
+class ImportedScenario(Record):
     """A file that was written."""
 
     file: str
@@ -27,7 +27,7 @@ class ImportedScenario(Value):
     """What could not be carried over, or now means something else."""
 
 
-class Imported(Value):
+class Imported(Record):
     """What `import` or `chat` did."""
 
     format_version: Literal[1] = 1
@@ -42,7 +42,7 @@ class Imported(Value):
 
 def save(drafts: Mapping[Path, Draft], vocabulary: Vocabulary | None) -> tuple[ImportedScenario, ...]:
     """Write each draft to its path, once all are known to be valid."""
-    faults = Faults()
+    faults = FileErrors()
     for path, draft in drafts.items():
         require_free(path)
         with faults.gathering():

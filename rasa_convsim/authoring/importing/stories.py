@@ -8,7 +8,7 @@ from typing import Any
 from rasa_convsim.authoring.importing.drafts import Check, Draft, Reading, Script, present, quoted
 from rasa_convsim.authoring.importing.sources import Node
 from rasa_convsim.authoring.importing.story_paths import MOST_PATHS, paths_to, slots_of, stretches_of
-from rasa_convsim.errors import Faults
+from rasa_convsim.errors import FileErrors
 from rasa_convsim.project import Project
 from rasa_convsim.project.builtin import BOOKKEEPING_SLOTS
 from rasa_convsim.project.nlu import parse_example
@@ -21,7 +21,7 @@ _SEVERAL = re.compile(r"\]\[\s*\{[^]]*\}\s*,")
 
 def read_stories(file: Node, project: Project | None) -> Reading:
     """A scenario for each way through each story, or the faults of all stories."""
-    stories, faults = file["stories"].items(), Faults()
+    stories, faults = file["stories"].items(), FileErrors()
     drafts: list[Draft] = []
     left_out = [f'the section "{key}" was left out' for key in file.other_keys("version", "stories")]
     parts = [stretches_of(story) for story in stories]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 Data = dict[str, Any]
 
@@ -21,7 +21,7 @@ class Draft:
     """What a person must supply before it can run."""
 
 
-class Omission(Value):
+class Omission(Record):
     """A scenario that was not written."""
 
     subject: str

@@ -29,7 +29,7 @@ def command(root: Path | None, skill: bool, **flags: Any) -> None:
         return
     _require_sdk()
     from rasa_convsim.integrations.mcp.server import serve
-    from rasa_convsim.running.target import TargetOptions
+    from rasa_convsim.running.assistant_setup import TargetOptions
     from rasa_convsim.scenario.discovery import find_eval_folder
 
     # A bare --rasa-python may be a command on the PATH.

@@ -4,12 +4,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 
-from rasa_convsim.values import Count, Many, Written
+from rasa_convsim.values import Count, Many, UserInput
 
 Name = Annotated[str, Field(min_length=1)]
 
 
-class Arguments(Written):
+class Arguments(UserInput):
     """One call's arguments."""
 
     model_config = ConfigDict(use_attribute_docstrings=True)

@@ -13,8 +13,8 @@ from weakref import WeakSet
 from pydantic import ValidationError
 
 from rasa_convsim.assistants.warm import let_go
+from rasa_convsim.assistants.warm.fingerprint import LITELLMS_OWN
 from rasa_convsim.assistants.warm.folder import CannotKeepWarm
-from rasa_convsim.assistants.warm.marks import LITELLMS_OWN
 from rasa_convsim.errors import ConvsimError, UsageError, suggestion
 from rasa_convsim.integrations.mcp.arguments import Arguments
 from rasa_convsim.integrations.mcp.site import Site
@@ -22,7 +22,7 @@ from rasa_convsim.integrations.mcp.tools import TOOLS, Tool
 from rasa_convsim.project.callables import imports_undone
 from rasa_convsim.results import Secrets
 from rasa_convsim.running import Notice, Progress, RunEnded, Started, Status
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 Report = Callable[[float, float | None, str], Awaitable[None]]
 """Sends the progress so far, the total if it is known, and a message."""
@@ -37,11 +37,11 @@ class Calls:
     def __init__(self, site: Site) -> None:
         self._site = site
         self._turn = asyncio.Lock()
-        self._running: set[asyncio.Task[Value]] = set()
-        self._cancelled: WeakSet[asyncio.Task[Value]] = WeakSet()
+        self._running: set[asyncio.Task[Record]] = set()
+        self._cancelled: WeakSet[asyncio.Task[Record]] = WeakSet()
         self._loaded: set[Path] = set()
 
-    async def answer(self, name: str, given: Mapping[str, Any], report: Report) -> Value:
+    async def answer(self, name: str, given: Mapping[str, Any], report: Report) -> Record:
         """The tool's reply, or a `ConvsimError` that says what to mend."""
         if name not in TOOLS:
             raise UsageError(f'no tool "{name}"; {suggestion(name, TOOLS)}')
@@ -67,13 +67,13 @@ class Calls:
             with suppress(CannotKeepWarm):
                 let_go(project)
 
-    def _cancel(self, task: asyncio.Task[Value]) -> None:
+    def _cancel(self, task: asyncio.Task[Record]) -> None:
         # A second cancellation would cut its cleaning up short.
         if task not in self._cancelled:
             self._cancelled.add(task)
             task.cancel()
 
-    async def _work(self, tool: Tool, given: Arguments, news: "_News") -> Value:
+    async def _work(self, tool: Tool, given: Arguments, news: "_News") -> Record:
         try:
             if tool.overlaps:
                 return await tool.work(self._site, given, news.tell)

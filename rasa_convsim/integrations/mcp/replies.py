@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Literal
 
 from rasa_convsim.conversation import Turn, show_fact, show_message, show_said
-from rasa_convsim.conversation.wording import show_crash, show_understanding
+from rasa_convsim.conversation.display import show_crash, show_understanding
 from rasa_convsim.reports.words import caveats, check_mark, harmless, plural, score, tally
 from rasa_convsim.results import Finding, Outcome, RunResult, RunSummary, SuiteResult, Verdict, read_result
 from rasa_convsim.results.exploration import Discovery, Exploration
 from rasa_convsim.results.suite import Change
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 _CAUSES = 15
 _CAUSES_WITH_TRANSCRIPT = 5
@@ -23,13 +23,13 @@ _OUTCOMES = ("failed", "exhausted", "error", "invalid")
 _VERDICTS = ("failed", "no_verdict", "known_failure", "skipped", "passed")
 
 
-class Reply(Value):
+class Reply(Record):
     """A tool's answer."""
 
     format_version: Literal[1] = 1
 
 
-class Listed(Value):
+class Listed(Record):
     """One scenario."""
 
     slug: str
@@ -44,7 +44,7 @@ class Listing(Reply):
     scenarios: tuple[Listed, ...]
 
 
-class FileFault(Value):
+class FileFault(Record):
     """One thing to mend in a file."""
 
     file: str
@@ -60,7 +60,7 @@ class Validated(Reply):
     warnings: tuple[str, ...] = ()
 
 
-class Cause(Value):
+class Cause(Record):
     """Runs that went wrong in the same way, and one of them. `error` and `invalid` are not the assistant's fault."""
 
     outcome: Outcome
@@ -74,7 +74,7 @@ class Cause(Value):
     run_file: str
 
 
-class Standing(Value):
+class Standing(Record):
     """The gate's word on one scenario."""
 
     slug: str

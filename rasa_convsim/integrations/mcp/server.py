@@ -23,7 +23,7 @@ from rasa_convsim.integrations.mcp.site import Site
 from rasa_convsim.integrations.mcp.tools import TOOLS, Tool
 from rasa_convsim.reports.words import harmless
 from rasa_convsim.results import Secrets
-from rasa_convsim.running.target import TargetOptions
+from rasa_convsim.running.assistant_setup import TargetOptions
 
 _INSTRUCTIONS = (
     "Tests a Rasa assistant with simulated customers. evaluate_agent runs scenarios and says why they fail; "

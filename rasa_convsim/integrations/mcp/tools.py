@@ -19,7 +19,7 @@ from rasa_convsim.integrations.mcp.site import Site
 from rasa_convsim.results import RunResult, read_result
 from rasa_convsim.running import Notice, Options, Progress
 from rasa_convsim.scenario import is_folder_name, open_workspace
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,8 @@ class Tool:
     """What a tool takes, does and answers."""
 
     takes: type[arguments.Arguments]
-    work: Callable[[Site, Any, Listener], Awaitable[Value]]
-    gives: type[Value]
+    work: Callable[[Site, Any, Listener], Awaitable[Record]]
+    gives: type[Record]
     read_only: bool = False
     overlaps: bool = False
     """It reads results only, so it need not wait for a call that holds the environment or the assistant."""

@@ -8,10 +8,10 @@ from pydantic import Field, StrictBool
 from rasa_convsim.conversation import ActionRan, Conversation, Fact, FlowChanged, Message, Said, SlotSet, Turn
 from rasa_convsim.conversation.facts import ToolCalled
 from rasa_convsim.files import read_yaml
-from rasa_convsim.values import Many, Text, Written
+from rasa_convsim.values import Many, Text, UserInput
 
 
-class Call(Written):
+class Call(UserInput):
     """A tool call. One with an `error` failed."""
 
     name: Text
@@ -20,7 +20,7 @@ class Call(Written):
     error: Text | None = None
 
 
-class Exchange(Written):
+class Exchange(UserInput):
     """One turn. With no `bot`, the assistant said nothing."""
 
     user: Text
@@ -39,7 +39,7 @@ class Exchange(Written):
         return Turn(number=number, user=Message(text=self.user), facts=tuple(facts))
 
 
-class Case(Written):
+class Case(UserInput):
     """A conversation, a criterion, and the right ruling."""
 
     name: Text
@@ -54,7 +54,7 @@ class Case(Written):
         return Conversation((Turn(number=0), *(each.turn(number) for number, each in enumerate(self.turns, 1))))
 
 
-class _File(Written):
+class _File(UserInput):
     format_version: Literal[1] = 1
     cases: Annotated[tuple[Case, ...], Field(min_length=1)]
 

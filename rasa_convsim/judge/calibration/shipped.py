@@ -5,10 +5,10 @@ from pathlib import Path
 
 from rasa_convsim.files import read_yaml
 from rasa_convsim.judge.calibration.cases import Call, Case, Exchange
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 
-class _World(Value):
+class _World(Record):
     """One business in one language. The first of its values and prices is the true one."""
 
     language: str

@@ -6,10 +6,10 @@ from decimal import Decimal
 
 from rasa_convsim.conversation import Message, Question
 from rasa_convsim.users.brief import Briefing
-from rasa_convsim.users.dice import Dice
 from rasa_convsim.users.guard.draft import Objection
 from rasa_convsim.users.phrasebook import Phrasebook
-from rasa_convsim.users.protocol import Seen
+from rasa_convsim.users.protocol import Observation
+from rasa_convsim.users.rng import Rng
 from rasa_convsim.users.wish import Wish
 from rasa_convsim.values import as_written
 
@@ -27,7 +27,7 @@ class Facts:
         self.cancels = any(each.cancels is not None for each in behaviours)
         self._brief = briefing.text
         wish = Wish.of(customer.wants if customer else None, briefing.project)
-        self._phrases = Phrasebook(briefing.project, wish, Dice(0))
+        self._phrases = Phrasebook(briefing.project, wish, Rng(0))
 
     def __bool__(self) -> bool:
         return bool(self._facts)
@@ -36,11 +36,11 @@ class Facts:
         """Whether one of the facts answers the question."""
         return question is not None and question.slot in self._facts
 
-    def owes(self, slot: str, seen: Sequence[Seen]) -> bool:
+    def owes(self, slot: str, seen: Sequence[Observation]) -> bool:
         """Whether the customer has a value for this slot that it has not yet given. It may always withhold a yes."""
         return slot in self._details and not any(turn.sent and self._gives(turn.sent, slot) for turn in seen)
 
-    def departure(self, message: Message, seen: Sequence[Seen]) -> Objection | None:
+    def departure(self, message: Message, seen: Sequence[Observation]) -> Objection | None:
         """An answer or a number that is not the customer's."""
         now = seen[-1]
         asked = now.question.slot if now.question else None
@@ -57,7 +57,7 @@ class Facts:
     def _details(self) -> list[str]:
         return [slot for slot, value in self._facts.items() if not isinstance(value, bool)]
 
-    def _other_answer(self, message: Message, slot: str, now: Seen) -> str | None:
+    def _other_answer(self, message: Message, slot: str, now: Observation) -> str | None:
         if self._gives(message, slot):
             return None
         values = [self._facts[slot], self._first.get(slot, self._facts[slot])]
@@ -70,7 +70,7 @@ class Facts:
             return next(iter(_strange_numbers(message.text, self._brief)), None)
         return next((w for w in self._phrases.rivals(message.text, slot, values[0]) if not self._in_brief(w)), None)
 
-    def _unasked(self, message: Message, seen: Sequence[Seen]) -> Objection | None:
+    def _unasked(self, message: Message, seen: Sequence[Observation]) -> Objection | None:
         """A number or a value that comes from neither the brief nor the conversation."""
         known = "\n".join([self._brief, *(f"{turn.typed}\n{turn.heard}" for turn in seen)])
         for slot in () if message.button else self._details:
@@ -87,7 +87,7 @@ class Facts:
                 return self._objection(strange[0], slot, binding=binding)
         return None
 
-    def _refusal(self, message: Message, slot: str, now: Seen) -> Objection | None:
+    def _refusal(self, message: Message, slot: str, now: Observation) -> Objection | None:
         """The wrong button at a yes-or-no question that has every detail right."""
         value = self._facts[slot]
         opposite = self._phrases.button(slot, not value, now.buttons) if isinstance(value, bool) else None
@@ -116,7 +116,7 @@ class Facts:
         return re.search(rf"(?<!\w){re.escape(words)}(?!\w)", self._brief, re.IGNORECASE) is not None
 
 
-def stumbled(seen: Sequence[Seen]) -> bool:
+def stumbled(seen: Sequence[Observation]) -> bool:
     """Whether the assistant has done anything but ask one new question after another, which may provoke a customer."""
     questions = [turn.question for turn in seen[1:]]
     responses = [said.response or "" for turn in seen[1:] for said in turn.replies]

@@ -8,7 +8,7 @@ from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.guard import phrases, wording
 from rasa_convsim.users.guard.draft import Draft, Objection
 from rasa_convsim.users.guard.facts import Facts, stumbled
-from rasa_convsim.users.protocol import BrokenRole, Seen, worded
+from rasa_convsim.users.protocol import BrokenRole, Observation, worded
 
 _PURSUE = "You have not done what you came for. Carry on with it, and set done to false."
 
@@ -39,7 +39,7 @@ class Guard:
             notes.append(f"(Your reply {shown} was not sent. {objection.mend})")
         return draft
 
-    def of_turn(self, draft: Draft, seen: Sequence[Seen], prompt: str) -> Objection | None:
+    def of_turn(self, draft: Draft, seen: Sequence[Observation], prompt: str) -> Objection | None:
         """What is wrong with the simulated user's next move."""
         found = [
             self.of_words(draft.text, seen, self._briefing.text, prompt),
@@ -48,7 +48,7 @@ class Guard:
         ]
         return max(filter(None, found), key=lambda each: each.binding, default=None)
 
-    def of_words(self, text: str, seen: Sequence[Seen], brief: str, prompt: str) -> Objection | None:
+    def of_words(self, text: str, seen: Sequence[Observation], brief: str, prompt: str) -> Objection | None:
         """What is wrong with a message, whatever the errand."""
         if worded(text, seen[-1]).button is not None:
             return None
@@ -58,14 +58,14 @@ class Guard:
             or (None if "recital" in self._unguarded else wording.recital(text, brief, prompt))
         )
 
-    def left_too_soon(self, last: Draft, seen: Sequence[Seen]) -> bool:
+    def left_too_soon(self, last: Draft, seen: Sequence[Observation]) -> bool:
         """Whether a message that was meant as the last has led to a question which the customer came to answer."""
         question = seen[-1].question
         if "quitting" in self._unguarded or last.why == "gave_up" or self._may_stop(last) or stumbled(seen):
             return False
         return bool(question and question.flow) and (len(seen) == 2 or self._facts.has(question))
 
-    def _quitting(self, draft: Draft, seen: Sequence[Seen]) -> Objection | None:
+    def _quitting(self, draft: Draft, seen: Sequence[Observation]) -> Objection | None:
         first = len(seen) == 1
         if first and not draft.text:
             return Objection("left without saying anything", _PURSUE)

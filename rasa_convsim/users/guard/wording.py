@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from rasa_convsim.users.guard import phrases
 from rasa_convsim.users.guard.draft import Objection
-from rasa_convsim.users.protocol import Seen
+from rasa_convsim.users.protocol import Observation
 
 _QUOTED = re.compile(r"\"[^\"\n]*\"|[“„«「][^”“»」\n]*[”“»」]|(?<!\w)'[^\n]*?'(?!\w)")
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
@@ -27,7 +27,7 @@ def command(text: str) -> Objection | None:
     return Objection("sent a command that it was not offered", 'Use plain words, and do not begin with "/".')
 
 
-def as_assistant(text: str, seen: Sequence[Seen], brief: str) -> Objection | None:
+def as_assistant(text: str, seen: Sequence[Observation], brief: str) -> Objection | None:
     """Offering service, or saying the assistant's own lines back to it."""
     mend = "You are the customer, not the assistant. Say what the customer says next."
     if _unbidden(text, brief, phrases.SERVICE, phrases.SPEAKER):

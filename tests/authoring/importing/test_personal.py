@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rasa_convsim.authoring.importing.personal import StandIns, passes_luhn
+from rasa_convsim.authoring.importing.personal import Pseudonymiser, passes_luhn
 
 
 def replaced(data):
-    stand_ins = StandIns()
+    stand_ins = Pseudonymiser()
     stand_ins.learn(data)
     return stand_ins.replaced(data)
 

@@ -44,7 +44,7 @@ def simulate(count, tuned):
     suite.settings(simulation=section, evaluation=section)
     suite.scenario(simulation_context=errand.SITUATION, goals={"criteria": errand.CRITERIA})
     name = uuid4().hex
-    with patch("rasa_convsim.running.target.connect", connect), suppress(SystemExit):
+    with patch("rasa_convsim.running.assistant_setup.connect", connect), suppress(SystemExit):
         main(["test", "--runs", str(count), "--parallel", str(count), "--name", name])
     [scenario] = read_result(Path("eval/results", name, "summary.json"), SuiteResult).scenarios
     return [(run.turns, len(errand.CRITERIA) if judged_well(run) else run.reason) for run in scenario.runs]

@@ -12,7 +12,7 @@ from rasa_convsim.authoring.importing.exports import Saved
 from rasa_convsim.authoring.writing import drafted
 from rasa_convsim.conversation import ActionRan, FlowChanged, SessionChanged, SlotSet, Turn
 from rasa_convsim.conversation.trackers import translate
-from rasa_convsim.errors import Fault, InvalidFiles
+from rasa_convsim.errors import FileError, InvalidFiles
 from rasa_convsim.project import Project
 from rasa_convsim.results import Secrets
 
@@ -30,7 +30,7 @@ _NEW_SESSION = ActionRan(name="action_session_start")
 
 
 @dataclass(frozen=True)
-class Past:
+class RecordedConversation:
     """The start-up and the turns, each message with its metadata."""
 
     source: Path
@@ -39,7 +39,7 @@ class Past:
     turns: tuple[Turn, ...]
 
     @classmethod
-    def of(cls, saved: Saved) -> "Past":
+    def of(cls, saved: Saved) -> "RecordedConversation":
         """Translate a tracker's events."""
         try:
             start, *turns = translate(saved.events).turns
@@ -47,11 +47,11 @@ class Past:
             told = [_as_sent(turn, event) for turn, event in zip(turns[::-1], messages[::-1], strict=False)][::-1]
         except (AttributeError, TypeError, ValueError):
             message = "an event of this conversation is not shaped as Rasa writes it; export it again"
-            raise InvalidFiles([Fault(saved.source, saved.line, message)]) from None
+            raise InvalidFiles([FileError(saved.source, saved.line, message)]) from None
         origin = f"conversation {saved.sender}" if saved.sender else f"line {saved.line}"
         return cls(saved.source, saved.line, origin, (start, *told))
 
-    def without_secrets(self, *settings: Mapping[str, Any]) -> "Past":
+    def without_secrets(self, *settings: Mapping[str, Any]) -> "RecordedConversation":
         """With `${NAME}` for each secret of the settings, the environment, its own metadata and its own slots."""
         held = (each for turn in self.turns for each in (turn.slots, {n: f.value for n, f in settled(turn).items()}))
         slots = [{name: value} for each in held for name, value in each.items() if SECRET_NAME.search(name)]
@@ -87,7 +87,7 @@ def text_of(turn: Turn) -> str:
     return turn.user.text if turn.user else ""
 
 
-class Sieve:
+class ProjectFilter:
     """Lets through what the project of today can take, and notes the rest. A past conversation cannot be mended."""
 
     def __init__(self, project: Project | None) -> None:

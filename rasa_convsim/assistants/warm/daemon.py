@@ -18,7 +18,7 @@ from rasa_convsim.assistants.driven import Submit
 from rasa_convsim.assistants.driver import Json
 from rasa_convsim.assistants.driver.wire import decode, encode
 from rasa_convsim.assistants.hosting import hosted
-from rasa_convsim.assistants.warm.marks import differences
+from rasa_convsim.assistants.warm.fingerprint import differences
 
 _PATIENCE_SECONDS = 10
 _LONGEST_IDLE_SECONDS = 7 * 24 * 3600

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
 
-from rasa_convsim.assistants.driver.readings import signature
+from rasa_convsim.assistants.driver.file_watch import signature
 from rasa_convsim.assistants.interpreters import possible_pythons
 from rasa_convsim.assistants.protocol import Target
 
@@ -28,7 +28,7 @@ _SCRAPS = (".log", ".swp", "~")
 _ENVIRONMENT_SIGNS = {"pyvenv.cfg", "conda-meta"}
 
 
-def marks_of(root: Path, target: Target, archive: Path) -> Marks:
+def fingerprint_of(root: Path, target: Target, archive: Path) -> Marks:
     """Taken without running an interpreter or opening the archive as one."""
     variables = {**os.environ, **target.variables}
     own_code = sorted(Path(__file__).parents[1].rglob("*.py"))

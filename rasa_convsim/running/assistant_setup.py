@@ -16,11 +16,11 @@ from rasa_convsim.running.hooks import HookedRun, Hooks, SetupFailure
 from rasa_convsim.scenario import Scenario, Workspace
 from rasa_convsim.scenario.setup import Stub
 
-__all__ = ["SetupFailure", "TargetOptions", "Venue"]
+__all__ = ["AssistantSetup", "SetupFailure", "TargetOptions"]
 
 
 @dataclass(frozen=True)
-class Venue:
+class AssistantSetup:
     """Where conversations take place. Its paths are absolute."""
 
     workspace: Workspace
@@ -33,7 +33,7 @@ class Venue:
     after: Hooks
 
     @classmethod
-    def of(cls, workspace: Workspace, options: TargetOptions) -> "Venue":
+    def of(cls, workspace: Workspace, options: TargetOptions) -> "AssistantSetup":
         """Combine flags and settings, or raise the `UsageError` that stands in the way."""
         chosen = chosen_environment(workspace.conftest.convsim, options.env)
         target = target_of(chosen, options, workspace.root)

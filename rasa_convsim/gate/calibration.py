@@ -7,7 +7,7 @@ from pydantic import Field
 
 from rasa_convsim.gate.intervals import wilson
 from rasa_convsim.llm import Usage
-from rasa_convsim.values import Value
+from rasa_convsim.values import Record
 
 _MOST = {"false passes": 0.05, "false failures": 0.10, "unusable answers": 0.10}
 _LEAST_REPEATABLE = 0.90
@@ -15,14 +15,14 @@ _ENOUGH = 12
 """With none wrong out of this many, the interval ends below a quarter."""
 
 
-class Attempt(Value):
+class Attempt(Record):
     """One answer of the judge; `passed` is None where it was of no use."""
 
     passed: bool | None
     reason: str
 
 
-class Trial(Value):
+class Trial(Record):
     """A labelled conversation and the judge's answers on it."""
 
     name: str
@@ -35,7 +35,7 @@ class Trial(Value):
         return {attempt.passed for attempt in self.attempts}
 
 
-class Rate(Value):
+class Rate(Record):
     """A share of the cases, with its 95% Wilson interval; None where there were none."""
 
     count: int
@@ -45,7 +45,7 @@ class Rate(Value):
     high: float | None = None
 
 
-class Calibration(Value):
+class Calibration(Record):
     """How a judge did. Rates count cases, since repeats of one case are not independent."""
 
     format_version: Literal[1] = 1

@@ -9,10 +9,10 @@ from rasa_convsim.conversation import Message, Purpose, show_value
 from rasa_convsim.llm import ChatMessage, Llm, Meter, Prompt, Request, UnusableReply
 from rasa_convsim.llm.failures import NoUsableAnswer
 from rasa_convsim.users.brief import Briefing
-from rasa_convsim.users.dice import Dice, seed_for
 from rasa_convsim.users.guard import Draft, Guard
 from rasa_convsim.users.guard.wording import is_farewell, tokens
-from rasa_convsim.users.protocol import BrokenRole, Leave, Move, Say, Seen, history_lines, worded
+from rasa_convsim.users.protocol import BrokenRole, Leave, Move, Observation, Say, history_lines, worded
+from rasa_convsim.users.rng import Rng, seed_for
 
 _WHYS = ("finished", "stop_when", "gave_up")
 _SCHEMA = {
@@ -41,10 +41,10 @@ class Simulator:
 
     @classmethod
     def of(cls, llm: Llm, prompt: Path | None) -> "Simulator":
-        return cls(llm, Prompt(prompt or Path(__file__).with_name("played.jinja2")))
+        return cls(llm, Prompt(prompt or Path(__file__).with_name("llm_user.jinja2")))
 
 
-class PlayedUser:
+class LlmUser:
     """Shows the model what a customer would see, with the roles swapped, and sends what the guard lets through."""
 
     def __init__(self, simulator: Simulator, briefing: Briefing, guard: Guard, seed: int, meter: Meter) -> None:
@@ -54,13 +54,13 @@ class PlayedUser:
         self._guard = guard
         self._seed = seed
         self._meter = meter
-        dice, customer = Dice(seed), briefing.scenario.user
-        self._opening = dice.pick(customer.opening) if customer and customer.opening else None
-        self._style = f"(Where your brief leaves it open, {dice.pick(_APPROACHES)} and write {dice.pick(_TONES)}.)"
+        rng, customer = Rng(seed), briefing.scenario.user
+        self._opening = rng.pick(customer.opening) if customer and customer.opening else None
+        self._style = f"(Where your brief leaves it open, {rng.pick(_APPROACHES)} and write {rng.pick(_TONES)}.)"
         self._last_words: dict[int, Draft] = {}
         """By the turn in which they were sent."""
 
-    async def next(self, seen: Sequence[Seen]) -> Move:
+    async def next(self, seen: Sequence[Observation]) -> Move:
         now, first = seen[-1], len(seen) == 1
         if first and self._opening:
             return Say(Message(text=self._opening, purpose="opens"))
@@ -82,7 +82,7 @@ class PlayedUser:
         purpose = "opens" if first else "closes" if closes else "other" if draft.purpose == "closes" else draft.purpose
         return Say(message.model_copy(update={"purpose": purpose}))
 
-    async def _write(self, seen: Sequence[Seen], notes: Sequence[str]) -> Draft:
+    async def _write(self, seen: Sequence[Observation], notes: Sequence[str]) -> Draft:
         request = Request(
             "guard" if notes else "user",
             self._chat(seen, notes),
@@ -99,7 +99,7 @@ class PlayedUser:
                 raise BrokenRole(f"the simulated user {objection.fault}: {show_value(prose)}") from None
             raise
 
-    def _chat(self, seen: Sequence[Seen], notes: Sequence[str]) -> list[ChatMessage]:
+    def _chat(self, seen: Sequence[Observation], notes: Sequence[str]) -> list[ChatMessage]:
         chat: list[ChatMessage] = [{"role": "system", "content": self._system}]
         for turn in seen:
             if turn.sent:
@@ -119,7 +119,7 @@ class PlayedUser:
         return Leave(gave_up=draft.why == "gave_up", why=why)
 
 
-def _closes(draft: Draft, now: Seen) -> bool:
+def _closes(draft: Draft, now: Observation) -> bool:
     # While a question is open, a model's word for it is not enough to hold back what may be the answer.
     return is_farewell(draft.text) or (draft.purpose == "closes" and now.question is None)
 

@@ -4,19 +4,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from rasa_convsim.errors import Fault, InvalidFiles, UsageError
+from rasa_convsim.errors import FileError, InvalidFiles, UsageError
 from rasa_convsim.llm import Meter
 from rasa_convsim.project import Project
 from rasa_convsim.results import Ending
 from rasa_convsim.running.authors import authors_for
 from rasa_convsim.running.dialogue import Dialogue
-from rasa_convsim.running.options import StageOptions
-from rasa_convsim.running.play import Played, Players, Review, play
+from rasa_convsim.running.options import RunOptions
+from rasa_convsim.running.play import PlayedConversation, Players, Review, play
 from rasa_convsim.running.providers import Providers
 from rasa_convsim.scenario import Scenario, ScenarioFile, Workspace
 from rasa_convsim.scenario.casting import casting_faults
 from rasa_convsim.scenario.personas import resolve
-from rasa_convsim.users import OfflineUser, PlayedUser, Simulator, User, missing_words
+from rasa_convsim.users import LlmUser, OfflineUser, Simulator, User, missing_words
 from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.custom import CustomUser, Function
 from rasa_convsim.users.generated import Author, Model, Writer
@@ -25,7 +25,7 @@ from rasa_convsim.users.language import language_of
 
 
 @dataclass(frozen=True)
-class Cast:
+class UserFactory:
     """The users at a suite's disposal."""
 
     workspace: Workspace
@@ -36,8 +36,8 @@ class Cast:
 
     @classmethod
     def of(
-        cls, workspace: Workspace, files: Sequence[ScenarioFile], options: StageOptions, providers: Providers
-    ) -> "Cast":
+        cls, workspace: Workspace, files: Sequence[ScenarioFile], options: RunOptions, providers: Providers
+    ) -> "UserFactory":
         """Set up a model only if these scenarios will call it, so that no other needs a key."""
         settings, offline = workspace.conftest.convsim, options.user == "offline"
         choice = None if offline else providers.choice("simulation")
@@ -76,7 +76,7 @@ class Cast:
 
     async def play(
         self, scenario: Scenario, dialogue: Dialogue, seed: int, meter: Meter, review: Review | None = None
-    ) -> Played:
+    ) -> PlayedConversation:
         """Hold one run's conversation. The scenario is one of `variants_of`."""
         settings = self.workspace.conftest.convsim
         persona = resolve(scenario.persona[0], settings.personas) if scenario.persona else None
@@ -91,12 +91,12 @@ class Cast:
         if scenario.played_by:
             return CustomUser(self.functions[scenario.played_by], briefing)
         if self.simulator:
-            return PlayedUser(self.simulator, briefing, guard, seed, meter)
+            return LlmUser(self.simulator, briefing, guard, seed, meter)
         assert scenario.user is not None
         return OfflineUser(scenario.user, briefing.project, scenario.setup.initial_slots, seed, briefing.persona)
 
 
-def _missing_words(files: Sequence[ScenarioFile], project: Project) -> Iterator[Fault]:
+def _missing_words(files: Sequence[ScenarioFile], project: Project) -> Iterator[FileError]:
     for file in files:
         for location, message in missing_words(file.scenario.user, project) if file.scenario.user else ():
             yield file.document.fault(("scenario", "user", *location), message)

@@ -7,7 +7,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-class Dice:
+class Rng:
     """Uses only `Random.random`, the one method whose sequence Python promises to keep between versions."""
 
     def __init__(self, seed: int) -> None:

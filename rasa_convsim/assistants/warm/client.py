@@ -21,7 +21,7 @@ from rasa_convsim.assistants.hosting import echo
 from rasa_convsim.assistants.warm.folder import private_folder
 from rasa_convsim.errors import AssistantUnavailable
 
-_BOOT = "import sys; sys.path[:] = sys.argv[1:]; from rasa_convsim.assistants.warm.keeper import main; main()"
+_BOOT = "import sys; sys.path[:] = sys.argv[1:]; from rasa_convsim.assistants.warm.daemon import main; main()"
 _PATIENCE_SECONDS = 30
 
 
