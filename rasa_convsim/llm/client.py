@@ -36,6 +36,8 @@ class Llm:
         """The parsed reply, or `LlmFailure`. `parse` raises `UnusableReply` to have the model try again."""
         basis = request.basis or [f"{message['role']}: {message['content']}" for message in request.messages]
         if meter.player:
+            if meter.player.is_v1 and request.basis_v1 is not None:
+                basis = request.basis_v1
             with self._replaying():
                 return parse(meter.player.reply(request.role, basis))
         with _recording(meter, request.role, basis) as draft:

@@ -31,7 +31,8 @@ class Call(Record):
 class Recording(Record):
     """One run's calls, in the order of asking."""
 
-    format_version: Literal[1]
+    format_version: Literal[1, 2]
+    """In format 1 the judge's basis holds less evidence, a typed button title is a press, and nothing is reviewed."""
     models: dict[str, str]
     """The model of each section of the settings that had one."""
     calls: tuple[Call, ...]
@@ -45,7 +46,7 @@ class Recording(Record):
             shared = next((index for index, (old, new) in enumerate(pairs) if old != new), len(pairs))
             calls.append(call.model_copy(update={"shared": shared, "basis": call.basis[shared:]}))
             previous[call.role] = call.basis
-        return cls(format_version=1, models=dict(sorted(models.items())), calls=tuple(calls))
+        return cls(format_version=2, models=dict(sorted(models.items())), calls=tuple(calls))
 
     def whole_calls(self) -> Iterator[Call]:
         """Each call with all of its basis."""

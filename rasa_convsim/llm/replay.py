@@ -56,6 +56,7 @@ class Player:
 
     def __init__(self, recording: Recording | None, place: str, masks: Masks, hidden: Rewrite) -> None:
         self._waiting = list(recording.whole_calls()) if recording else []
+        self.is_v1 = recording is not None and recording.format_version == 1
         self._place = place
         self._masks = masks
         self._hidden = hidden

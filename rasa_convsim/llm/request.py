@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
 
-Role = Literal["user", "generator", "guard", "judge", "author"]
+Role = Literal["user", "generator", "guard", "reviewer", "judge", "author"]
 
 
 class ChatMessage(TypedDict):
@@ -23,3 +23,5 @@ class Request:
     schema: Mapping[str, Any] | None = None
     """The reply's JSON Schema, for models that can be held to one."""
     seed: int | None = None
+    basis_v1: Sequence[str] | None = None
+    """The basis as recordings of format 1 hold it, where that differs."""

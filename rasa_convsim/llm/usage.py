@@ -11,7 +11,13 @@ if TYPE_CHECKING:
 
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
-_PARTIES = {"user": "simulator", "generator": "simulator", "guard": "simulator", "embedding": "judge"}
+_PARTIES = {
+    "user": "simulator",
+    "generator": "simulator",
+    "guard": "simulator",
+    "reviewer": "judge",
+    "embedding": "judge",
+}
 
 
 class Price(UserInput):

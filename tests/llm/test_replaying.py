@@ -190,7 +190,7 @@ def test_flags_that_cannot_be_honoured_are_refused(tmp_path):
 
 @pytest.mark.parametrize(
     ("old", "new", "why"),
-    [('"calls"', "<<<<<<< HEAD", r"replay.json:\d+: .*damaged"), ('version": 1', 'version": 2', "newer")],
+    [('"calls"', "<<<<<<< HEAD", r"replay.json:\d+: .*damaged"), ('version": 1', 'version": 99', "newer")],
 )
 def test_a_file_that_cannot_be_read_is_named_before_anything_runs(tmp_path, old, new, why):
     path = shutil.copytree(SAMPLE, tmp_path / "copy") / "pay" / "run_1.replay.json"
