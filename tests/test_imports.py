@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import rasa_convsim
 
@@ -23,3 +24,9 @@ def test_importing_loads_neither_rasa_nor_litellm_and_changes_no_global():
 
 def test_every_public_name_can_be_imported():
     assert [getattr(rasa_convsim, name).__name__ for name in rasa_convsim.__all__] == rasa_convsim.__all__
+
+
+def test_the_manual_lists_every_public_name():
+    page = (Path(__file__).parents[1] / "docs" / "python.md").read_text()
+
+    assert [name for name in rasa_convsim.__all__ if f"`{name}`" not in page and f"`{name}(" not in page] == []
