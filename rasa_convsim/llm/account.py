@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from rasa_convsim.llm.dialect import Dialect
+from rasa_convsim.llm.capabilities import Capabilities
 from rasa_convsim.llm.usage import Price
 
 
-class Slots:
+class ConcurrencyLimit:
     """A limit on calls at once, which outlives an event loop."""
 
     def __init__(self, count: int) -> None:
@@ -16,7 +16,7 @@ class Slots:
         self._loop: asyncio.AbstractEventLoop | None = None
         self._semaphore = asyncio.Semaphore(count)
 
-    def one(self) -> asyncio.Semaphore:
+    def semaphore(self) -> asyncio.Semaphore:
         """To be held for the length of a call."""
         if self._loop is not (loop := asyncio.get_running_loop()):
             self._loop, self._semaphore = loop, asyncio.Semaphore(self._count)
@@ -27,7 +27,7 @@ class Slots:
 class Endpoint:
     """What has been learnt of one model at one address."""
 
-    dialect: Dialect = field(default_factory=Dialect)
+    capabilities: Capabilities = field(default_factory=Capabilities)
     busy_until: float = 0.0
     """On the monotonic clock. A `Retry-After` holds for every run, not only the one that was told."""
 

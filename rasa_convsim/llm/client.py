@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from rasa_convsim.llm.account import Account, Slots
+from rasa_convsim.llm.account import Account, ConcurrencyLimit
 from rasa_convsim.llm.failures import LlmFailure, NoUsableAnswer
-from rasa_convsim.llm.line import Line
 from rasa_convsim.llm.model import ModelChoice
 from rasa_convsim.llm.recording import packed, unpacked
 from rasa_convsim.llm.replay import Draft
 from rasa_convsim.llm.replies import UnusableReply, json_object, vectors
 from rasa_convsim.llm.request import ChatMessage, Request
+from rasa_convsim.llm.retrying import RetryingCaller
 from rasa_convsim.llm.usage import Meter
 
 T = TypeVar("T")
@@ -26,11 +26,16 @@ class Llm:
     """One configured model, shared by all runs. One that is not `live` needs no key, and only replays."""
 
     def __init__(
-        self, choice: ModelChoice, concurrency: Slots | int, account: Account | None = None, *, live: bool = True
+        self,
+        choice: ModelChoice,
+        concurrency: ConcurrencyLimit | int,
+        account: Account | None = None,
+        *,
+        live: bool = True,
     ) -> None:
         self.name = choice.name
-        slots = Slots(concurrency) if isinstance(concurrency, int) else concurrency
-        self._line = Line(choice, slots, account or Account()) if live else None
+        limit = ConcurrencyLimit(concurrency) if isinstance(concurrency, int) else concurrency
+        self._caller = RetryingCaller(choice, limit, account or Account()) if live else None
 
     async def ask(self, request: Request, parse: Callable[[dict[str, Any]], T], meter: Meter) -> T:
         """The parsed reply, or `LlmFailure`. `parse` raises `UnusableReply` to have the model try again."""
@@ -63,22 +68,22 @@ class Llm:
     async def _repaired(
         self, request: Request, parse: Callable[[dict[str, Any]], T], meter: Meter
     ) -> tuple[dict[str, Any], T]:
-        line, asked = self._live(), request
+        caller, asked = self._live(), request
         for _ in range(_TRIES):
-            answer = await line.complete(asked, meter)
+            answer = await caller.complete(asked, meter)
             try:
                 reply = json_object(answer.text, answer.finish_reason)
                 # `parse` gets a copy, since the recording must keep what the model said.
                 return reply, parse(json.loads(json.dumps(reply)))
             except UnusableReply as error:
-                fault, said = str(error), line.quoted(answer.text)
+                fault, said = str(error), caller.quoted(answer.text)
                 asked = replace(request, messages=_with_complaint(request.messages, fault, said))
-        raise NoUsableAnswer(f"{self.name} gave no usable answer: {line.quoted(fault)}. It said: {said!r}", said)
+        raise NoUsableAnswer(f"{self.name} gave no usable answer: {caller.quoted(fault)}. It said: {said!r}", said)
 
-    def _live(self) -> Line:
-        if self._line is None:
+    def _live(self) -> RetryingCaller:
+        if self._caller is None:
             raise LlmFailure(f"{self.name} was not called: this is a replay, and the call belongs to no recorded run")
-        return self._line
+        return self._caller
 
     @contextmanager
     def _replaying(self) -> Iterator[None]:

@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 from rasa_convsim.errors import UsageError, shown
 from rasa_convsim.llm import Llm, Meter, ModelChoice
-from rasa_convsim.llm.account import Account, Slots
+from rasa_convsim.llm.account import Account, ConcurrencyLimit
+from rasa_convsim.llm.litellm_calls import preload
 from rasa_convsim.llm.masks import Masks
 from rasa_convsim.llm.replay import Player, Recorder
-from rasa_convsim.llm.wire import preload
 from rasa_convsim.results import RunId, Secrets
 from rasa_convsim.running.recordings import Recordings
 from rasa_convsim.scenario import Conftest
@@ -42,7 +42,9 @@ class Providers:
         settings = conftest.convsim
         self._conftest = conftest
         self._flags = {"simulation": options.user_model, "evaluation": options.judge_model}
-        self._slots = {section: Slots(getattr(conftest, section).max_concurrent_llm_calls) for section in _SECTIONS}
+        self._limits = {
+            section: ConcurrencyLimit(getattr(conftest, section).max_concurrent_llm_calls) for section in _SECTIONS
+        }
         self._secret_sources: list[dict[str, Any]] = [conftest.model_dump(), options.model_dump()]
         self._secrets = Secrets(*self._secret_sources)
         self._account = Account(options.max_cost or settings.max_cost, settings.prices, self._hidden)
@@ -77,12 +79,12 @@ class Providers:
         """A model that will be called, under the section's limits."""
         self.models.setdefault(section, choice.name)
         if self._replay:
-            return Llm(choice, self._slots[section], live=False)
+            return Llm(choice, self._limits[section], live=False)
         try:
             # A key may come from a variable whose name does not give it away.
             self._secret_sources.append(choice.arguments())
             self._secrets = Secrets(*self._secret_sources)
-            return Llm(choice, self._slots[section], self._account)
+            return Llm(choice, self._limits[section], self._account)
         except ValueError as error:
             raise UsageError(
                 f"{section}.llm cannot be called: {error}. {_WAYS_ROUND[section]} runs without it"

@@ -114,7 +114,7 @@ def serving():
         def log_message(self, *_):
             pass
 
-    short_pauses = patch("rasa_convsim.llm.trouble.FIRST_PAUSE_S", 0.001)
+    short_pauses = patch("rasa_convsim.llm.errors.FIRST_PAUSE_S", 0.001)
     with short_pauses, ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         provider.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()

@@ -6,12 +6,12 @@ import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any
 
-from rasa_convsim.llm import wire
-from rasa_convsim.llm.account import Account, Endpoint, Slots
+from rasa_convsim.llm import litellm_calls, ollama
+from rasa_convsim.llm.account import Account, ConcurrencyLimit, Endpoint
+from rasa_convsim.llm.errors import LONGEST_WAIT_S, CallError, backoff
 from rasa_convsim.llm.failures import ProviderFailure
 from rasa_convsim.llm.model import ModelChoice
 from rasa_convsim.llm.request import Request
-from rasa_convsim.llm.trouble import LONGEST_WAIT_S, Trouble, backoff
 from rasa_convsim.llm.usage import Meter, Price, Usage
 
 _RETRIES = 3
@@ -19,33 +19,44 @@ _GLANCE_S = 0.1
 """How often a waiting call looks whether the suite has stopped."""
 
 
-class Line:
-    """The way to one model."""
+class RetryingCaller:
+    """Calls one model, within the suite's limits, and tries again where that may help."""
 
-    def __init__(self, choice: ModelChoice, slots: Slots, account: Account) -> None:
+    def __init__(self, choice: ModelChoice, limit: ConcurrencyLimit, account: Account) -> None:
         self._name = choice.name
         arguments = choice.arguments()
         self._retries = int(arguments.pop("num_retries", arguments.get("max_retries", _RETRIES)))
         # The provider's SDK would multiply our retries by its own.
         self._arguments = {**arguments, "max_retries": 0}
-        self._slots = slots
+        self._limit = limit
         self._account = account
         self._endpoint = account.endpoints.setdefault((self._name, str(arguments.get("api_base"))), Endpoint())
         self._price = account.prices.get(self._name) or account.prices.get(choice.model) or _price_in(arguments)
-        if account.max_cost is not None and self._price is None and not wire.has_listed_price(self._name):
+        if account.max_cost is not None and self._price is None and not litellm_calls.has_listed_price(self._name):
             raise ValueError(
                 f"the price of {self._name} is unknown, so the spending cap could not be kept; under convsim.prices "
                 f'add "{self._name}": {{input: ..., output: ...}}, in dollars for a million tokens'
             )
 
-    async def complete(self, request: Request, meter: Meter) -> wire.Answer:
+    async def complete(self, request: Request, meter: Meter) -> litellm_calls.Answer:
         """The model's reply, or `ProviderFailure`."""
-        dialect = self._endpoint.dialect
-        return await self._call(wire.complete, lambda: dialect.wording(self._arguments, request), request.role, meter)
+        capabilities = self._endpoint.capabilities
 
-    async def embed(self, texts: Sequence[str], meter: Meter) -> wire.Answer:
+        async def send(sent: Mapping[str, Any]) -> litellm_calls.Answer:
+            answer = self._charged(await litellm_calls.complete(sent), request.role, meter)
+            if ollama.may_be_cut(sent, answer):
+                longer = self._charged(await litellm_calls.complete(ollama.padded(sent, answer)), request.role, meter)
+                if ollama.was_cut(answer, longer):
+                    raise ollama.PromptCut
+            return answer
+
+        return await self._call(send, lambda: capabilities.arguments(self._arguments, request))
+
+    async def embed(self, texts: Sequence[str], meter: Meter) -> litellm_calls.Answer:
         """The texts' embeddings, or `ProviderFailure`."""
-        return await self._call(wire.embed, lambda: {**self._arguments, "input": list(texts)}, "embedding", meter)
+        uncut = {"truncate": False} if ollama.is_native(self._arguments) else {}
+        answer = await self._call(litellm_calls.embed, lambda: {**self._arguments, **uncut, "input": list(texts)})
+        return self._charged(answer, "embedding", meter)
 
     def quoted(self, text: str) -> str:
         """A provider's words, fit for a message. Secrets go first, since half of one would not be recognised."""
@@ -54,33 +65,30 @@ class Line:
 
     async def _call(
         self,
-        send: Callable[[Mapping[str, Any]], Awaitable[wire.Answer]],
-        wording: Callable[[], dict[str, Any]],
-        role: str,
-        meter: Meter,
-    ) -> wire.Answer:
+        send: Callable[[Mapping[str, Any]], Awaitable[litellm_calls.Answer]],
+        arguments: Callable[[], dict[str, Any]],
+    ) -> litellm_calls.Answer:
         failures, not_before = 0, 0.0
         while True:
             await self._wait(not_before)
-            async with self._slots.one():
+            async with self._limit.semaphore():
                 await self._wait(not_before)
-                sent = wording()
+                sent = arguments()
                 try:
-                    answer = await send(sent)
+                    return await send(sent)
                 except Exception as error:
-                    trouble = Trouble.of(error)
-                else:
-                    self._charge(answer, role, meter)
-                    return answer
+                    trouble = CallError.of(error)
             _log().debug("call failed", model=self._name, reason=self.quoted(trouble.message))
             if trouble.kind != "key":
-                self._endpoint.dialect.learn(sent, trouble.message)
-                if wording() != sent:
+                self._endpoint.capabilities.learn(sent, trouble.message)
+                if arguments() != sent:
                     continue
+            if ollama.is_native(sent) and ollama.TOO_LONG.search(trouble.message):
+                trouble = CallError.of(ollama.PromptCut())
             failures += 1
             not_before = self._next_try(trouble, failures)
 
-    def _next_try(self, trouble: Trouble, failures: int) -> float:
+    def _next_try(self, trouble: CallError, failures: int) -> float:
         """When to try again; `ProviderFailure` if never."""
         said = self.quoted(trouble.message)
         if trouble.kind == "key":
@@ -102,10 +110,11 @@ class Line:
             await asyncio.sleep(min(left, _GLANCE_S))
         raise ProviderFailure(f"{self._name} was not called: {self._account.stop_reason}")
 
-    def _charge(self, answer: wire.Answer, role: str, meter: Meter) -> None:
+    def _charged(self, answer: litellm_calls.Answer, role: str, meter: Meter) -> litellm_calls.Answer:
         cost = self._price.of(answer.tokens_in, answer.tokens_out) if self._price else answer.cost_usd
         meter.add(Usage.of_call(role, answer.tokens_in + answer.tokens_out, cost))
         self._account.charge(self._name, cost)
+        return answer
 
 
 def _log() -> Any:

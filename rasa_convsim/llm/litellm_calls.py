@@ -34,12 +34,14 @@ class Answer:
     text: str = ""
     finish_reason: str | None = None
     vectors: tuple[Any, ...] = ()
+    fingerprint: str | None = None
 
 
 async def complete(arguments: Mapping[str, Any]) -> Answer:
     """One chat completion."""
 
     async def call(litellm: Any) -> Answer:
+        _list_if_ollama(litellm, arguments["model"])
         response = await litellm.acompletion(**arguments)
         if arguments.get("stream"):
             return await _gathered(response)
@@ -55,6 +57,7 @@ async def embed(arguments: Mapping[str, Any]) -> Answer:
     """One call for embeddings."""
 
     async def call(litellm: Any) -> Answer:
+        _list_if_ollama(litellm, arguments["model"])
         response = await litellm.aembedding(**arguments)
         in_order = sorted(response.data, key=lambda item: item["index"] or 0)
         return _answer(response, vectors=tuple(item["embedding"] for item in in_order))
@@ -87,12 +90,19 @@ def preload() -> None:
     atexit.register(wait, [_submit(nothing, None)], _IMPORT_S)
 
 
+def _list_if_ollama(litellm: Any, model: str) -> None:
+    """Put an Ollama model on litellm's list, which otherwise asks localhost about it, whatever `api_base` says."""
+    if (provider := model.partition("/")[0]) in ("ollama", "ollama_chat"):
+        entry = {"litellm_provider": provider, "mode": "chat", "input_cost_per_token": 0, "output_cost_per_token": 0}
+        litellm.model_cost.setdefault(model, entry)
+
+
 def _answer(response: Any, **content: Any) -> Answer:
     usage = getattr(response, "usage", None)
     tokens_in, tokens_out = (getattr(usage, name, 0) or 0 for name in ("prompt_tokens", "completion_tokens"))
     # litellm prices some models that it does not know at zero.
     cost = getattr(response, "_hidden_params", {}).get("response_cost") or None
-    return Answer(tokens_in, tokens_out, cost, **content)
+    return Answer(tokens_in, tokens_out, cost, fingerprint=getattr(response, "system_fingerprint", None), **content)
 
 
 async def _gathered(stream: Any) -> Answer:

@@ -1,10 +1,11 @@
-"""How to word a call so that a model accepts it, learnt from what it has refused."""
+"""Which arguments a model accepts, learnt from the calls that it has refused."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from rasa_convsim.llm import ollama
 from rasa_convsim.llm.request import Request
 
 _DISPENSABLE = ("temperature", "seed", "top_p", "presence_penalty", "frequency_penalty")
@@ -15,12 +16,14 @@ _ONLY_STREAMS = re.compile(r"only supports? stream|stream\W+must be|must\b.{0,20
 
 
 @dataclass
-class Dialect:
+class Capabilities:
     """What one model has refused so far."""
 
     refused: set[str] = field(default_factory=set)
+    ollama_context: int = 0
+    """In tokens. It never shrinks, since each change loads the model again."""
 
-    def wording(self, configured: Mapping[str, Any], request: Request) -> dict[str, Any]:
+    def arguments(self, configured: Mapping[str, Any], request: Request) -> dict[str, Any]:
         """The arguments of a completion. What the settings say beats what we would choose."""
         # Some providers take only a signed 32-bit seed.
         seed = None if request.seed is None else request.seed % 2**31
@@ -30,6 +33,9 @@ class Dialect:
             arguments["max_completion_tokens"] = arguments.pop("max_tokens")
         if "whole_reply" in self.refused:
             arguments["stream"] = True
+        if ollama.is_native(arguments):
+            self.ollama_context = max(self.ollama_context, ollama.likely_context(arguments))
+            arguments = ollama.chat_arguments(arguments, self.ollama_context)
         return {name: value for name, value in arguments.items() if value is not None and name not in self.refused}
 
     def learn(self, sent: Mapping[str, Any], complaint: str) -> None:
@@ -41,6 +47,8 @@ class Dialect:
             self.refused.add("max_tokens")
         if _ONLY_STREAMS.search(complaint):
             self.refused.add("whole_reply")
+        if ollama.is_native(sent) and ollama.TOO_LONG.search(complaint):
+            self.ollama_context = max(self.ollama_context, ollama.larger_context(sent))
 
     def _format(self, request: Request) -> dict[str, Any] | None:
         if request.schema and "json_schema" not in self.refused:

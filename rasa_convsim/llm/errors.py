@@ -21,7 +21,7 @@ _URL_SECRETS = re.compile(r"(?<=://)[^/\s@]+(?=@)|(?<=[?&]key=)[^&\s'\"]+")
 
 
 @dataclass(frozen=True)
-class Trouble:
+class CallError:
     """A failed call."""
 
     kind: Literal["key", "passing", "refusal"]
@@ -30,7 +30,7 @@ class Trouble:
     retry_after_s: float | None = None
 
     @classmethod
-    def of(cls, error: Exception) -> "Trouble":
+    def of(cls, error: Exception) -> "CallError":
         status = getattr(error, "status_code", None)
         text = _URL_SECRETS.sub("***", _LITELLM_PREFIX.sub("", str(error).strip())) or type(error).__name__
         locked_out = any(map(_LOCKED_OUT.search, _accounts(error)))
