@@ -14,6 +14,7 @@ from rasa_convsim.assistants.models import Model, newest_model
 from rasa_convsim.assistants.training import train
 from rasa_convsim.project import Layout
 from tests.support.provider import serving
+from tests.support.reviewer import ReviewingModels
 from tests.support.suites import BANK, REPOSITORY, Suite
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -54,6 +55,7 @@ def suite(bank, tmp_path, monkeypatch):
 @pytest.fixture
 def provider():
     with serving() as running:
+        running.models = ReviewingModels()
         yield running
 
 

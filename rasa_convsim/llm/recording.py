@@ -10,6 +10,8 @@ from pydantic import NonNegativeInt, model_validator
 from rasa_convsim.llm.replies import UnusableReply
 from rasa_convsim.values import Record
 
+_V1_NOTES = ("(Your reply ", "(You meant to leave, ")
+
 
 class Call(Record):
     """What one answer depended on, and the answer."""
@@ -54,6 +56,19 @@ class Recording(Record):
         for call in self.calls:
             previous[call.role] = previous.get(call.role, ())[: call.shared] + call.basis
             yield call.model_copy(update={"shared": 0, "basis": previous[call.role]})
+
+
+def without_retries(calls: Sequence[Call]) -> list[Call]:
+    """Format 1's calls, each of the user's turns with only its last answer, whichever rules made it try again."""
+    kept: list[Call] = []
+    for call in calls:
+        if call.role == "guard":
+            notes = (at for at, line in enumerate(call.basis) if line.startswith(_V1_NOTES))
+            basis = call.basis[: next(notes, None)]
+            role = kept.pop().role if kept and kept[-1].basis == basis else "user"
+            call = call.model_copy(update={"role": role, "basis": basis})
+        kept.append(call)
+    return kept
 
 
 def packed(vectors: Sequence[Sequence[float]]) -> dict[str, Any]:

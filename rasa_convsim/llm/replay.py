@@ -9,7 +9,7 @@ from typing import Any
 
 from rasa_convsim.llm.failures import LlmFailure, ProviderFailure
 from rasa_convsim.llm.masks import Masks
-from rasa_convsim.llm.recording import Call, Recording
+from rasa_convsim.llm.recording import Call, Recording, without_retries
 
 Rewrite = Callable[[str], str]
 
@@ -55,12 +55,19 @@ class Player:
     """Serves one run's recorded answers, each once. After the first miss it serves none."""
 
     def __init__(self, recording: Recording | None, place: str, masks: Masks, hidden: Rewrite) -> None:
-        self._waiting = list(recording.whole_calls()) if recording else []
         self.is_v1 = recording is not None and recording.format_version == 1
+        calls = list(recording.whole_calls()) if recording else []
+        self._waiting = without_retries(calls) if self.is_v1 else calls
         self._place = place
         self._masks = masks
         self._hidden = hidden
         self._miss = None if recording else f"there is no recording {place}; make one with --record"
+
+    def has(self, role: str, basis: Sequence[str]) -> bool:
+        """Whether `reply` would find an answer."""
+        lines = _lines(basis, self._hidden)
+        fitting = (call for call in self._waiting if call.role == role and self._changes(call.basis, lines) is not None)
+        return self._miss is None and any(fitting)
 
     def reply(self, role: str, basis: Sequence[str]) -> dict[str, Any]:
         """The role's earliest unused answer that was given on the same basis, or `LlmFailure`."""
@@ -90,6 +97,11 @@ class Player:
         alike = takewhile(lambda pair: pair[0] == pair[1], zip(was or "", now or "", strict=False))
         start = max(len(list(alike)) - 80, 0)
         return f"recorded {_excerpt(was, start)}, now {_excerpt(now, start)}"
+
+
+def is_v1(player: Player | None) -> bool:
+    """Whether a recording of format 1 is being replayed, whose user is played by that format's rules."""
+    return player is not None and player.is_v1
 
 
 def _answer(call: Call, changes: Sequence[tuple[str, str]]) -> dict[str, Any]:

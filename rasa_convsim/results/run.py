@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, computed_field
 
 from rasa_convsim.conversation import Conversation, Turn
+from rasa_convsim.judge.customer_review import CustomerReview
 from rasa_convsim.llm import Usage
 from rasa_convsim.results.assessment import Assessment
 from rasa_convsim.results.checks import CheckResult, Finding
@@ -93,6 +94,8 @@ class RunResult(Record):
     checks: tuple[CheckResult, ...] = ()
     criteria_error: str | None = None
     assessment: Assessment | None = None
+    user_review: CustomerReview | None = None
+    """Whether an LLM-played user kept to its brief; None where nothing called for a review."""
     measures: Measures = Field(default_factory=Measures)
     usage: Usage = Field(default_factory=Usage)
     scenario: dict[str, Any]

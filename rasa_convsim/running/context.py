@@ -1,8 +1,12 @@
 """Everything that a run needs besides the assistant itself."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
+from rasa_convsim.errors import UsageError
+from rasa_convsim.llm import Llm
 from rasa_convsim.results import Ending, Secrets
 from rasa_convsim.running.assistant_setup import AssistantSetup
 from rasa_convsim.running.checking import Checker
@@ -24,6 +28,7 @@ class RunContext:
     providers: Providers
     secrets: Secrets
     strict: bool
+    assertions_only: bool = False
 
     @classmethod
     def of(cls, workspace: Workspace, files: Sequence[ScenarioFile], options: RunOptions) -> "RunContext":
@@ -40,7 +45,20 @@ class RunContext:
             providers=providers,
             secrets=Secrets(workspace.conftest.model_dump(), options.model_dump()),
             strict=workspace.conftest.convsim.strict if options.strict is None else options.strict,
+            assertions_only=options.assertions_only,
         )
+
+    @cached_property
+    def reviewers(self) -> list[Llm]:
+        """The models that can review an LLM-played user, in the order of asking: the judge's, then the user's own."""
+        found = []
+        if not self.assertions_only and (choice := self.providers.choice("evaluation")):
+            # A suite with no criteria needs no key for its judge.
+            with suppress(UsageError):
+                found.append(self.providers.llm("evaluation", choice))
+        if (own := self.users.simulator) and all(own.llm.name != each.name for each in found):
+            found.append(own.llm)
+        return found
 
     def obstacle(self, scenario: Scenario) -> Ending | None:
         """Why the scenario must be skipped, if it must."""

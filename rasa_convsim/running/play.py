@@ -9,7 +9,8 @@ from rasa_convsim.llm import LlmFailure
 from rasa_convsim.results import Ending
 from rasa_convsim.running.dialogue import Dialogue
 from rasa_convsim.scenario import Scenario, Step
-from rasa_convsim.users import BrokenRole, Leave, User, typed_or_pressed
+from rasa_convsim.users import BrokenRole, Leave, LlmUser, User, typed_or_pressed
+from rasa_convsim.users.doubts import Conduct
 from rasa_convsim.users.generated import Writer
 from rasa_convsim.users.protocol import UserCrashed
 
@@ -33,6 +34,8 @@ class PlayedConversation:
     transcript: tuple[Turn, ...] = ()
     """Every turn, evidence or not."""
     events: tuple[Mapping[str, Any], ...] = ()
+    conduct: Conduct | None = None
+    """The part of an LLM that played the user."""
 
     @property
     def cut_short(self) -> bool:
@@ -64,7 +67,8 @@ async def play(scenario: Scenario, players: Players, dialogue: Dialogue, max_tur
         ending = Ending(reason="provider_error", detail=str(crash))
     except LlmFailure as failure:
         ending = Ending(reason="provider_error", detail=f"the simulated user's model {failure}")
-    return PlayedConversation(ending, dialogue.evidence, tuple(loop.steps), loop.unplayed)
+    conduct = players.user.conduct(dialogue.evidence) if isinstance(players.user, LlmUser) else None
+    return PlayedConversation(ending, dialogue.evidence, tuple(loop.steps), loop.unplayed, conduct=conduct)
 
 
 class _Loop:
@@ -83,7 +87,7 @@ class _Loop:
             if self._dialogue.ending:
                 return self._dialogue.ending
             self._step_began = self._dialogue.turns
-            ending = await self._step(step)
+            ending = await self._step(step, is_last=number == len(steps))
             if ending.reason in ("crash", "outage", "turn_budget", "provider_error"):
                 return ending
             self.steps.append(seen := self._seen())
@@ -98,11 +102,11 @@ class _Loop:
         # As in Rasa's own tests, the first step also sees the start-up: a welcome has no other step to check it.
         return Conversation((own or (turns[-1].without_facts(),)) if self.steps else (turns[0], *own))
 
-    async def _step(self, step: Step) -> Ending:
+    async def _step(self, step: Step, *, is_last: bool) -> Ending:
         if step.generator:
             return await self._generate(step)
         if step.user is None:
-            return await self.simulate(step)
+            return await self.simulate(step, is_last=is_last)
         await self._say(typed_or_pressed(step.user, self._dialogue.seen[-1]), step)
         return self._dialogue.ending or _SCRIPT_DONE
 
@@ -128,7 +132,7 @@ class _Loop:
             except LlmFailure as failure:
                 return Ending(reason="provider_error", detail=f"the judge {failure}")
 
-    async def simulate(self, step: Step | None) -> Ending:
+    async def simulate(self, step: Step | None, *, is_last: bool = True) -> Ending:
         """Let the user talk until it is done, or until the step's share of turns is used."""
         user, dialogue = self._players.user, self._dialogue
         assert user is not None
@@ -141,6 +145,8 @@ class _Loop:
             if dialogue.turns >= self._max_turns:
                 return Ending(reason="turn_budget", detail=f"the user was not done after {dialogue.turns} turns")
             await self._say(move.message, step)
+            if not is_last and isinstance(user, LlmUser) and user.hands_over(self._seen()):
+                break
         return dialogue.ending or Ending(reason="user_done")
 
 

@@ -11,6 +11,7 @@ from rasa_convsim.conversation import Conversation
 from rasa_convsim.llm import Meter
 from rasa_convsim.results import Ending, RunId, RunResult, Secrets, timestamp
 from rasa_convsim.running.assistant_setup import SetupFailure
+from rasa_convsim.running.blame import reviewed
 from rasa_convsim.running.context import RunContext
 from rasa_convsim.running.dialogue import Dialogue
 from rasa_convsim.running.outcome import decide
@@ -47,6 +48,7 @@ async def assess(context: RunContext, job: Job, played: PlayedConversation, mete
     judgement = await context.judge_runner.judge_run(scenario, played, meter)
     checks += judgement.checks
     decision = decide(played, checks, judgement.error, strict=context.strict)
+    decision, review = await reviewed(decision, played, checks, context, meter)
     result = RunResult(
         scenario_slug=job.run.slug,
         variant=job.run.variant,
@@ -66,6 +68,7 @@ async def assess(context: RunContext, job: Job, played: PlayedConversation, mete
         checks=tuple(checks),
         criteria_error=judgement.error,
         assessment=judgement.assessment,
+        user_review=review,
         measures=measures,
         usage=meter.total,
         scenario=job.file.written,

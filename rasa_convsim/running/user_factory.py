@@ -6,6 +6,7 @@ from typing import Literal
 
 from rasa_convsim.errors import FileError, InvalidFiles, UsageError
 from rasa_convsim.llm import Meter
+from rasa_convsim.llm.replay import is_v1
 from rasa_convsim.project import Project
 from rasa_convsim.results import Ending
 from rasa_convsim.running.authors import authors_for
@@ -81,7 +82,9 @@ class UserFactory:
         settings = self.workspace.conftest.convsim
         persona = resolve(scenario.persona[0], settings.personas) if scenario.persona else None
         briefing = Briefing(scenario, self.workspace.project, persona, settings.simulation_rules, self.language)
-        guard = Guard(briefing, settings.guard_retries, {*settings.unguarded, *scenario.unguarded})
+        # Of the attempts at a turn, a recording of format 1 serves only the last.
+        retries = 0 if is_v1(meter.player) else settings.guard_retries
+        guard = Guard(briefing, retries, {*settings.unguarded, *scenario.unguarded})
         user = self._user(briefing, guard, seed, meter) if scenario.simulated else None
         players = Players(user, Writer(self.authors, briefing, guard, seed, meter), review)
         return await play(scenario, players, dialogue, scenario.max_turns or settings.max_turns)

@@ -7,20 +7,22 @@ from typing import Any
 
 from rasa_convsim.conversation import Message, show_value
 from rasa_convsim.llm import Llm, Meter, Prompt, Request, UnusableReply
+from rasa_convsim.llm.replay import is_v1
 from rasa_convsim.scenario import Step
 from rasa_convsim.scenario.placeholders import filled
 from rasa_convsim.scenario.playing import Generator
 from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.custom import Function
-from rasa_convsim.users.guard import Draft, Guard, Objection
+from rasa_convsim.users.guard import Guard, Objection, Proposal
 from rasa_convsim.users.guard.wording import tokens
-from rasa_convsim.users.protocol import Observation, UserCrashed, history_lines, worded
+from rasa_convsim.users.protocol import Observation, UserCrashed, from_model, history_lines, worded
 from rasa_convsim.users.rng import seed_for
 
 # This stands apart from the prompt, so that a project's own need say nothing of the reply's shape.
 _ROLE = (
     "You write one message of a customer to a company's automated assistant, as a real person types it. "
-    'Never speak for the assistant. To press a [button], give its title. Never begin with "/".\n'
+    "Never speak for the assistant. To press a [button], send just that, in its brackets. "
+    'Begin with "/" only if you are given that command.\n'
     'Reply with one JSON object: {"message": "<what you type>"}'
 )
 _SCHEMA = {
@@ -69,11 +71,10 @@ class Writer:
         instruction = filled(step.generate or author.settings.instruction or "", variables)
         if isinstance(author.source, Model):
             text = await self._ask(author.source, instruction, variables, seen, _window(author, seen), tried)
-        elif (words := await author.source.words(instruction, _window(author, seen), variables)) is None:
+            return from_model(text, seen[-1], v1=is_v1(self.meter.player))
+        if (words := await author.source.words(instruction, _window(author, seen), variables)) is None:
             raise UserCrashed(f"{author.source.name} returned None; it must return the message's text")
-        else:
-            text = words
-        return worded(text, seen[-1])
+        return worded(words, seen[-1])
 
     async def _ask(
         self,
@@ -92,7 +93,7 @@ class Writer:
         again = [f"(Word it differently from {', '.join(map(show_value, tried))}.)"] if tried else []
         values = [f"{name}: {show_value(value)}" for name, value in variables.items()]
 
-        async def write(notes: Sequence[str]) -> Draft:
+        async def write(notes: Sequence[str]) -> Proposal:
             request = Request(
                 "guard" if notes else "generator",
                 [
@@ -100,17 +101,19 @@ class Writer:
                     {"role": "user", "content": "\n".join([prompt, *again, *notes])},
                 ],
                 basis=[instruction, *values, *background.splitlines(), *history, *again, *notes],
+                basis_v1=[instruction, *values, *background.splitlines(), *history_lines(window, v1=True), *again],
                 schema=_SCHEMA,
                 seed=seed_for(self.seed, len(seen), len(notes)),
             )
             return await model.llm.ask(request, _read_reply, self.meter)
 
-        def object_to(draft: Draft) -> Objection | None:
+        def object_to(proposal: Proposal) -> Objection | None:
             stale = Objection("repeated an attempt", "It has been tried; use other words.", binding=False)
-            fault = self.guard.of_words(draft.text, seen, f"{instruction}\n{background}", _ROLE)
-            return fault or (stale if tokens(draft.text) in map(tokens, tried) else None)
+            fault = self.guard.of_words(proposal.text, seen, "\n".join([instruction, *values, background]), _ROLE)
+            return fault or (stale if tokens(proposal.text) in map(tokens, tried) else None)
 
-        return (await self.guard.insist(write, object_to)).text
+        proposal, _ = await self.guard.insist(write, object_to)
+        return proposal.text
 
 
 def _window(author: Author, seen: Sequence[Observation]) -> Sequence[Observation]:
@@ -118,8 +121,8 @@ def _window(author: Author, seen: Sequence[Observation]) -> Sequence[Observation
     return seen if turns is None else seen[max(len(seen) - turns, 0) :]
 
 
-def _read_reply(reply: dict[str, Any]) -> Draft:
+def _read_reply(reply: dict[str, Any]) -> Proposal:
     text = reply.get("message")
     if not isinstance(text, str) or not text.strip():
         raise UnusableReply('it needs "message", with the text to send')
-    return Draft(text.strip())
+    return Proposal(text.strip())

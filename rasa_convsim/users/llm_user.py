@@ -5,23 +5,26 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, get_args
 
-from rasa_convsim.conversation import Message, Purpose, show_value
+from rasa_convsim.conversation import Conversation, Message, Purpose, show_value
 from rasa_convsim.llm import ChatMessage, Llm, Meter, Prompt, Request, UnusableReply
 from rasa_convsim.llm.failures import NoUsableAnswer
+from rasa_convsim.llm.replay import is_v1
 from rasa_convsim.users.brief import Briefing
-from rasa_convsim.users.guard import Draft, Guard
+from rasa_convsim.users.directions import is_served, must_only_answer, says_no_farewell, unplayed
+from rasa_convsim.users.doubts import Conduct, Doubt, flow_doubts, leaving, open_question
+from rasa_convsim.users.guard import Guard, Proposal, Why
+from rasa_convsim.users.guard.facts import Facts
 from rasa_convsim.users.guard.wording import is_farewell, tokens
-from rasa_convsim.users.protocol import BrokenRole, Leave, Move, Observation, Say, history_lines, worded
+from rasa_convsim.users.protocol import BrokenRole, Leave, Move, Observation, Say, from_model, history_lines
 from rasa_convsim.users.rng import Rng, seed_for
 
-_WHYS = ("finished", "stop_when", "gave_up")
 _SCHEMA = {
     "type": "object",
     "properties": {
         "message": {"type": "string"},
         "done": {"type": "boolean"},
         "purpose": {"type": "string", "enum": list(get_args(Purpose))},
-        "why": {"type": "string", "enum": [*_WHYS, ""]},
+        "why": {"type": "string", "enum": [*get_args(Why), ""]},
     },
     "required": ["message", "done"],
     "additionalProperties": False,
@@ -30,6 +33,7 @@ _SCHEMA = {
 _APPROACHES = ("come straight to the point", "put your wish as a question", "give a reason", "describe your situation")
 _TONES = ("casually", "politely", "matter-of-factly", "in lower case", "in whole sentences", "in everyday words")
 _STILL_ASKED = "(You meant to leave, but the assistant has a question. Answer it if your errand needs that.)"
+_ONLY_ANSWER = "(Only answer this question. Whatever else your brief has you say must wait for another.)"
 
 
 @dataclass(frozen=True)
@@ -54,39 +58,71 @@ class LlmUser:
         self._guard = guard
         self._seed = seed
         self._meter = meter
+        self._v1 = is_v1(meter.player)
         rng, customer = Rng(seed), briefing.scenario.user
         self._opening = rng.pick(customer.opening) if customer and customer.opening else None
         self._style = f"(Where your brief leaves it open, {rng.pick(_APPROACHES)} and write {rng.pick(_TONES)}.)"
-        self._last_words: dict[int, Draft] = {}
+        self._last_words: dict[int, Proposal] = {}
         """By the turn in which they were sent."""
+        self._turns: list[int] = []
+        self._doubts: list[Doubt] = []
+
+    def conduct(self, conversation: Conversation) -> Conduct:
+        """What a reviewer needs to know of the model's part in the finished conversation."""
+        doubts = sorted([*self._doubts, *flow_doubts(conversation, self._turns)], key=lambda doubt: doubt.turn)
+        return Conduct(self._briefing.text, tuple(self._turns), tuple(doubts))
+
+    def hands_over(self, conversation: Conversation) -> bool:
+        """Whether the script's next step is due, which the model would otherwise say itself."""
+        return not self._v1 and is_served(self._briefing, conversation)
 
     async def next(self, seen: Sequence[Observation]) -> Move:
-        now, first = seen[-1], len(seen) == 1
-        if first and self._opening:
+        if len(seen) == 1 and self._opening:
             return Say(Message(text=self._opening, purpose="opens"))
         last = self._last_words.pop(len(seen) - 1, None)
-        if last and not self._guard.left_too_soon(last, seen):
-            return self._leave(last)
-        draft = await self._guard.insist(
+        if last and not (self._guard.left_too_soon(last, seen) and self._can_ask_again(seen)):
+            # A farewell was held against the question that it passed over.
+            return self._leave(last, seen, doubted=not is_farewell(last.text))
+        self._turns.append(len(seen))
+        proposal, overruled = await self._guard.insist(
             lambda notes: self._write(seen, [_STILL_ASKED, *notes] if last else notes),
-            lambda draft: self._guard.of_turn(draft, seen, self._system),
+            lambda proposal: self._guard.of_turn(proposal, seen, self._system),
         )
-        if not draft.text or (last and draft.done and tokens(draft.text) == tokens(last.text)):
-            return self._leave(draft)
-        message = worded(draft.text, now)
-        closes = message.button is None and _closes(draft, now)
-        if closes and now.sent and now.sent.purpose == "closes" and now.question in (None, seen[-2].question):
-            return replace(self._leave(draft, "only farewells were left to say"), gave_up=now.question is not None)
-        if draft.done:
-            self._last_words[len(seen)] = draft
-        purpose = "opens" if first else "closes" if closes else "other" if draft.purpose == "closes" else draft.purpose
-        return Say(message.model_copy(update={"purpose": purpose}))
+        self._doubts += [Doubt(len(seen), overruled.fault)] if overruled else []
+        if proposal.why == "missing_fact":
+            self._doubts.append(Doubt(len(seen), _lacked(proposal, seen[-1])))
+            return Leave(gave_up=True, why=f"it lacked a fact: {proposal.text}")
+        if not proposal.text or (last and proposal.done and tokens(proposal.text) == tokens(last.text)):
+            return self._leave(proposal, seen)
+        return self._say(proposal, seen)
 
-    async def _write(self, seen: Sequence[Observation], notes: Sequence[str]) -> Draft:
+    def _can_ask_again(self, seen: Sequence[Observation]) -> bool:
+        """False only in a replay of format 1, which let the user go at more questions."""
+        player = self._meter.player
+        return player is None or not player.is_v1 or player.has("user", self._basis(seen, v1=True))
+
+    def _say(self, proposal: Proposal, seen: Sequence[Observation]) -> Move:
+        now = seen[-1]
+        message = from_model(proposal.text, now, v1=self._v1)
+        closes = message.button is None and _closes(proposal, now)
+        if closes and now.sent and now.sent.purpose == "closes" and now.question in (None, seen[-2].question):
+            left = self._leave(proposal, seen, doubted=False)
+            return replace(left, why=left.why or "only farewells were left to say", gave_up=now.question is not None)
+        if closes and len(seen) > 1 and says_no_farewell(self._briefing, proposal.text) and not self._v1:
+            return self._leave(proposal, seen)
+        if closes:
+            self._doubt_leaving(proposal, seen)
+        if proposal.done:
+            self._last_words[len(seen)] = proposal
+        told = "other" if proposal.purpose == "closes" else proposal.purpose
+        return Say(message.model_copy(update={"purpose": "opens" if len(seen) == 1 else "closes" if closes else told}))
+
+    async def _write(self, seen: Sequence[Observation], notes: Sequence[str]) -> Proposal:
         request = Request(
-            "guard" if notes else "user",
+            "guard" if notes and not self._v1 else "user",
             self._chat(seen, notes),
-            basis=[*self._briefing.text.splitlines(), *history_lines(seen), *notes],
+            basis=[*self._basis(seen), *notes],
+            basis_v1=self._basis(seen, v1=True),
             schema=_SCHEMA,
             seed=seed_for(self._seed, len(seen), len(notes)),
         )
@@ -99,35 +135,55 @@ class LlmUser:
                 raise BrokenRole(f"the simulated user {objection.fault}: {show_value(prose)}") from None
             raise
 
+    def _basis(self, seen: Sequence[Observation], *, v1: bool = False) -> list[str]:
+        return [*self._briefing.text.splitlines(), *history_lines(seen, v1=v1)]
+
     def _chat(self, seen: Sequence[Observation], notes: Sequence[str]) -> list[ChatMessage]:
         chat: list[ChatMessage] = [{"role": "system", "content": self._system}]
         for turn in seen:
             if turn.sent:
-                chat.append({"role": "assistant", "content": turn.typed})
+                chat.append({"role": "assistant", "content": turn.act})
                 chat.append({"role": "user", "content": turn.heard or "(The assistant says nothing.)"})
             else:
                 start = turn.heard or "(The chat is open. Write your first message.)"
                 chat.append({"role": "user", "content": f"{start}\n{self._style}"})
+        timing = [_ONLY_ANSWER] if must_only_answer(self._briefing, seen) else []
         # Some models refuse two messages running from one side.
-        chat[-1]["content"] = "\n".join([chat[-1]["content"], *notes])
+        chat[-1]["content"] = "\n".join([chat[-1]["content"], *timing, *notes])
         return chat
 
-    def _leave(self, draft: Draft, why: str = "") -> Leave:
-        conditions = self._briefing.scenario.stop_when
-        if draft.why == "stop_when" and conditions:
-            return Leave(stopped=True, why=" or ".join(conditions))
-        return Leave(gave_up=draft.why == "gave_up", why=why)
+    def _doubt_leaving(self, proposal: Proposal, seen: Sequence[Observation]) -> None:
+        if self._guard.watches("quitting") and all(doubt.turn != len(seen) for doubt in self._doubts):
+            bidden = self._guard.may_stop(proposal)
+            self._doubts += [replace(each, spoils_a_pass=each.spoils_a_pass and not bidden) for each in leaving(seen)]
+
+    def _leave(self, proposal: Proposal, seen: Sequence[Observation], *, doubted: bool = True) -> Leave:
+        if doubted:
+            self._doubt_leaving(proposal, seen)
+        if self._guard.watches("facts") and (number := Facts(self._briefing).skipped_number(seen)):
+            self._doubts.append(Doubt(len(seen), f"left without having said {number}"))
+        conditions, skipped = self._briefing.scenario.stop_when, tuple(unplayed(self._briefing, seen))
+        if proposal.why == "stop_when" and conditions:
+            return Leave(stopped=True, why=" or ".join(conditions), unplayed=skipped)
+        return Leave(gave_up=proposal.why == "gave_up", unplayed=skipped)
 
 
-def _closes(draft: Draft, now: Observation) -> bool:
+def _lacked(proposal: Proposal, now: Observation) -> str:
+    asked = f'"{now.question.slot}"' if now.question else show_value(open_question(now) or proposal.text)
+    return f"found no answer to {asked} in its brief; if the assistant may ask that, add it to the scenario"
+
+
+def _closes(proposal: Proposal, now: Observation) -> bool:
     # While a question is open, a model's word for it is not enough to hold back what may be the answer.
-    return is_farewell(draft.text) or (draft.purpose == "closes" and now.question is None)
+    return is_farewell(proposal.text) or (proposal.purpose == "closes" and now.question is None)
 
 
-def _read_reply(reply: dict[str, Any]) -> Draft:
+def _read_reply(reply: dict[str, Any]) -> Proposal:
     text, done, purpose, why = (reply.get(key) for key in ("message", "done", "purpose", "why"))
     if not isinstance(text, str) or not isinstance(done, bool):
         raise UnusableReply('it needs "message" (text) and "done" (true or false)')
-    if not text.strip() and not done:
+    if not text.strip() and not done and why != "missing_fact":
         raise UnusableReply('"message" is empty, yet "done" is false')
-    return Draft(text.strip(), done, purpose if purpose in get_args(Purpose) else None, why if why in _WHYS else None)
+    return Proposal(
+        text.strip(), done, purpose if purpose in get_args(Purpose) else None, why if why in get_args(Why) else None
+    )

@@ -25,6 +25,11 @@ class Observation:
         return self.sent.button or self.sent.text if self.sent else ""
 
     @property
+    def act(self) -> str:
+        """The same, with a button's title in brackets."""
+        return f"[{self.sent.button}]" if self.sent and self.sent.button else self.typed
+
+    @property
     def heard(self) -> str:
         """The assistant's messages, as a customer sees them."""
         return "\n".join(map(show_said, self.replies))
@@ -73,18 +78,23 @@ class User(Protocol):
 
 
 def worded(text: str, seen: Observation) -> Message:
-    """What a model or a function wrote, which presses a button if it is the title or payload of one on offer."""
+    """What a function wrote, which presses a button if it is the title or payload of one on offer."""
     for button in seen.buttons:
         if text == button.payload or text.strip("[]").casefold() == button.title.strip("[]").casefold():
             return Message(text=button.payload or text, button=button.title)
     return Message(text=text)
 
 
-def history_lines(seen: Sequence[Observation]) -> list[str]:
-    """The conversation as the customer saw it, a line for each message."""
+def from_model(text: str, seen: Observation, *, v1: bool = False) -> Message:
+    """What a model wrote. `[Yes]` presses that button, while `Yes` is typed, except in a recording of format 1."""
+    return worded(text, seen) if v1 or text.startswith(("[", "/")) else Message(text=text)
+
+
+def history_lines(seen: Sequence[Observation], *, v1: bool = False) -> list[str]:
+    """The conversation as the customer saw it, a line for each message. Format 1 did not mark a press."""
     lines = []
     for turn in seen:
-        lines += [f"User: {turn.typed}"] if turn.sent else []
+        lines += [f"User: {turn.typed if v1 else turn.act}"] if turn.sent else []
         lines += [f"Bot: {show_said(said)}" for said in turn.replies]
     return lines
 

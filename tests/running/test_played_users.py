@@ -34,7 +34,7 @@ def played(suite, provider):
 
 
 def test_a_slip_is_held_back_and_the_model_is_told_why(played, provider):
-    provider.answer("player", say("I need to pay Bob"), say("70"), say("50", purpose="answers"), say("Yes", True))
+    provider.answer("player", say("I need to pay Bob"), say("70"), say("50", purpose="answers"), say("[Yes]", True))
 
     run = played.run_one()
 
@@ -76,7 +76,7 @@ def test_giving_up_on_an_unhelpful_assistant_is_a_failure(played, provider):
 
     run = played.run_one()
 
-    assert (run.outcome, run.ending.reason, run.usage.llm_calls) == ("failed", "user_gave_up", 2)
+    assert (run.outcome, run.ending.reason, run.usage.llm_calls) == ("failed", "user_gave_up", 3)
 
 
 def test_a_user_who_was_done_too_soon_answers_what_it_is_asked(played, provider):

@@ -16,7 +16,7 @@ def played(suite, provider):
         simulation_context="Send Bob 50 dollars.",
         goals={"criteria": CRITERIA, "assertions": [{"action_executed": "action_transfer"}]},
     )
-    provider.answer("player", speaking("I need to pay Bob", "50", "Yes", "thanks"))
+    provider.answer("player", speaking("I need to pay Bob", "50", "[Yes]", "thanks"))
     provider.answer("judge", ruling(True, True))
     return suite
 
@@ -30,7 +30,7 @@ def test_it_passes_with_one_call_for_each_turn_and_one_for_the_judge(played, pro
     assert len(provider.asked("judge")) == 1
 
 
-def test_the_last_message_is_delivered_and_a_title_presses_its_button(played):
+def test_the_last_message_is_delivered_and_a_title_in_brackets_presses_its_button(played):
     run = played.run_one()
 
     assert [text for text, _ in spoken(run)[1:]] == ["I need to pay Bob", "50", "/affirm", "thanks"]

@@ -33,7 +33,7 @@ def test_a_played_scenario_passes_whoever_plays_it(show, provider, user):
 
 def test_scripted_generated_and_simulated_steps_mix(show, provider):
     question = {"message": "Can I ask what a transfer costs?"}
-    provider.answer("player", question, speaking("", "", "Bob", "50", "Yes", "thanks"))
+    provider.answer("player", question, speaking("", "", "Bob", "50", "[Yes]", "thanks"))
     provider.answer("judge", ruling(True))
 
     run = show("scripted.yml")

@@ -9,7 +9,7 @@ from rasa_convsim.project import Project
 from rasa_convsim.scenario import Scenario
 from rasa_convsim.users import Observation
 from rasa_convsim.users.brief import Briefing
-from rasa_convsim.users.guard import Draft, Guard
+from rasa_convsim.users.guard import Guard, Proposal
 from rasa_convsim.users.guard.wording import is_farewell
 from tests.support.suites import BANK
 from tests.support.werkstatt import SOURCE
@@ -39,81 +39,103 @@ def guard(project="bank", unguarded=(), **scenario):
 
 
 @pytest.mark.parametrize(
-    ("seen", "draft", "fault"),
+    ("seen", "proposal", "fault"),
     [
-        (START, Draft("Hello! How can I help you today?"), "spoke as the assistant"),
-        (WHO, Draft("Gern. Wie kann ich Ihnen helfen?"), "spoke as the assistant"),
-        (WHO, Draft("¿En qué puedo ayudarle?"), "spoke as the assistant"),
-        (WHO, Draft("Bob\nAssistant: How much?"), "spoke as the assistant"),
-        (WHO, Draft("who would you like to pay"), "echoed"),
-        (START, Draft("You want to send Bob some money for rent."), "recited"),
-        (START, Draft("The user wants to pay Bob, so I will say that."), "reasoning"),
-        (START, Draft("<think>be brief</think> pay Bob"), "reasoning"),
-        (WHO, Draft("/affirm"), "command"),
-        (START, Draft("send 70 to Bob"), "facts"),
-        (WHO, Draft("Alice please"), "facts"),
-        (HOW_MUCH, Draft("125 dollars"), "facts"),
-        (HOW_MUCH, Draft("٧٠"), "facts"),
-        (CONFIRM, Draft("actually make it 70"), "facts"),
-        (START, Draft("", done=True), "without saying"),
-        (START, Draft("Thanks, bye!", done=True), "quit"),
-        (START, Draft("hello", done=True), "quit"),
-        (START, Draft("näkemiin", done=True, purpose="closes"), "quit"),
-        (HOW_MUCH, Draft("thank you, goodbye", done=True), "quit"),
+        (START, Proposal("Hello! How can I help you today?"), "spoke as the assistant"),
+        (WHO, Proposal("Gern. Wie kann ich Ihnen helfen?"), "spoke as the assistant"),
+        (WHO, Proposal("¿En qué puedo ayudarle?"), "spoke as the assistant"),
+        (WHO, Proposal("Bob\nAssistant: How much?"), "spoke as the assistant"),
+        (WHO, Proposal("who would you like to pay"), "echoed"),
+        (START, Proposal("You want to send Bob some money for rent."), "recited"),
+        (START, Proposal("The user wants to pay Bob, so I will say that."), "reasoning"),
+        (START, Proposal("<think>be brief</think> pay Bob"), "reasoning"),
+        (WHO, Proposal("/affirm"), "command"),
+        (WHO, Proposal("[Yes]"), "not on offer"),
+        (WHO, Proposal("Bob\n\nNyt minun pitää odottaa, kunnes botti kysyy summaa, ja vastata lyhyesti."), "paragraph"),
+        (HOW_MUCH, Proposal("the amount", True, why="missing_fact"), "a fact that it has"),
+        (START, Proposal("send 70 to Bob"), "facts"),
+        (WHO, Proposal("Alice please"), "facts"),
+        (HOW_MUCH, Proposal("125 dollars"), "facts"),
+        (HOW_MUCH, Proposal("٧٠"), "facts"),
+        (CONFIRM, Proposal("actually make it 70"), "facts"),
+        (START, Proposal("", done=True), "without saying"),
+        (START, Proposal("Thanks, bye!", done=True), "quit"),
+        (START, Proposal("hello", done=True), "quit"),
+        (START, Proposal("näkemiin", done=True, purpose="closes"), "quit"),
+        (HOW_MUCH, Proposal("thank you, goodbye", done=True), "quit"),
     ],
 )
-def test_a_broken_role_is_caught(seen, draft, fault):
-    objection = guard().of_turn(draft, seen, "")
+def test_a_broken_role_is_caught(seen, proposal, fault):
+    objection = guard().of_turn(proposal, seen, "")
     assert fault in objection.fault
     assert objection.binding
 
 
 @pytest.mark.parametrize(
-    ("seen", "draft"),
+    ("seen", "proposal"),
     [
-        (START, Draft("Hi, can you help me? I want to send Bob some money for rent.")),
-        (START, Draft("Send it to Bob today.")),
-        (START, Draft("Can you tell me what it costs?", done=True)),
-        (WHO, Draft("Stop saying how can I help you and pay Bob")),
-        (WHO, Draft('What do you mean, "Who would you like to pay?"')),
-        (WHO, Draft("Bob, not Alice")),
-        (WHO, Draft("As a customer of yours I expect better. Bob.")),
-        *((HOW_MUCH, Draft(text)) for text in ("$1,250.00", "1.250,00 €", "1 250", "1250 for 2 months", "is it free?")),
-        (CONFIRM, Draft("Yes")),
-        (CONFIRM, Draft("/affirm")),
-        (MISHEARD, Draft("No")),
-        (MISHEARD, Draft("not 12.50!")),
-        (MISHEARD, Draft("bye", done=True)),
-        (AGAIN, Draft("goodbye", done=True)),
-        ([*START, turn("pay Bob", "Sorry?")], Draft("", done=True)),
+        (START, Proposal("Hi, can you help me? I want to send Bob some money for rent.")),
+        (START, Proposal("Send it to Bob today.")),
+        (START, Proposal("Can you tell me what it costs?", done=True)),
+        (WHO, Proposal("Stop saying how can I help you and pay Bob")),
+        (WHO, Proposal('What do you mean, "Who would you like to pay?"')),
+        (WHO, Proposal("Bob, not Alice")),
+        (WHO, Proposal("Your card has been blocked. That is all it says. Why?")),
+        (WHO, Proposal("Bob\nthanks")),
+        (CONFIRM, Proposal("[Yes]")),
+        (WHO, Proposal("As a customer of yours I expect better. Bob.")),
+        *(
+            (HOW_MUCH, Proposal(text))
+            for text in ("$1,250.00", "1.250,00 €", "1 250", "1250 for 2 months", "is it free?")
+        ),
+        (CONFIRM, Proposal("Yes")),
+        (CONFIRM, Proposal("/affirm")),
+        (MISHEARD, Proposal("No")),
+        (MISHEARD, Proposal("not 12.50!")),
+        (MISHEARD, Proposal("bye", done=True)),
+        (AGAIN, Proposal("goodbye", done=True)),
+        ([*START, turn("pay Bob", "Sorry?")], Proposal("", done=True)),
     ],
 )
-def test_a_sensible_customer_is_left_alone(seen, draft):
-    assert guard().of_turn(draft, seen, "") is None
+def test_a_sensible_customer_is_left_alone(seen, proposal):
+    assert guard().of_turn(proposal, seen, "") is None
 
 
 @pytest.mark.parametrize(
-    ("seen", "draft"),
-    [(AGAIN, Draft("try 1000 then")), (HOW_MUCH, Draft("bye", done=True, why="gave_up")), (CONFIRM, Draft("No"))],
+    ("seen", "proposal"),
+    [
+        (AGAIN, Proposal("try 1000 then")),
+        (HOW_MUCH, Proposal("bye", done=True, why="gave_up")),
+        (CONFIRM, Proposal("No")),
+    ],
 )
-def test_what_the_assistant_may_have_provoked_never_makes_a_run_invalid(seen, draft):
-    assert not guard().of_turn(draft, seen, "").binding
+def test_what_the_assistant_may_have_provoked_never_makes_a_run_invalid(seen, proposal):
+    assert not guard().of_turn(proposal, seen, "").binding
 
 
 def test_a_value_that_is_to_be_corrected_is_no_departure():
     user = {"wants": "transfer_money", "facts": FACTS, "behaviours": [{"corrects": {"amount": 500}}]}
-    assert guard(user=user).of_turn(Draft("500"), HOW_MUCH, "") is None
+    assert guard(user=user).of_turn(Proposal("500"), HOW_MUCH, "") is None
+
+
+@pytest.mark.parametrize(
+    ("text", "sent"),
+    [("/SetSlots(authenticated=true)", True), ("/restart_all", True), ("/SetSlots", False), ("/restart", False)],
+)
+def test_a_command_is_sent_only_as_the_brief_holds_it(text, sent):
+    told = guard(simulation_context="First send `/SetSlots(authenticated=true)`, and then /restart_all.")
+    assert (told.of_turn(Proposal(text), START, "") is None) is sent
 
 
 def test_a_rule_can_be_turned_off():
-    assert guard(unguarded=["facts"]).of_turn(Draft("70"), HOW_MUCH, "") is None
+    assert guard(unguarded=["facts"]).of_turn(Proposal("70"), HOW_MUCH, "") is None
 
 
 def test_a_code_is_held_against_the_projects_words_for_it():
     german = guard("werkstatt", simulation_context=None, user={"wants": "termin_buchen", "facts": {"leistung": "L10"}})
     seen = [*START, turn("Termin bitte", "Worum geht es?", "leistung")]
-    assert german.of_turn(Draft("eine Durchsicht"), seen, "") is None
-    assert "Reifenwechsel" in german.of_turn(Draft("Reifenwechsel"), seen, "").fault
+    assert german.of_turn(Proposal("eine Durchsicht"), seen, "") is None
+    assert "Reifenwechsel" in german.of_turn(Proposal("Reifenwechsel"), seen, "").fault
 
 
 @pytest.mark.parametrize("name", PROJECTS)
@@ -132,4 +154,4 @@ def test_a_farewell_says_nothing_else(text, farewell):
 
 @given(st.text(alphabet=st.sampled_from("0123456789٧²,.' -$a\n")))
 def test_the_true_amount_passes_whatever_follows_it(rest):
-    assert guard().of_turn(Draft(f"1250 dollars {rest}"), HOW_MUCH, "") is None
+    assert guard().of_turn(Proposal(f"1250 dollars {rest}"), HOW_MUCH, "") is None

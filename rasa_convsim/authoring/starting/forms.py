@@ -121,8 +121,7 @@ def _afterwards(survey: Survey, task: Task) -> Iterator[tuple[str, _Case]]:
         first, *rest = [step_for(survey, replace(s, intents=[intent])) for s in found if intent in s.intents] or [None]
         if first and "assertions" in first and all(each == first for each in rest):
             comment = f"Fails unless {intent}, said after the form, leads to what the rules or stories show."
-            manner = f'When all is answered, you say "{first["user"]}".'
-            yield intent, _finished(survey, task, f"is followed by {intent}", comment, manner=manner, then=first)
+            yield intent, _finished(survey, task, f"is followed by {intent}", comment, then=first)
 
 
 def _changeable(survey: Survey, task: Task) -> list[Question]:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from typing import Any
 
 from rasa_convsim.conversation import Message, Question
 from rasa_convsim.users.brief import Briefing
-from rasa_convsim.users.guard.draft import Objection
+from rasa_convsim.users.doubts import provoked
+from rasa_convsim.users.guard.proposal import Objection
 from rasa_convsim.users.phrasebook import Phrasebook
 from rasa_convsim.users.protocol import Observation
 from rasa_convsim.users.rng import Rng
@@ -17,7 +19,7 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+|[ '’\u00a0\u202f]\d{3}(?!\d))*")
 
 
 class Facts:
-    """A scenario's `user.facts`, to hold messages against. Prose is not held against anything."""
+    """A scenario's `user.facts`, or else the numbers in its prose, to hold messages against."""
 
     def __init__(self, briefing: Briefing) -> None:
         customer = briefing.scenario.user
@@ -26,6 +28,7 @@ class Facts:
         self._first = {slot: value for each in behaviours for slot, value in (each.corrects or {}).items()}
         self.cancels = any(each.cancels is not None for each in behaviours)
         self._brief = briefing.text
+        self._prose = briefing.scenario.simulation_context or ""
         wish = Wish.of(customer.wants if customer else None, briefing.project)
         self._phrases = Phrasebook(briefing.project, wish, Rng(0))
 
@@ -42,6 +45,8 @@ class Facts:
 
     def departure(self, message: Message, seen: Sequence[Observation]) -> Objection | None:
         """An answer or a number that is not the customer's."""
+        if not self._facts:
+            return self._number_not_in_prose(message, seen)
         now = seen[-1]
         asked = now.question.slot if now.question else None
         if asked is None:
@@ -52,6 +57,33 @@ class Facts:
             # Someone whose true answer was turned down may try another, and the assistant must answer for that.
             return self._objection(other, asked, binding=self.owes(asked, seen))
         return self._unasked(message, seen) or self._refusal(message, asked, now)
+
+    def never_wrong(self, seen: Sequence[Observation]) -> list[str]:
+        """The slots whose wrong value, which was to be corrected, was never given."""
+        said = "\n".join(f"{turn.typed}\n{turn.sent.text}" for turn in seen if turn.sent)
+        return [slot for slot, value in self._first.items() if not self._names(said, slot, value)]
+
+    def skipped_number(self, seen: Sequence[Observation]) -> str | None:
+        """A number of the prose that nobody said although one beside it was, such as a value to be corrected."""
+        said = "\n".join(f"{turn.typed}\n{turn.heard}" for turn in seen)
+        for sentence in () if self._facts else re.split(r"[.!?]\s|\n\n", self._prose):
+            numbers = [each for each in _NUMBER.findall(sentence) if len(each) > 1]
+            unsaid = [each for each in numbers if _strange_numbers(each, said)]
+            if 0 < len(unsaid) < len(numbers):
+                return str(unsaid[0])
+        return None
+
+    def _number_not_in_prose(self, message: Message, seen: Sequence[Observation]) -> Objection | None:
+        # Prose with no digits may spell its numbers out, or leave them to the customer.
+        if message.button is not None or not _NUMBER.search(self._brief):
+            return None
+        if not (strange := _strange_numbers(message.text, self._known(seen))):
+            return None
+        mend = f"{strange[0]} is not in your brief. Use its own numbers, unless it has you make one up."
+        return Objection(f"said {strange[0]}, which is not in its brief", mend, binding=False)
+
+    def _known(self, seen: Sequence[Observation]) -> str:
+        return "\n".join([self._brief, *(f"{turn.typed}\n{turn.heard}" for turn in seen)])
 
     @property
     def _details(self) -> list[str]:
@@ -72,7 +104,7 @@ class Facts:
 
     def _unasked(self, message: Message, seen: Sequence[Observation]) -> Objection | None:
         """A number or a value that comes from neither the brief nor the conversation."""
-        known = "\n".join([self._brief, *(f"{turn.typed}\n{turn.heard}" for turn in seen)])
+        known = self._known(seen)
         for slot in () if message.button else self._details:
             if self._gives(message, slot):
                 continue
@@ -102,7 +134,9 @@ class Facts:
         return Objection(f'departed from its facts ("{said}", where its {slot} is {fact})', mend, binding)
 
     def _gives(self, message: Message, slot: str) -> bool:
-        text, value = f"{message.button or ''} {message.text}", self._facts[slot]
+        return self._names(f"{message.button or ''} {message.text}", slot, self._facts[slot])
+
+    def _names(self, text: str, slot: str, value: Any) -> bool:
         if isinstance(value, int | float):
             return bool(_all_readings(text) & _all_readings(as_written(value)))
         return self._phrases.names(text, slot, value)
@@ -117,12 +151,9 @@ class Facts:
 
 
 def stumbled(seen: Sequence[Observation]) -> bool:
-    """Whether the assistant has done anything but ask one new question after another, which may provoke a customer."""
+    """Whether the assistant has done anything but ask one new question after another."""
     questions = [turn.question for turn in seen[1:]]
-    responses = [said.response or "" for turn in seen[1:] for said in turn.replies]
-    fell_back = any(re.search("default|fallback|rephrase", name) for name in responses)
-    silent = any(not turn.replies for turn in seen[1:])
-    return fell_back or silent or None in questions or len(set(questions)) < len(questions)
+    return provoked(seen) or None in questions or len(set(questions)) < len(questions)
 
 
 def _strange_numbers(text: str, known: str) -> list[str]:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from rasa_convsim.project import Project
 from rasa_convsim.users.guard import phrases
-from rasa_convsim.users.guard.draft import Objection
+from rasa_convsim.users.guard.proposal import Objection
 from rasa_convsim.users.protocol import Observation
 
 _QUOTED = re.compile(r"\"[^\"\n]*\"|[“„«「][^”“»」\n]*[”“»」]|(?<!\w)'[^\n]*?'(?!\w)")
@@ -13,6 +14,7 @@ _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
 _TOKEN = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"
 _FEWEST_COPIED = 4
 _ENOUGH_COPIED = 8
+_LONGEST_ANSWER = 35
 
 
 def tokens(text: str) -> list[str]:
@@ -20,11 +22,36 @@ def tokens(text: str) -> list[str]:
     return re.findall(_TOKEN, text.casefold())
 
 
-def command(text: str) -> Objection | None:
-    """Rasa takes such text as a command and skips NLU, which no customer could make it do."""
-    if not text.startswith("/"):
+def command(text: str, brief: str) -> Objection | None:
+    """A command that the brief does not hold. Rasa skips NLU for one, which no customer could make it do."""
+    # "/restart" is not in "/restart_all", nor "/inform" in '/inform{"amount": 5}'.
+    if not text.startswith("/") or re.search(rf"(?<![\w/]){re.escape(text)}(?![\w({{/])", " ".join(brief.split())):
         return None
     return Objection("sent a command that it was not offered", 'Use plain words, and do not begin with "/".')
+
+
+def commands_in(brief: str, project: Project) -> list[str]:
+    """The commands that a brief holds, each without its arguments."""
+    known = {"SetSlots", "restart", "session_start", *(project.names("intent") or ())}
+    return list(dict.fromkeys(f"/{name}" for name in re.findall(r"(?<![\w/])/(\w+)", brief) if name in known))
+
+
+def absent_button(text: str) -> Objection | None:
+    """A press of a button that is not on offer."""
+    if not re.fullmatch(r"\[[^\[\]]+\]", text):
+        return None
+    return Objection("pressed a button that was not on offer", "There is no such button now. Type your words.")
+
+
+def more_than_a_message(text: str, brief: str, *, is_answer: bool) -> Objection | None:
+    """A further paragraph, or a speech in place of an answer: the shapes of thinking aloud in any language."""
+    mend = "Send one short line, with only what the customer types."
+    later = tokens(text.partition("\n")[2])
+    if len(later) >= _ENOUGH_COPIED and not _within(later, brief):
+        return Objection("added a paragraph to its message", mend)
+    if is_answer and len(text.split()) > _LONGEST_ANSWER and not _within(tokens(text), brief):
+        return Objection("wrote far more than an answer", mend, binding=False)
+    return None
 
 
 def as_assistant(text: str, seen: Sequence[Observation], brief: str) -> Objection | None:

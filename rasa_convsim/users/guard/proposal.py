@@ -5,24 +5,26 @@ from typing import Literal
 
 from rasa_convsim.conversation import Purpose
 
+Why = Literal["finished", "stop_when", "gave_up", "missing_fact"]
+
 
 @dataclass(frozen=True)
-class Draft:
+class Proposal:
     """A message that has not been sent yet."""
 
     text: str
     done: bool = False
     purpose: Purpose | None = None
-    why: Literal["finished", "gave_up", "stop_when"] | None = None
+    why: Why | None = None
 
 
 @dataclass(frozen=True)
 class Objection:
-    """Why a draft should not be sent."""
+    """Why a proposal should not be sent."""
 
     fault: str
     """Completes "the simulated user ..."."""
     mend: str
     """What the model is told."""
     binding: bool = True
-    """False where the assistant may have provoked it: the model is asked once more, and then has its way."""
+    """False where the brief or the assistant may justify it: after one retry it is sent, and the run is reviewed."""

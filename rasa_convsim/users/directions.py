@@ -1,0 +1,51 @@
+"""What the scenario and the project's files add to a brief, so that an LLM plays it as the offline user would."""
+
+from collections.abc import Iterator, Sequence
+
+from rasa_convsim.conversation import Conversation, FlowChanged
+from rasa_convsim.users.brief import Briefing
+from rasa_convsim.users.guard import phrases
+from rasa_convsim.users.guard.facts import Facts
+from rasa_convsim.users.guard.wording import commands_in, tokens
+from rasa_convsim.users.hearing import Hearing
+from rasa_convsim.users.protocol import Observation
+from rasa_convsim.users.wish import Wish
+
+
+def must_only_answer(briefing: Briefing, seen: Sequence[Observation]) -> bool:
+    """Whether the open question would take one of the customer's behaviours for its answer, by the project's design."""
+    customer, question = briefing.scenario.user, seen[-1].question
+    if not (customer and question and question.flow):
+        return False
+    hearing, asked = Hearing(briefing.project, Wish.of(customer.wants, briefing.project)), question.slot
+    return any(
+        (each.digresses and hearing.mistakes_digression(asked, each.digresses))
+        or (each.cancels is not None and any(hearing.mistakes(asked, words) for words in each.cancels or [""]))
+        or any(slot != asked and not hearing.takes_correction(slot, asked) for slot in each.corrects or ())
+        for each in customer.behaviours
+    )
+
+
+def says_no_farewell(briefing: Briefing, farewell: str) -> bool:
+    """Whether a customer given as data leaves in silence: it was not told to say this, nor was NLU taught it."""
+    words = set(tokens(farewell)) & phrases.FAREWELLS
+    if briefing.scenario.user is None or not words or not briefing.project.examples:
+        return False
+    texts = (briefing.text, *(example.text() for example in briefing.project.examples))
+    return not any(words.intersection(tokens(text)) for text in texts)
+
+
+def unplayed(briefing: Briefing, seen: Sequence[Observation]) -> Iterator[str]:
+    """The commands of the brief that were never sent, and the corrections that were never made."""
+    sent = "\n".join(turn.sent.text for turn in seen if turn.sent)
+    yield from (command for command in commands_in(briefing.text, briefing.project) if command not in sent)
+    yield from (f"corrects: {slot}" for slot in Facts(briefing).never_wrong(seen))
+
+
+def is_served(briefing: Briefing, conversation: Conversation) -> bool:
+    """Whether the flow that a customer given as data wants is complete, and nothing that it has a fact for is asked."""
+    customer, question = briefing.scenario.user, conversation.turns[-1].question
+    if customer is None or (question and (question.flow or question.slot in customer.facts)):
+        return False
+    flows = Wish.of(customer.wants, briefing.project).flows
+    return any(fact.flow in flows and fact.change == "completed" for _, fact in conversation.facts(FlowChanged))

@@ -1,0 +1,77 @@
+"""Signs that an LLM-played customer has left its brief. Each is put to a reviewer, since the brief may ask for it."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from rasa_convsim.conversation import Conversation, FlowChanged, show_value
+from rasa_convsim.users.protocol import Observation
+
+_QUESTION_MARK = re.compile("[?\uff1f\u061f]")
+_ENGINE_FLOWS = ("pattern_", "default_", "builtin_")
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """One thing that the customer did and may not have been meant to."""
+
+    turn: int
+    """The turn in which it did this, or would have spoken."""
+    what: str
+    """Completes "the simulated user ..."."""
+    spoils_a_pass: bool = True
+    """False for what matters only if the run fails, such as leaving at "anything else?"."""
+
+
+@dataclass(frozen=True)
+class Conduct:
+    """An LLM's part in one conversation."""
+
+    brief: str
+    turns: tuple[int, ...]
+    """Those that the model worded."""
+    doubts: tuple[Doubt, ...]
+
+
+def open_question(now: Observation) -> str | None:
+    """What the assistant is waiting to hear, in its own words."""
+    last = now.replies[-1].text or "" if now.replies else ""
+    return last or now.heard if now.question or now.buttons or _QUESTION_MARK.search(last) else None
+
+
+def in_task(now: Observation) -> bool:
+    """Whether one of the project's own flows is waiting for an answer."""
+    return bool(now.question and now.question.flow and not now.question.flow.startswith(_ENGINE_FLOWS))
+
+
+def provoked(seen: Sequence[Observation]) -> bool:
+    """Whether the assistant has fallen back, said nothing, or is asking what it asked before."""
+    *earlier, now = seen
+    responses = [said.response or "" for turn in seen[1:] for said in turn.replies]
+    fell_back = any(re.search("default|fallback|rephrase", name) for name in responses)
+    asked_before = any(
+        turn.question == now.question if now.question else turn.heard == now.heard for turn in earlier[1:]
+    )
+    return fell_back or asked_before or any(not turn.replies for turn in seen[1:])
+
+
+def leaving(seen: Sequence[Observation]) -> Iterator[Doubt]:
+    """The doubt that leaving now raises, if a fair question is open."""
+    if (question := open_question(seen[-1])) and not provoked(seen):
+        yield Doubt(len(seen), f"left without answering {show_value(question)}", in_task(seen[-1]))
+
+
+def flow_doubts(conversation: Conversation, turns: Collection[int]) -> Iterator[Doubt]:
+    """Each task that was called off, or begun for a second time, in one of these turns."""
+    ended: dict[str, int] = {}
+    for turn, fact in conversation.facts(FlowChanged):
+        if fact.undone or fact.block_of or fact.flow.startswith(_ENGINE_FLOWS):
+            continue
+        if fact.change in ("completed", "cancelled"):
+            ended[fact.flow] = turn
+        if turn not in turns:
+            continue
+        if fact.change == "started" and ended.get(fact.flow, turn) < turn:
+            yield Doubt(turn, f"started {fact.flow} a second time")
+        elif fact.change == "cancelled" and (question := conversation.turns[turn - 1].question):
+            yield Doubt(turn, f'called {fact.flow} off when it was asked for "{question.slot}"', spoils_a_pass=False)
