@@ -12,6 +12,7 @@ from rasa_convsim.files.tables import Row, Table, column_key, read_table
 _REQUIRED = ("goal", "user_persona")
 _NAMES = (*_REQUIRED, "input", "stopping_criterias", "max_iterations", "scenario")
 _COLUMNS = {column_key(name): name for name in _NAMES} | {"stoppingcriteria": "stopping_criterias"}
+_SENTENCE_END = re.compile(r"""[.!?…。！？؟।][)"'”“’»«」]*$""")
 # A `simulate` step that uses up its share just ends, so the share must outlast the turn budget, which fails the run.
 _AMPLE_TURNS = 1000
 
@@ -69,7 +70,7 @@ def _scenario(cells: dict[str, str]) -> dict[str, Any]:
     message, metadata = _opening(cells.get("input", ""))
     return present(
         name=title(situation or goal),
-        simulation_context=f"{situation} Your goal: {goal}".strip(),
+        simulation_context=f"{_sentence(situation)} Your goal: {goal}".strip(),
         # One bare word would have to be the name of a persona.
         persona=persona if len(persona.split()) > 1 else {"description": persona},
         max_turns=_turns(cells.get("max_iterations", "")),
@@ -78,6 +79,12 @@ def _scenario(cells: dict[str, str]) -> dict[str, Any]:
         steps=message and [{"user": message}, {"simulate": _AMPLE_TURNS}],
         goals={"criteria": [f"This goal is achieved in the conversation: {goal}"]},
     )
+
+
+def _sentence(text: str) -> str:
+    """The text with a full stop, unless it has one in its own script. A cell is often a mere title."""
+    text = text.rstrip(",;: ")
+    return text if not text or _SENTENCE_END.search(text) else f"{text}."
 
 
 def _opening(cell: str) -> tuple[str, dict[str, Any]]:

@@ -33,6 +33,18 @@ def test_a_row_becomes_a_simulated_customer_whose_goal_is_a_criterion(importing)
     assert (fees["persona"], "steps" in fees, importing.notes) == ({"description": "Angry"}, False, "")
 
 
+def test_the_situation_is_a_sentence_of_its_own(importing):
+    written = importing(
+        "a.csv", "goal,user_persona,scenario\nPay,A baker,Late rent\nPay,A baker,家賃です。\nPay,A baker,\n"
+    )
+
+    assert [each["simulation_context"] for each in written] == [
+        "Late rent. Your goal: Pay",
+        "家賃です。 Your goal: Pay",
+        "Your goal: Pay",
+    ]
+
+
 def test_headers_may_come_in_any_case_and_order_below_a_title(importing):
     [plain] = importing("a.csv", "goal,user_persona,max_iterations\nPay,A baker,4\n")
 
