@@ -69,7 +69,7 @@ async def explore_async(options: ExploreOptions | None = None, *, on_progress: L
         destination = Destination.of(options.results or workspace.eval_folder / "results", options.name)
         setup = ground.settings.model_dump(mode="json", include={"initial_slots", "metadata"}, exclude_defaults=True)
         start, seed = _start(context, setup), settings.seed if options.seed is None else options.seed
-        if real := _real_actions(context.assistant_setup):
+        if real := real_actions(context.assistant_setup):
             tell(Notice(f"These actions will really run, also with odd values: {', '.join(real)}."))
         async with context.assistant_setup.connect(lambda line: tell(Status(line))) as assistant:
             for warning in assistant.identity.warnings:
@@ -135,7 +135,8 @@ def _start(context: RunContext, setup: dict[str, Any]) -> Scenario:
         raise UsageError(f"explore.initial_slots in conftest.yml: {invalid.faults[0].message}") from None
 
 
-def _real_actions(assistant_setup: AssistantSetup) -> list[str]:
+def real_actions(assistant_setup: AssistantSetup) -> list[str]:
+    """The project's custom actions for which no stub stands in."""
     custom = (name for name in assistant_setup.workspace.project.domain.actions if not name.startswith("utter_"))
     return (
         []
@@ -170,7 +171,7 @@ def _result(
         errors=tuple(dict.fromkeys(log.errors)),
         coverage=coverage,
         coverage_shortfall=short,
-        real_actions=tuple(_real_actions(explorer.context.assistant_setup)),
+        real_actions=tuple(real_actions(explorer.context.assistant_setup)),
         conversations=log.conversations,
         replays=log.replays,
         turns=log.turns,

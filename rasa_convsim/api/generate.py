@@ -9,34 +9,47 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Literal
 
-from rasa_convsim.authoring.generating.behaviours import KINDS, ErrandWriter
+from rasa_convsim.api.suites import Listener
+from rasa_convsim.api.trials import Trial, play_drafts
+from rasa_convsim.authoring.generating.behaviours import KINDS, ScenarioWriter
 from rasa_convsim.authoring.generating.catalog import read_catalog
 from rasa_convsim.authoring.generating.documents import find_documents, read_sources
 from rasa_convsim.authoring.generating.drafts import Batch, Deduplicator, Draft, fault_in
-from rasa_convsim.authoring.generating.gaps import gaps
+from rasa_convsim.authoring.generating.gaps import find_gaps, not_named, split_gaps
+from rasa_convsim.authoring.generating.overview import overview
 from rasa_convsim.authoring.generating.questions import assignments, write_questions
-from rasa_convsim.authoring.writing import free_paths, require_writable, write_scenario
+from rasa_convsim.authoring.writing import free_path, free_paths, require_writable, write_new, write_scenario, yaml_text
 from rasa_convsim.errors import ConvsimError, FileErrors, UsageError, shown, suggestion
+from rasa_convsim.files import write_text
 from rasa_convsim.files.legacy import read_any_text
 from rasa_convsim.llm import Llm, LlmFailure, Meter, Usage
 from rasa_convsim.results import Secrets
+from rasa_convsim.running import Options
+from rasa_convsim.running.environments import TargetOptions, chosen_environment, target_of
 from rasa_convsim.running.providers import ProviderOptions, Providers
 from rasa_convsim.scenario import Workspace, open_workspace
 from rasa_convsim.scenario.loading import read_scenarios
 from rasa_convsim.scenario.providers import Cap
 from rasa_convsim.users.language import language_of
-from rasa_convsim.values import Count, Many, Record, UserInput
+from rasa_convsim.values import Count, Many, Record
 
-_ERRANDS_BY_DEFAULT = 12
+_SCENARIOS_BY_DEFAULT = 12
 _QUESTIONS_PER_DOCUMENT = 2
-_ERRANDS_PER_CALL = 5
+_SCENARIOS_PER_CALL = 5
+_PLAYING_FLAGS = {*TargetOptions.model_fields, "user", "user_model", "judge_model", "assertions_only", "max_cost"}
+_REVIEW_TAG = "needs-review"
+_TRIAL_NOTES = {
+    "not_played": "It was not played when it was written.",
+    "passed": "It was played once, and passed.",
+    "failed": 'It was played once, and failed. Mend the assistant or this file, then remove "known_failure".',
+    "invalid": 'Its customer could not be played as written. Mend this file, then remove "known_failure".',
+}
 
 
-class GenerateOptions(UserInput):
+class GenerateOptions(TargetOptions):
     """The flags of `rasa-convsim generate`."""
 
     out: Path
-    project: Path | None = None
     brief: str | None = None
     catalog: Path | None = None
     docs: Many[str] = ()
@@ -45,6 +58,10 @@ class GenerateOptions(UserInput):
     seed: int = 0
     user_model: str | None = None
     max_cost: Cap | None = None
+    play: bool = True
+    user: Literal["llm", "offline"] | None = None
+    judge_model: str | None = None
+    assertions_only: bool = False
 
 
 class Generated(Record):
@@ -57,65 +74,113 @@ class Generated(Record):
     errors: tuple[str, ...]
     """Calls that gave nothing, and documents that could not be read."""
     usage: Usage
+    trials: tuple[Trial, ...] = ()
+    """One for each file."""
 
     @property
     def exit_code(self) -> int:
         return 3 if self.errors or not self.files else 0
 
 
-async def generate(options: GenerateOptions) -> Generated:
-    """Write questions from documents if there are any, and else errands from the project."""
+async def generate(options: GenerateOptions, *, on_progress: Listener | None = None) -> Generated:
+    """Write questions from documents if there are any, and else scenarios from the project. Then play each once."""
     if unknown := [kind for kind in options.kinds if kind not in KINDS]:
         raise UsageError(f'no kind "{unknown[0]}"; {suggestion(unknown[0], KINDS)}')
     if options.docs and (options.catalog or options.kinds):
-        raise UsageError("--docs writes questions, and --catalog and --kind are for errands; run the command twice")
+        raise UsageError("--docs writes questions, to which --catalog and --kind do not apply; run the command twice")
     require_writable(options.out)
     with open_workspace((), options.project, may_be_empty=True) as workspace:
+        if options.play:
+            # A mistyped flag is refused before it has cost any call.
+            target_of(chosen_environment(workspace.conftest.convsim, options.env), options, workspace.root)
         providers = Providers(
             workspace.conftest, ProviderOptions(user_model=options.user_model, max_cost=options.max_cost)
         )
         if (choice := providers.choice("simulation")) is None:
             raise UsageError("generate needs a model; set simulation.llm in eval/conftest.yml, or pass --user-model")
-        desk = _Desk(workspace, options, providers.llm("simulation", choice))
-        asked_for = await (desk.questions() if options.docs else desk.errands())
-        files = desk.save(f"Written by the model {choice.name}. Read it before you rely on it.")
+        collector = _DraftCollector(workspace, options, providers.llm("simulation", choice))
+        asked_for = await (collector.questions() if options.docs else collector.scenarios())
+        # They are saved before they are played, so that an interruption loses nothing that was paid for.
+        saved = collector.save(f"Written by the model {choice.name}. Read it before you rely on it.")
+        trials = [Trial(file=str(path), outcome="not_played", reason="--no-play was given") for path in saved]
+        if options.play and saved:
+            flags = Options(**options.model_dump(include=_PLAYING_FLAGS))
+            trials = await play_drafts(workspace, list(saved), flags, collector.meter, on_progress or (lambda _: None))
+        trials = [
+            _marked(path, draft, collector.secrets.hidden_in(trial), workspace)
+            for (path, draft), trial in zip(saved.items(), trials, strict=True)
+        ]
         result = Generated(
-            files=files, asked_for=asked_for, dropped=desk.dropped, errors=desk.errors, usage=desk.meter.total
+            files=tuple(trial.file for trial in trials),
+            asked_for=asked_for,
+            dropped=collector.dropped,
+            errors=collector.errors,
+            usage=collector.meter.total,
+            trials=trials,
         )
-        return desk.secrets.hidden_in(result)
+        return collector.secrets.hidden_in(result)
 
 
-class _Desk:
-    """Gathers what the calls bring, without duplicates."""
+def _marked(path: Path, draft: Draft, trial: Trial, workspace: Workspace) -> Trial:
+    """Note the trial in the draft's file, so that one that did not hold blocks no merge. It may move the file."""
+    scenario = draft.scenario
+    if trial.outcome in ("failed", "invalid"):
+        reason = f"{trial.outcome} when it was generated, and not reviewed yet. {trial.reason}"
+        scenario = {**scenario, "tags": [*scenario["tags"], _REVIEW_TAG], "known_failure": reason}
+    if trial.outcome != "not_played":
+        unjudged = " Its criteria were not judged." if trial.unjudged_criteria else ""
+        text = yaml_text({"scenario": scenario}, f"{draft.note}\n{_TRIAL_NOTES[trial.outcome]}{unjudged}")
+        # "known_failure" excuses neither a crash nor an invalid run.
+        if (trial.crashed or trial.outcome == "invalid") and path.is_relative_to(workspace.eval_folder / "scenarios"):
+            aside = free_path(workspace.eval_folder / "drafts", path.stem)
+            write_new(aside, text)
+            path.unlink()
+            path = aside
+        else:
+            write_text(path, text)
+    return trial.model_copy(update={"file": shown(path)})
+
+
+class _DraftCollector:
+    """Makes the calls, and keeps the drafts that are valid and new."""
 
     def __init__(self, workspace: Workspace, options: GenerateOptions, llm: Llm) -> None:
         self._workspace, self._options, self._llm = workspace, options, llm
         self._brief = _read_brief(options.brief)
-        beside = read_scenarios(sorted(options.out.rglob("*.y*ml")), None, FileErrors())
-        self._existing = [*workspace.scenarios, *beside]
-        self._novelty = Deduplicator(file.written for file in self._existing)
+        folders = (options.out, workspace.eval_folder / "drafts")
+        paths = sorted({path for folder in folders for path in folder.rglob("*.y*ml")})
+        self._existing = [*workspace.scenarios, *read_scenarios(paths, None, FileErrors())]
+        self._deduplicator = Deduplicator(file.written for file in self._existing)
         self._drafts: list[Draft] = []
-        self.secrets = Secrets(workspace.conftest.model_dump())
+        self.secrets = Secrets(workspace.conftest.model_dump(), options.model_dump())
         self.meter = Meter()
         self.dropped: list[str] = []
         self.errors: list[str] = []
 
-    async def errands(self) -> int:
-        workspace, options = self._workspace, self._options
+    async def scenarios(self) -> int:
+        workspace, options, project = self._workspace, self._options, self._workspace.project
         if not self._brief:
-            workspace.project.require()
-        language = language_of(workspace.project, workspace.conftest.convsim.language) or "that of the product"
+            project.require()
+        language = language_of(project, workspace.conftest.convsim.language) or "that of the product"
         catalog = read_catalog(options.catalog) if options.catalog else None
-        writer = ErrandWriter(self._llm, workspace.project, language, self._brief, catalog, gaps(workspace))
-        total = options.count or _ERRANDS_BY_DEFAULT
+        self.dropped += catalog.left_out if catalog else ()
+        described = self.secrets.hidden(overview(project, [file.scenario for file in workspace.scenarios]))
+        writer = ScenarioWriter(self._llm, project, described, language, self._brief, catalog)
+        gaps, total = find_gaps(workspace), options.count or _SCENARIOS_BY_DEFAULT
         wanted = Counter(islice(cycle(options.kinds or KINDS), total))
         # Each round sees the names from the last, and one spare round makes up for what was dropped.
-        for round_number in range(-(-max(wanted.values()) // _ERRANDS_PER_CALL) + 1):
-            missing = wanted - Counter(draft.scenario["type"] for draft in self._drafts)
-            taken = [file.scenario.name for file in self._existing] + [str(d.scenario["name"]) for d in self._drafts]
-            counts = {kind: min(count, _ERRANDS_PER_CALL) for kind, count in missing.items() if not self.errors}
-            seed = options.seed + round_number
-            await self._gather([(writer.write(kind, n, taken, self.meter, seed), n) for kind, n in counts.items()])
+        for round_number in range(-(-max(wanted.values()) // _SCENARIOS_PER_CALL) + 1):
+            written = [draft.scenario for draft in self._drafts]
+            missing = wanted - Counter(scenario["type"] for scenario in written)
+            taken = [*dict.fromkeys(file.scenario.name for file in self._existing), *(str(s["name"]) for s in written)]
+            counts = {kind: min(count, _SCENARIOS_PER_CALL) for kind, count in missing.items() if not self.errors}
+            shares, seed = split_gaps(not_named(gaps, written), len(counts)), options.seed + round_number
+            await self._gather(
+                [
+                    (writer.write(kind, count, share, taken, self.meter, seed), count)
+                    for (kind, count), share in zip(counts.items(), shares, strict=True)
+                ]
+            )
         return total
 
     async def questions(self) -> int:
@@ -131,22 +196,24 @@ class _Desk:
         )
         return total
 
-    def save(self, mark: str) -> tuple[str, ...]:
+    def save(self, heading: str) -> dict[Path, Draft]:
+        """Write the drafts as not played. Those that are returned have the heading in their note."""
         if not self._drafts and self.errors:
             raise ConvsimError(self.secrets.hidden(f"nothing was written: {self.errors[-1]}"))
         names = (str(draft.scenario["name"]) for draft in self._drafts)
-        paths = list(free_paths(self._options.out, names, {file.slug for file in self._existing}))
-        for path, draft in zip(paths, self._drafts, strict=True):
-            write_scenario(path, draft.scenario, f"{mark}\n{draft.note}")
-        return tuple(shown(path.resolve()) for path in paths)
+        paths = list(free_paths(self._options.out.resolve(), names, {file.slug for file in self._existing}))
+        drafts = [Draft(scenario=each.scenario, note=f"{heading}\n{each.note}".strip()) for each in self._drafts]
+        for path, draft in zip(paths, drafts, strict=True):
+            write_scenario(path, draft.scenario, f"{draft.note}\n{_TRIAL_NOTES['not_played']}")
+        return dict(zip(paths, drafts, strict=True))
 
     async def _gather(self, calls: Sequence[tuple[Awaitable[Batch], int]]) -> None:
-        harvests = await asyncio.gather(*(self._harvest(call) for call, _ in calls))
-        for harvest, (_, count) in zip(harvests, calls, strict=True):
-            self.dropped += harvest.dropped
-            self._drafts += islice(self._sound(harvest.drafts), count)
+        batches = await asyncio.gather(*(self._batch(call) for call, _ in calls))
+        for batch, (_, count) in zip(batches, calls, strict=True):
+            self.dropped += batch.dropped
+            self._drafts += islice(self._valid_and_new(batch.drafts), count)
 
-    async def _harvest(self, call: Awaitable[Batch]) -> Batch:
+    async def _batch(self, call: Awaitable[Batch]) -> Batch:
         try:
             return await call
         except LlmFailure as failure:
@@ -154,10 +221,10 @@ class _Desk:
                 self.errors.append(str(failure))
             return Batch()
 
-    def _sound(self, drafts: Iterable[Draft]) -> Iterable[Draft]:
+    def _valid_and_new(self, drafts: Iterable[Draft]) -> Iterable[Draft]:
         for draft in map(self.secrets.hidden_in, drafts):
             fault = fault_in(draft.scenario, self._workspace.project)
-            if fault is None and self._novelty.admit(draft.scenario):
+            if fault is None and self._deduplicator.admit(draft.scenario):
                 yield draft
             else:
                 self.dropped.append(f'the scenario "{draft.scenario["name"]}": {fault or "there is one like it"}')

@@ -36,6 +36,8 @@ class Slot:
     type: str
     mappings: tuple[SlotMapping, ...] = ()
     initial_value: Any = None
+    values: tuple[Any, ...] = ()
+    """Those of a categorical slot."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Domain:
     """Those of `forms` that are CALM flows."""
     ignored_intents: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For each form, the intents that never answer it."""
+    texts: Mapping[str, str] = field(default_factory=dict)
+    """For each response, its first variation's text, its buttons' titles and the kinds of its other parts."""
 
     @classmethod
     def merged(cls, files: Sequence[dict[str, Any]], flows: Mapping[str, tuple[str, ...]] | None = None) -> "Domain":
@@ -75,12 +79,22 @@ class Domain:
             | dict(flows or {}),
             flows=frozenset(flows or ()),
             ignored_intents={name: tuple(names_in(form.get("ignored_intents"))) for name, form in forms.items()},
+            texts={name: _text(each) for data in files for name, each in as_map(data.get("responses")).items()},
         )
+
+
+def _text(variations: Any) -> str:
+    first = as_map(next(iter(as_list(variations)), None))
+    titles = (f"[{as_map(button).get('title')}]" for button in as_list(first.get("buttons")))
+    others = (f"({part})" for part in ("image", "attachment", "elements", "custom") if first.get(part))
+    return " ".join([str(first.get("text") or ""), *titles, *others]).strip()
 
 
 def _slot(entry: dict[str, Any]) -> Slot:
     mappings = tuple(_mapping(as_map(mapping)) for mapping in as_list(entry.get("mappings")))
-    return Slot(str(entry.get("type", "any")), mappings, entry.get("initial_value"))
+    return Slot(
+        str(entry.get("type", "any")), mappings, entry.get("initial_value"), tuple(as_list(entry.get("values")))
+    )
 
 
 def _mapping(entry: dict[str, Any]) -> SlotMapping:

@@ -21,6 +21,8 @@ class Catalog:
     records: tuple[str, ...]
     values: frozenset[str]
     """The single values in them that are distinctive enough to be recognised in other text."""
+    left_out: tuple[str, ...] = ()
+    """A line on each row that is no record."""
 
     def found_in(self, text: str) -> str | None:
         """A value that the text names."""
@@ -30,14 +32,15 @@ class Catalog:
 
 def read_catalog(path: Path) -> Catalog:
     """About `SAMPLE_CHARACTERS` of records, evenly spread over the file."""
+    left_out: list[str] = []
     try:
-        sample = _sample(_thinned(read_records(path)))
+        sample = _sample(_thinned(read_records(path, left_out)))
     except RecursionError:
         raise InvalidFiles([FileError(path, None, "this is nested too deeply to read; flatten it")]) from None
     if not sample:
         raise InvalidFiles([FileError(path, None, "this catalog holds no records; add some, or leave it out")])
     values = {value.strip() for record in sample for value in leaves(record) if _is_distinctive(value)}
-    return Catalog(tuple(map(_line, sample)), frozenset(values))
+    return Catalog(tuple(map(_line, sample)), frozenset(values), tuple(left_out))
 
 
 def spread(items: Sequence[Any], count: int) -> list[Any]:

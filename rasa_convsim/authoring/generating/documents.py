@@ -119,6 +119,7 @@ async def _of_url(url: str) -> str:
         raise _Unreadable(f"it could not be fetched ({type(error).__name__})") from None
     declared = response.headers.get("content-type", "").partition(";")[0].strip().lower()
     suffix = _TYPES.get(declared, PurePosixPath(urlsplit(url).path).suffix.lower())
+    # Not `response.text`, which garbles pages with a wrong charset header, a <meta> charset or a byte order mark.
     return _plain(bytes(body), suffix, response.charset_encoding)
 
 

@@ -1,4 +1,4 @@
-"""What a model wrote, sifted: only what is valid and new is kept."""
+"""The scenarios that a model wrote, and the tests of whether each is valid and new."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -43,20 +43,20 @@ class Deduplicator:
     """Tells a new scenario from one that has the name, or nearly the words, of another."""
 
     def __init__(self, existing: Iterable[Mapping[str, Any]]) -> None:
-        self._known: list[tuple[str, set[str], set[str]]] = list(map(_marks, existing))
+        self._known: list[tuple[str, set[str], set[str]]] = list(map(_fingerprint, existing))
 
     def admit(self, scenario: Mapping[str, Any]) -> bool:
-        """Whether it is new; from now on it is not."""
-        name, words, numbers = marks = _marks(scenario)
+        """Whether the scenario is new. A new one is remembered."""
+        name, words, numbers = fingerprint = _fingerprint(scenario)
         for other_name, other_words, other_numbers in self._known:
             alike = len(words & other_words) >= _TOO_ALIKE * len(words | other_words) and numbers == other_numbers
             if name == other_name or alike:
                 return False
-        self._known.append(marks)
+        self._known.append(fingerprint)
         return True
 
 
-def _marks(scenario: Mapping[str, Any]) -> tuple[str, set[str], set[str]]:
+def _fingerprint(scenario: Mapping[str, Any]) -> tuple[str, set[str], set[str]]:
     said = [str(step.get("user", "")) for step in scenario.get("steps") or ()]
     words = re.findall(r"\w+", " ".join([str(scenario.get("simulation_context") or ""), *said]).casefold())
     name = " ".join(re.findall(r"\w+", str(scenario["name"]).casefold()))

@@ -32,7 +32,7 @@ def assignments(sources: Sequence[Source], count: int) -> list[tuple[Source, int
 async def write_questions(llm: Llm, excerpt: Source, count: int, brief: str, meter: Meter, seed: int) -> Batch:
     prompt = Prompt(Path(__file__).with_name("questions.jinja2")).render(brief=brief, text=excerpt.text, count=count)
     request = Request("author", [{"role": "user", "content": prompt}], seed=seed)
-    return await llm.ask(request, partial(_harvest, excerpt, count), meter)
+    return await llm.ask(request, partial(_read_reply, excerpt, count), meter)
 
 
 def _excerpts(text: str) -> list[str]:
@@ -46,22 +46,22 @@ def _excerpts(text: str) -> list[str]:
     return [piece for start, end in pairwise([*cuts, len(text)]) if (piece := text[start:end].strip())]
 
 
-def _harvest(excerpt: Source, count: int, reply: dict[str, Any]) -> Batch:
+def _read_reply(excerpt: Source, count: int, reply: dict[str, Any]) -> Batch:
     items = reply.get("questions")
     if not isinstance(items, list) or not items:
         raise UnusableReply('it needs "questions", a list of objects')
-    harvest = Batch()
+    batch = Batch()
     for item in items:
         parts = [item.get(key) if isinstance(item, dict) else None for key in ("question", "passage", "answer")]
         question, passage, answer = (" ".join(part.split()) if isinstance(part, str) else "" for part in parts)
         if not (question and answer) or question.startswith("/"):
-            harvest.dropped.append(f'an entry for {excerpt.name}: it needs a "question", a "passage" and an "answer"')
+            batch.dropped.append(f'an entry for {excerpt.name}: it needs a "question", a "passage" and an "answer"')
         elif len(passage) < _SHORTEST_PASSAGE or passage not in " ".join(excerpt.text.split()):
-            harvest.dropped.append(f'"{question}": its passage is not in {excerpt.name}; it must be copied exactly')
+            batch.dropped.append(f'"{question}": its passage is not in {excerpt.name}; it must be copied exactly')
         else:
             step = {"user": question, "expected_answer": answer, "reference": passage}
             scenario = {"name": question, "type": "knowledge", "tags": [TAG], "steps": [step]}
-            harvest.drafts.append(Draft(scenario=scenario, note=f"The reference is a passage of {excerpt.name}."))
-    if not harvest.drafts:
-        raise UnusableReply(harvest.dropped[0])
-    return Batch(harvest.drafts[:count], harvest.dropped)
+            batch.drafts.append(Draft(scenario=scenario, note=f"The reference is a passage of {excerpt.name}."))
+    if not batch.drafts:
+        raise UnusableReply(batch.dropped[0])
+    return Batch(batch.drafts[:count], batch.dropped)

@@ -4,8 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import DefusedXMLParser, ParseError
+
+from rasa_convsim.authoring.generating.totals import without_totals
 from rasa_convsim.errors import FileError, InvalidFiles
 from rasa_convsim.files import read_yaml
 from rasa_convsim.files.json_values import read_json_values
@@ -17,13 +20,14 @@ LONGEST_VALUE = 300
 """What is kept of each text in a record that would be too long."""
 
 
-def read_records(path: Path) -> Iterable[Any]:
-    """In the order of the file. Faults may be raised as late as the last record."""
-    if (reader := _READERS.get(path.suffix.lower())) is None:
-        raise InvalidFiles(
-            [FileError(path, None, f"a catalog's name ends in one of {', '.join(_READERS)}; convert it")]
-        )
-    return reader(path)
+def read_records(path: Path, left_out: list[str]) -> Iterable[Any]:
+    """The records in the order of the file. Faults are raised, and `left_out` is filled, as they are read."""
+    if (suffix := path.suffix.lower()) in _TABLES:
+        return _table(path, left_out)
+    if suffix not in _READERS:
+        message = f"a catalog's name ends in one of {', '.join([*_TABLES, *_READERS])}; convert it"
+        raise InvalidFiles([FileError(path, None, message)])
+    return _READERS[suffix](path)
 
 
 def leaves(data: Any) -> Iterator[Any]:
@@ -59,10 +63,10 @@ def _room(data: Any, room: int = LONGEST_RECORD) -> int:
     return room - 2
 
 
-def _table(path: Path) -> Iterator[dict[str, str]]:
+def _table(path: Path, left_out: list[str]) -> Iterator[dict[str, str]]:
     table, rows = open_table(path, read_any_text(path))
     headings = table.header.cells
-    for row in rows:
+    for row in without_totals(table, rows, left_out):
         record: dict[str, str] = {}
         for key, cell in zip(chain(headings, repeat(headings[-1])), row.cells, strict=False):
             if cell:
@@ -76,19 +80,18 @@ def _json(path: Path) -> Iterator[Any]:
 
 def _xml(path: Path) -> Iterator[Any]:
     whole = read_any_text(path)
-    if "<!ENTITY" in whole:
-        line = whole.count("\n", 0, whole.index("<!ENTITY")) + 1
-        raise InvalidFiles([FileError(path, line, "entity declarations are not read; write their text out")])
+    # XML allows nothing before its declaration, but templates leave blank lines there.
     text = whole.lstrip()
-    parser = ElementTree.XMLParser(target=_PlainXml())
+    blank_lines = whole.count("\n", 0, len(whole) - len(text))
+    parser = DefusedXMLParser(target=_PlainXml())
     try:
         parser.feed(text)
         return _split(parser.close())
-    except ElementTree.ParseError as error:
-        line = error.position[0] + whole.count("\n", 0, len(whole) - len(text))
-        raise InvalidFiles(
-            [FileError(path, line, f"not valid XML ({str(error).split(':')[0]}); mend it there")]
-        ) from None
+    except DefusedXmlException:
+        line, message = parser.parser.CurrentLineNumber, "entity declarations are not read; write their text out"
+    except ParseError as error:
+        line, message = error.position[0], f"not valid XML ({str(error).split(':')[0]}); mend it there"
+    raise InvalidFiles([FileError(path, line + blank_lines, message)])
 
 
 class _PlainXml:
@@ -117,8 +120,8 @@ class _PlainXml:
         return self._open[0][0]
 
 
+_TABLES = (".csv", ".tsv")
 _READERS: dict[str, Callable[[Path], Iterable[Any]]] = {
-    **dict.fromkeys((".csv", ".tsv"), _table),
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), _json),
     ".xml": _xml,
     **dict.fromkeys((".yml", ".yaml"), lambda path: _split(read_yaml(path, keeps_lines=False).data)),

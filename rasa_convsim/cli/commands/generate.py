@@ -1,12 +1,23 @@
 """`rasa-convsim generate`."""
 
-from typing import Any
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from rasa_convsim.cli.flags import COUNT, FOLDER, PATH, json_flag
-from rasa_convsim.cli.flags.providers import max_cost_flag
-from rasa_convsim.cli.flags.target import project_flag
+from rasa_convsim.cli.flags.providers import judge_model_flag, max_cost_flag
+from rasa_convsim.cli.flags.target import target_flags
+
+if TYPE_CHECKING:
+    from rasa_convsim.api.generate import Generated
+
+_DID_NOT_HOLD = {"failed", "invalid"}
+_REVIEW = (
+    'A draft that did not pass may have found a real fault. It has the tag needs-review and a "known_failure", so it '
+    "blocks nothing until you remove that key. One that crashed or was invalid is kept out of eval/scenarios."
+)
 
 
 @click.command("generate")
@@ -15,37 +26,56 @@ from rasa_convsim.cli.flags.target import project_flag
 @click.option("--catalog", type=PATH, help="Real data to draw on: CSV, JSON, JSONL, XML, YAML or TXT.")
 @click.option("--docs", multiple=True, metavar="PATH or URL", help="Write questions from these; may be repeated.")
 @click.option(
-    "--kind", "kinds", multiple=True, metavar="KIND", help="Only this kind, such as edge_case; may be repeated."
+    "--kind", "kinds", multiple=True, metavar="KIND", help="Only this kind, such as adversarial; may be repeated."
 )
 @click.option("--count", type=COUNT, metavar="N", help="[default: 12, or 2 for each document]")
 @click.option("--seed", type=int, default=0, metavar="N", help="Passed to models that take one.")
-@project_flag
-@click.option("--user-model", metavar="NAME", help="The model that writes. [default: simulation.llm]")
+@click.option("--user-model", metavar="NAME", help="The model that writes, and plays. [default: simulation.llm]")
 @max_cost_flag
+@click.option("--play/--no-play", default=True, help="Play each draft once; custom actions really run. [default: play]")
+@click.option(
+    "--user", type=click.Choice(["llm", "offline"]), help="Who plays. [default: offline where there is `user:` data]"
+)
+@judge_model_flag
+@click.option("--assertions-only", is_flag=True, help="Judge no criteria.")
+@target_flags
 @json_flag
 def command(as_json: bool, **flags: Any) -> None:
-    """Have an LLM write scenarios, from the project and a brief or from documents."""
+    """Have an LLM write scenarios, from the project and a brief or from documents, and play each once.
 
-    from rich.console import Console
-
+    Exits 0 if they were written, whether or not they pass; 2 on bad usage or files; 3 if a call or a document failed.
+    """
     from rasa_convsim.api.generate import GenerateOptions, generate
     from rasa_convsim.cli.output import command_output
-    from rasa_convsim.reports.words import one_line, plural
+    from rasa_convsim.cli.progress import ProgressDisplay
+    from rasa_convsim.reports.words import one_line
     from rasa_convsim.running.interrupts import run_interruptibly
 
-    def show(console: Console) -> None:
-        lines = [
-            *result.files,
-            *(f"Dropped {each}" for each in result.dropped),
-            *(f"Error: {each}" for each in result.errors),
-        ]
-        lines.append(
-            f"Wrote {plural(len(result.files), 'scenario')} of {result.asked_for}. A model wrote them: read them."
-        )
-        for line in lines:
-            console.print(one_line(line), soft_wrap=True)
-
-    with command_output(as_json=as_json) as output:
-        result = run_interruptibly(generate(GenerateOptions(**flags)))
-        output.result(result, show)
+    with command_output(as_json=as_json, verbose=flags["verbose"]) as output:
+        with ProgressDisplay(output.messages) as display:
+            result = run_interruptibly(generate(GenerateOptions(**flags), on_progress=display.show))
+        text = "\n".join(indent + one_line(line) for indent, line in _lines(result))
+        output.result(result, lambda console: console.print(text, soft_wrap=True))
     raise SystemExit(result.exit_code)
+
+
+def _lines(result: "Generated") -> Iterator[tuple[str, str]]:
+    """Each line of the terminal's summary, with its indent."""
+    from rasa_convsim.reports.words import plural
+
+    for trial in result.trials:
+        yield "", f"{trial.file}: {trial.outcome.replace('_', ' ')}"
+        details = (trial.reason, trial.inspector_url) if trial.outcome in _DID_NOT_HOLD else trial.warnings
+        yield from (("  ", line) for line in details if line)
+    reasons = dict.fromkeys(trial.reason for trial in result.trials if trial.outcome == "not_played")
+    yield from (("", f"Not played: {reason}") for reason in reasons)
+    if unjudged := sum(trial.outcome == "passed" and trial.unjudged_criteria > 0 for trial in result.trials):
+        yield "", f"Not judged: the criteria of {plural(unjudged, 'draft')} that passed on assertions alone."
+    yield from (("", f"Dropped {each}") for each in result.dropped)
+    yield from (("", f"Error: {each}") for each in result.errors)
+    outcomes = Counter(trial.outcome for trial in result.trials)
+    counts = "".join(f", {count} {outcome.replace('_', ' ')}" for outcome, count in outcomes.items())
+    written = plural(len(result.files), "scenario")
+    yield "", f"Wrote {written} of {result.asked_for}{counts}. A model wrote them: read them."
+    if outcomes.keys() & _DID_NOT_HOLD:
+        yield "", _REVIEW

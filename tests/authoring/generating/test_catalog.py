@@ -45,7 +45,7 @@ def test_a_large_catalog_is_sampled_from_end_to_end(tmp_path, suffix):
     [
         ("a.jsonl", '{"a": 1}\n{"a": }\n', "a.jsonl:2: not valid JSON"),
         ("a.xml", "<a>\n<b></a>", "a.xml:2: not valid XML"),
-        ("a.xml", '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "entity declarations"),
+        ("a.xml", '\n<!DOCTYPE a [\n<!ENTITY b "c">]><a>&b;</a>', "a.xml:3: entity declarations"),
         ("a.xml", "\n\n<a>\n<b></a>", "a.xml:4: not valid XML"),
         ("a.json", "```json\n[1]\n```", "a.json:1: this is a markdown fence"),
         ("a.json", '\n[{"a": 1},\n{"a": }]', "a.json:3: not valid JSON"),
@@ -79,8 +79,9 @@ def test_a_catalog_past_the_limit_is_refused_unread(tmp_path):
         ("a.csv", b"name,tag,tag\nLamp,red,tall\n", {"name": "Lamp", "tag": "red, tall"}),
         ("a.xml", '<?xml version="1.0" encoding="ISO-8859-2"?><a>Łódź</a>'.encode("iso8859-2"), {"a": "Łódź"}),
         ("a.json", b'[{"about": "%s", "name": "Lamp"}]' % (b"x" * 5000), {"about": "x" * 300, "name": "Lamp"}),
+        ("a.xml", b'<!DOCTYPE a SYSTEM "a.dtd"><a><![CDATA[<!ENTITY]]> &amp; &#233;</a>', {"a": "<!ENTITY & é"}),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_no_value_of_a_record_is_lost_or_respelt(tmp_path, name, content, record):
     (tmp_path / name).write_bytes(content)
@@ -99,3 +100,25 @@ def test_only_its_size_limits_a_catalog(tmp_path, monkeypatch, suffix):
 
     assert (len(numbers), numbers[0], numbers[-1]) == (100, 0, 5999)
     assert max(after - before for before, after in pairwise(numbers)) < 100
+
+
+@pytest.mark.parametrize(
+    ("rows", "totals"),
+    [
+        (["Lamp;10", "Desk;20", "Total;30"], [4]),
+        (["Lamp;10", "Subtotal:;10", "Desk;20", "GRAND TOTAL (2 items);30"], [3, 5]),
+        (["Lamp;1.000,50 €", "Desk;20 €", ";1.020,50 €"], [4]),
+        (["Lamp;$1,000.50", "Desk;$20", "Rug;$5", "Yhteensä;$1,025.50"], [5]),
+        (["Lamp;1", "Desk;2", "Rug;3"], []),
+        (["Total Care;10", "Desk;20", "Rug;5", "Vase;36"], []),
+    ],
+    ids=range(6),
+)
+def test_a_totals_row_is_named_and_is_no_record(tmp_path, rows, totals):
+    (tmp_path / "a.csv").write_text("\n".join(["name;price", *rows]), encoding="utf-8")
+
+    catalog = read_catalog(tmp_path / "a.csv")
+
+    assert [int(re.search(r"row (\d+):", line)[1]) for line in catalog.left_out] == totals
+    kept = [row for number, row in enumerate(rows, 2) if number not in totals]
+    assert [";".join(json.loads(record).values()) for record in catalog.records] == kept

@@ -1,5 +1,6 @@
 """`generate` against a loopback provider, which shows the wiring and the sifting, not what a real model writes."""
 
+import asyncio
 import json
 import re
 import threading
@@ -13,9 +14,10 @@ from click.testing import CliRunner
 from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
+from rasa_convsim.authoring.generating.documents import read_sources
 from rasa_convsim.cli import main
 from rasa_convsim.files import read_yaml
-from tests.support.provider import Http
+from tests.support.provider import Http, speaking
 
 OUT = "eval/scenarios/new"
 
@@ -25,7 +27,7 @@ def generate(suite, provider):
     suite.settings(simulation={"llm": provider.llm("author")})
 
     def run(*flags):
-        done = CliRunner().invoke(main, ["generate", "--out", OUT, "--json", *flags])
+        done = CliRunner().invoke(main, ["generate", "--out", OUT, "--json", "--no-play", *flags])
         result = json.loads(done.stdout)
         return done.exit_code, result, [read_yaml(Path(file)).data["scenario"] for file in result.get("files", ())]
 
@@ -50,13 +52,13 @@ def prompts(provider):
     return [request["messages"][0]["content"] for request in provider.requests]
 
 
-def test_scenarios_of_all_six_kinds_are_written_marked_and_run(generate, suite, provider):
+def test_scenarios_of_all_nine_kinds_are_written_marked_and_run(generate, suite, provider):
     numbers = count(1)
     provider.answer("author", lambda _: {"scenarios": [errand(next(numbers))]})
 
-    code, result, written = generate("--count", "6", "--brief", "A small bank in Larkfield.")
+    code, result, written = generate("--count", "9", "--brief", "A small bank in Larkfield.")
 
-    assert (code, len({scenario["type"] for scenario in written})) == (0, 6)
+    assert (code, len({scenario["type"] for scenario in written})) == (0, 9)
     assert Path(result["files"][0]).read_text().startswith("# Written by the model openai/author.")
     assert all("A small bank in Larkfield." in each and "transfer_form asks for" in each for each in prompts(provider))
     assert CliRunner().invoke(main, ["validate"]).exit_code == 0
@@ -73,6 +75,123 @@ def test_the_model_is_aimed_at_what_the_last_suite_missed(generate, suite, provi
     assert "aim at them: flows: balance_form, block_card_form;" in prompts(provider)[0]
 
 
+def test_parallel_calls_get_different_gaps_and_later_ones_only_those_that_are_left(generate, provider):
+    numbers = count(1)
+    provider.answer("author", lambda _: {"scenarios": [errand(next(numbers))]})
+
+    generate("--count", "4", "--kind", "support", "--kind", "escalation")
+
+    first, second, *later = (
+        set(re.findall(r"\w+_\w+", re.search("aim at them: .*", each)[0])) for each in prompts(provider)
+    )
+    assert not first & second
+    assert (first | second) - set().union(*later) == {"transfer_form", "transfer_money"}
+
+
+def test_the_model_is_told_texts_types_values_and_rules(generate, suite, provider):
+    slots = {"size": {"type": "categorical", "values": ["S", "L"], "initial_value": "S"}}
+    responses = {"utter_size": [{"text": "Which\nsize?", "buttons": [{"title": "Small", "payload": "/s"}]}]}
+    rule = {"rule": "r", "condition": [{"slot_was_set": [{"size": "L"}]}]}
+    suite.write("shop/domain.yml", {"intents": ["order"], "slots": slots, "responses": responses})
+    suite.write("shop/data/rules.yml", {"rules": [{**rule, "steps": [{"intent": "order"}, {"action": "utter_size"}]}]})
+    provider.answer("author", {"scenarios": [errand()]})
+
+    generate("--count", "1", "--project", "shop")
+
+    assert {
+        '- size (categorical); starts as "S"; is one of "S", "L"',
+        '- order (if size is "L") -> utter_size',
+        "- utter_size: Which size? [Small]",
+    } < set(prompts(provider)[0].splitlines())
+
+
+@pytest.mark.parametrize(
+    ("assertion", "detour"),
+    [
+        ({"flow_cancelled": "transfer_form"}, {"behaviours": [{"cancels": True}]}),
+        ({"action_executed": "action_cancel"}, {"behaviours": [{"cancels": True}]}),
+        ({"flow_resumed": "transfer_form"}, {"behaviours": [{"digresses": "ask_fees"}]}),
+        ({"bot_uttered": {"utter_name": "utter_fees"}}, {"behaviours": [{"digresses": "ask_fees"}]}),
+        ({"bot_uttered": {"utter_name": "utter_money_options"}}, {"opening": "I need help with my money"}),
+        ({"flow_completed": "balance_form"}, {"wants": "balance_form", "facts": {"account": "savings"}}),
+    ],
+    ids=range(6),
+)
+def test_user_data_is_kept_only_with_the_detour_that_an_assertion_needs(generate, provider, assertion, detour):
+    drafts = [errand(1, assertions=[assertion]), errand(2, assertions=[assertion], **detour)]
+    provider.answer("author", {"scenarios": drafts})
+
+    _, result, [lacking, _] = generate("--count", "2", "--kind", "support", "--play", "--user", "offline")
+
+    assert ("user" in lacking, lacking["goals"]["assertions"]) == (False, [assertion])
+    assert [each.split(":")[0] for each in result["dropped"]] == ['"user" of "Errand 1"']
+    assert [trial["outcome"] for trial in result["trials"]] == ["not_played", "passed"]
+
+
+def test_a_draft_in_prose_is_played_by_the_model_from_its_initial_slots(generate, provider):
+    assertions = [{"bot_uttered": {"utter_name": "utter_sign_in_first"}}, {"flow_not_started": "transfer_form"}]
+    signed_out = errand(wants=None, initial_slots={"authenticated": False}, assertions=assertions)
+    mistyped = errand(3, initial_slots={"authenticated": "no"})
+    provider.answer("author", {"scenarios": [signed_out, mistyped, errand(2)]}, speaking("Send Bob 1 dollar", "Bye"))
+
+    _, result, written = generate("--count", "2", "--kind", "adversarial", "--play")
+
+    assert [trial["outcome"] for trial in result["trials"]] == ["passed", "passed"]
+    assert (written[0]["goals"]["assertions"], "bool slot" in result["dropped"][0]) == (assertions, True)
+    assert {role: share["llm_calls"] for role, share in result["usage"]["by_role"].items()} == {
+        "author": 1,
+        "simulator": 2,
+    }
+
+
+def test_drafts_that_do_not_hold_are_kept_and_marked_and_block_nothing(generate, suite, provider):
+    wrong = errand(2, assertions=[{"bot_uttered": {"utter_name": "utter_over_limit"}}])
+    provider.answer("author", {"scenarios": [errand(), wrong, errand(3, facts={"recipient": "Bob"})]})
+
+    code, result, written = generate("--count", "3", "--kind", "support", "--play")
+
+    assert (code, [trial["outcome"] for trial in result["trials"]]) == (0, ["passed", "failed", "invalid"])
+    assert result["files"] == [f"{OUT}/errand_1.yml", f"{OUT}/errand_2.yml", "eval/drafts/errand_3.yml"]
+    assert ["needs-review" in each["tags"] for each in written] == [False, True, True]
+    assert "utter_over_limit" in written[1]["known_failure"]
+    after = suite.run(user="offline")
+    assert (after.exit_code, [each.verdict for each in after.scenarios]) == (0, ["passed", "known_failure"])
+
+
+def test_actions_are_named_before_they_run_and_a_stubbed_one_does_not(generate, suite, provider, monkeypatch):
+    monkeypatch.setenv("BANK_DEFECT", "crashing_action")
+    provider.answer("author", {"scenarios": [errand(1)]}, {"scenarios": [errand(2)]})
+    line = ["generate", "--out", OUT, "--count", "1"]
+
+    real = CliRunner().invoke(main, line)
+    suite.settings({"stub_custom_actions": {"action_transfer": None}}, simulation={"llm": provider.llm("author")})
+    stubbed = CliRunner().invoke(main, line)
+
+    assert re.search(r"can really run: .*action_transfer.*--no-play.*Playing 1 run", real.stderr, re.DOTALL)
+    assert "eval/drafts/errand_1.yml: failed\n  action_crashed(action_transfer)" in real.stdout
+    assert ("action_transfer" in stubbed.stderr, f"{OUT}/errand_2.yml: passed" in stubbed.stdout) == (False, True)
+
+
+@pytest.mark.parametrize(("flags", "clue"), [([], "--no-play"), (["--play", "--model", "gone.tar.gz"], "gone.tar.gz")])
+def test_drafts_that_cannot_be_played_are_written_and_say_so(generate, provider, flags, clue):
+    provider.answer("author", {"scenarios": [errand()]})
+
+    code, result, [written] = generate("--count", "1", *flags)
+
+    [trial] = result["trials"]
+    assert (code, trial["outcome"], clue in trial["reason"], "known_failure" in written) == (
+        0,
+        "not_played",
+        True,
+        False,
+    )
+    assert "# It was not played" in Path(trial["file"]).read_text()
+
+
+def test_a_mistyped_environment_costs_no_call(generate, provider):
+    assert (generate("--play", "--env", "staging")[0], provider.requests) == (2, [])
+
+
 def test_what_is_invalid_or_doubled_is_dropped_and_reported(generate, provider):
     wrong = [{"flow_started": "loan_form"}, {"python": "os:abort"}, {"action_executed": "action_transfer"}]
     again = errand(name="Another name")
@@ -87,7 +206,7 @@ def test_what_is_invalid_or_doubled_is_dropped_and_reported(generate, provider):
 
 
 def test_a_catalogs_values_reach_situations_but_no_persona(generate, suite, provider):
-    suite.write("payees.csv", "payee,city\nPriya Nair,Leeds\n")
+    suite.write("payees.csv", "payee,city\nPriya Nair,Leeds\nTotal,1\n")
     leaky = errand(persona="A friend of Priya Nair.", situation="You want to pay Priya Nair.")
     provider.answer("author", {"scenarios": [leaky]})
 
@@ -95,7 +214,8 @@ def test_a_catalogs_values_reach_situations_but_no_persona(generate, suite, prov
 
     assert '{"payee": "Priya Nair", "city": "Leeds"}' in prompts(provider)[0]
     assert ("persona" in written, written["simulation_context"]) == (False, "You want to pay Priya Nair.")
-    assert "from the catalog" in result["dropped"][0]
+    assert ("totals row" in result["dropped"][0], "Total" in prompts(provider)[0]) == (True, False)
+    assert "from the catalog" in result["dropped"][1]
 
 
 def quoting(request):
@@ -147,6 +267,25 @@ def test_a_url_is_fetched_without_its_token_being_kept_and_a_dead_one_is_reporte
     assert (code, result["errors"]) == (3, [f"{site}/gone.html was left out: its server answered 404"])
     assert written["steps"][0]["reference"] == "Rule я costs 5 euros."
     assert f"a passage of {site}/fees.html.\n" in Path(result["files"][0]).read_text()
+
+
+@pytest.mark.parametrize(
+    ("charset", "encoding"),
+    [("iso-8859-1", "utf-8"), ("iso-8859-1", "cp1252"), (None, "utf-16"), ("utf-8", "utf-8-sig")],
+)
+def test_a_page_reads_whatever_its_server_calls_its_encoding(tmp_path, charset, encoding):
+    (tmp_path / "fees.json").write_text('["Die Gebühr beträgt 5 € für jede Überweisung."]', encoding=encoding)
+
+    class Handler(SimpleHTTPRequestHandler):
+        def guess_type(self, path):
+            return "application/json" + (f"; charset={charset}" if charset else "")
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        sources, _ = asyncio.run(read_sources([f"http://127.0.0.1:{server.server_port}/fees.json"]))
+        server.shutdown()
+
+    assert [source.text for source in sources] == ["Die Gebühr beträgt 5 € für jede Überweisung."]
 
 
 def test_a_model_that_fails_writes_nothing(generate, provider):

@@ -1,0 +1,58 @@
+"""Whether a draft's `user:` data leads to what its assertions expect."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from rasa_convsim.project import Project
+from rasa_convsim.scenario import Customer
+from rasa_convsim.users.wish import Wish, yes_and_no
+
+_NAME_KEYS = {
+    "flow_started": "flow_id",
+    "flow_completed": "flow_id",
+    "flow_cancelled": "flow_id",
+    "flow_resumed": "flow_id",
+    "action_executed": "",
+    "tool_executed": "tool_name",
+    "bot_uttered": "utter_name",
+}
+
+
+def missing_detours(customer: Customer, assertions: Iterable[Mapping[str, Any]], project: Project) -> Iterator[str]:
+    """A line for each assertion that the offline user would never bring about, as far as rules and stories show."""
+    leaves_flow = any(each.digresses or each.cancels is not None for each in customer.behaviours)
+    said = _intents_said(customer, project)
+    for key, value in (item for assertion in assertions for item in assertion.items() if item[0] in _NAME_KEYS):
+        name = value.get(_NAME_KEYS[key]) if isinstance(value, dict) else value
+        if key == "flow_cancelled" and not leaves_flow:
+            yield f"{key} needs a customer who cancels"
+        elif key == "flow_resumed" and not customer.behaviours:
+            yield f"{key} needs a customer who digresses"
+        elif said and isinstance(name, str) and (intent := _unsaid_intent(name, said, customer, project)):
+            yield f"{key}({name}) needs the intent {intent}, which this customer never says"
+
+
+def _intents_said(customer: Customer, project: Project) -> set[str] | None:
+    """Every intent that the customer may utter, or None where only playing shows what a digression is taken for."""
+    digressions = {each.digresses for each in customer.behaviours if each.digresses}
+    if not digressions <= project.domain.intents:
+        return None
+    said = {*Wish.of(customer.wants, project).intents, *digressions, *yes_and_no(project), "inform", "nlu_fallback"}
+    openings = {text.casefold() for text in customer.opening}
+    said.update(example.intent for example in project.examples if example.text().casefold() in openings)
+    for cancels in (each.cancels for each in customer.behaviours if each.cancels is not None):
+        said.update(cancels, *project.routes.cancelling)
+    return said
+
+
+def _unsaid_intent(name: str, said: set[str], customer: Customer, project: Project) -> str | None:
+    """An intent that leads to this flow, action or response, if nothing that the customer says does."""
+    routes, wish = project.routes, Wish.of(customer.wants, project)
+    reached = routes.onward([*wish.flows, *(flow for intent in said for flow in routes.starts.get(intent, ()))])
+    turns = [turn for story in routes.tales for turn in story.stretches if name in turn.actions]
+    if name in reached or any(said.intersection(turn.intents) for turn in turns):
+        return None
+    # A step that follows no message, or an answer in the middle of a story, may come without being asked for.
+    if name not in project.domain.forms and any(not turn.previous or turn.previous.intents for turn in turns):
+        return None
+    return next((intent for turn in turns for intent in turn.intents), None)
