@@ -24,6 +24,7 @@ from rasa_convsim.conversation.facts import (
 from rasa_convsim.conversation.slots import alike
 from rasa_convsim.conversation.translator import Translator
 from rasa_convsim.conversation.turns import Conversation, Entity, Message, Purpose, Question, Turn, Understanding
+from rasa_convsim.conversation.visible import VisibleMessage, visible
 
 __all__ = [
     "ActionRan",
@@ -44,6 +45,7 @@ __all__ = [
     "Translator",
     "Turn",
     "Understanding",
+    "VisibleMessage",
     "alike",
     "call_in",
     "show_crash",
@@ -52,4 +54,5 @@ __all__ = [
     "show_said",
     "show_understanding",
     "show_value",
+    "visible",
 ]

@@ -25,7 +25,7 @@ def show_message(message: Message) -> str:
 
 
 def show_said(said: Said) -> str:
-    """All that a customer would see of a message."""
+    """A message on one line, with its payloads as JSON. Recordings are matched by this wording."""
     parts = [said.text.strip()] if said.text else []
     parts += [
         f"<{kind}: {value if isinstance(value, str) else show_value(value)}>" for kind, value in said.media.items()

@@ -8,12 +8,17 @@ from rasa_convsim.values import Record
 
 FlowChange = Literal["started", "completed", "cancelled", "interrupted", "resumed"]
 
+GENERATORS = ("EnterpriseSearchPolicy", "ContextualResponseRephraser", "IntentlessPolicy")
+"""CALM's components that have a model write a message."""
+
 
 class Button(Record):
     """A choice offered with a message."""
 
     title: str
     payload: str | None = None
+    url: str | None = None
+    """The page that it opens."""
 
 
 class Said(Record):
@@ -28,6 +33,8 @@ class Said(Record):
     """The name of the domain's response, where one was used."""
     source: str | None = None
     """The component that worded it, such as `EnterpriseSearchPolicy`."""
+    generated: bool = False
+    """The engine says that a model wrote or reworded it."""
     grounding: str | None = None
     """The text on which a generated message was meant to rest."""
 

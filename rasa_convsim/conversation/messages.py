@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from rasa_convsim.conversation.facts import Button, Said
+from rasa_convsim.conversation.facts import GENERATORS, Button, Said
 from rasa_convsim.conversation.turns import Entity, Understanding
 
 Event = Mapping[str, Any]
 
 _MEDIA = ("image", "attachment", "elements", "custom")
+_BY_MODEL = ("rephrased", "llm", "filler")
 
 
 def said(event: Event) -> Said:
@@ -18,10 +19,11 @@ def said(event: Event) -> Said:
     offered = [*_maps(data.get("buttons")), *_maps(data.get("quick_replies"))]
     return Said(
         text=_text(event.get("text")),
-        buttons=tuple(Button(title=_text(b.get("title")) or "", payload=_text(b.get("payload"))) for b in offered),
+        buttons=tuple(map(_button, offered)),
         media={kind: data[kind] for kind in _MEDIA if data.get(kind)},
         response=_text(metadata.get("utter_action")),
         source=_text(metadata.get("utter_source")),
+        generated=metadata.get("utter_source") in GENERATORS or metadata.get("mantle_response_source") in _BY_MODEL,
         grounding=_passages(metadata.get("search_results")) or _passages(metadata.get("domain_ground_truth")),
     )
 
@@ -42,6 +44,10 @@ def understanding(event: Event) -> Understanding:
             for entity in _maps(parsed.get("entities"))
         ),
     )
+
+
+def _button(data: Event) -> Button:
+    return Button(title=_text(data.get("title")) or "", payload=_text(data.get("payload")), url=_text(data.get("url")))
 
 
 def _passages(value: Any) -> str | None:

@@ -1,0 +1,84 @@
+"""What a customer sees of a message: its text, buttons and links, whatever channel's format holds them."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from rasa_convsim.conversation.facts import Button, Said
+
+_LINK = re.compile(r"https?://[^\s<>\"|]*[^\s<>\"|.,;:!?)\]]")
+_TEXT_KEYS = {"text", "title", "subtitle", "description", "body", "message", "content", "caption", "header", "label"}
+_LAYOUT_KEYS = {"type", "template_type", "contentType", "$schema", "style", "emoji", "wrap", "block_id", "action_id"}
+_BUTTON_LISTS = {"buttons", "quick_replies", "quickReplies", "actions", "options", "choices", "suggestions", "keyboard"}
+_TITLE_KEYS = ("title", "text", "label")
+_PAYLOAD_KEYS = ("payload", "callback_data", "postback", "value")
+
+
+@dataclass(frozen=True)
+class VisibleMessage:
+    """The texts and buttons of a message, in the order in which they are shown."""
+
+    parts: tuple[str | Button, ...]
+
+    @property
+    def text(self) -> str:
+        """All text but the buttons' titles, a line for each part."""
+        return "\n".join(part for part in self.parts if isinstance(part, str))
+
+    @property
+    def buttons(self) -> list[Button]:
+        return [part for part in self.parts if isinstance(part, Button)]
+
+    @property
+    def links(self) -> list[str]:
+        """Web addresses in the text, of images, and behind buttons."""
+        return list(dict.fromkeys([*_LINK.findall(self.text), *(each.url for each in self.buttons if each.url)]))
+
+    def __str__(self) -> str:
+        return " | ".join(map(_shown, self.parts)) or "(empty message)"
+
+
+def visible(said: Said) -> VisibleMessage:
+    """The message with its cards, attachments and custom payloads read out. Unknown data is kept as `key: value`."""
+    text = [said.text.strip()] if said.text and said.text.strip() else []
+    return VisibleMessage((*text, *_parts(said.media), *said.buttons))
+
+
+def _parts(media: Mapping[str, Any]) -> Iterator[str | Button]:
+    # A stack, since a payload may be nested more deeply than Python recurses.
+    waiting: list[tuple[str, Any]] = [("", media)]
+    while waiting:
+        key, value = waiting.pop()
+        if isinstance(value, list | tuple):
+            waiting += [(key, item) for item in reversed(value)]
+        elif isinstance(value, Mapping):
+            button = _button(key, value)
+            read = (*_TITLE_KEYS, *_PAYLOAD_KEYS, "url") if button else ()
+            yield from [button] if button else []
+            waiting += reversed([(str(name), item) for name, item in value.items() if name not in read])
+        elif value is None or not str(value).strip() or key in _LAYOUT_KEYS:
+            continue
+        elif key in _BUTTON_LISTS:
+            yield Button(title=str(value))
+        else:
+            yield str(value).strip() if key in _TEXT_KEYS else f"{key}: {value}"
+
+
+def _button(key: str, item: Mapping[str, Any]) -> Button | None:
+    if not (key in _BUTTON_LISTS or key.endswith("_keyboard") or item.get("type") == "button"):
+        return None
+    titles = [item[name] for name in _TITLE_KEYS if item.get(name)]
+    # Slack wraps a title: {"type": "plain_text", "text": "Pay"}.
+    titles = [each.get("text") if isinstance(each, Mapping) else each for each in titles]
+    # With two titles it is a card, all of whose text is shown.
+    if len(titles) != 1 or not isinstance(titles[0], str | int | float):
+        return None
+    payload = next((str(item[name]) for name in _PAYLOAD_KEYS if item.get(name)), None)
+    return Button(title=str(titles[0]), payload=payload, url=str(item["url"]) if item.get("url") else None)
+
+
+def _shown(part: str | Button) -> str:
+    if isinstance(part, str):
+        return part
+    return f"[{part.title}]({part.url})" if part.url else f"[{part.title}]"
