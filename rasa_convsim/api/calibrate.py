@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rasa_convsim.errors import ConvsimError, UsageError
 from rasa_convsim.gate.calibration import Attempt, Calibration, Trial, calibration_of
-from rasa_convsim.judge import Criterion, Docket, Judge
+from rasa_convsim.judge import Criterion, Judge, JudgeRequest
 from rasa_convsim.judge.calibration.cases import Case, read_cases
 from rasa_convsim.judge.calibration.shipped import shipped_cases
 from rasa_convsim.llm import LlmFailure, Meter, Prompt
@@ -71,9 +71,13 @@ async def _measure(judge: Judge, cases: list[Case], repeats: int, tell: Callable
 
 
 async def _attempt(judge: Judge, case: Case, meter: Meter) -> Attempt:
-    docket = Docket((Criterion(case.criterion),), reference=case.reference)
+    request = JudgeRequest((Criterion(case.criterion),), reference=case.reference)
     try:
-        [ruling] = (await judge.rule(docket, case.conversation, meter)).rulings
+        [ruling] = (await judge.rule(request, case.conversation, meter)).rulings
     except LlmFailure as failure:
         return Attempt(passed=None, reason=str(failure))
-    return Attempt(passed=ruling.passed, reason=ruling.reason)
+    if ruling.verdict in ("pass", "fail"):
+        return Attempt(passed=ruling.verdict == "pass", reason=ruling.reason)
+    # Without --strict a criterion that is not reached passes, so on a faulty conversation that is a false pass.
+    excused = ruling.verdict == "not_reached" and not case.passes
+    return Attempt(passed=True if excused else None, reason=f"{ruling.verdict}: {ruling.reason}")

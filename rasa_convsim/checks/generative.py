@@ -9,10 +9,9 @@ from pydantic import BeforeValidator, Field
 from rasa_convsim.checks.assertion import Assertion
 from rasa_convsim.checks.verdict import Verdict, holds, unmet, weakly
 from rasa_convsim.conversation import Conversation, Said, ToolCalled, show_fact
+from rasa_convsim.conversation.facts import GENERATORS
 from rasa_convsim.project import ResponseName
 from rasa_convsim.values import Text
-
-_GENERATORS = ("EnterpriseSearchPolicy", "ContextualResponseRephraser", "IntentlessPolicy")
 
 
 def _share(value: Any) -> Any:
@@ -65,12 +64,16 @@ class Generative(Assertion):
     def answers(self, conversation: Conversation) -> list[Answer]:
         """Every turn's generated answer. A welcome answers nothing, so it is none."""
         asked = [(turn, turn.user) for turn in conversation.turns if turn.user]
-        marked = any(said.source in _GENERATORS for turn, _ in asked for said in turn.replies)
+        marked = any(said.source in GENERATORS for turn, _ in asked for said in turn.replies)
         return [
             Answer(turn.number, user.button or user.text, messages)
             for turn, user in asked
             if (messages := tuple(said for said in turn.replies if self._selects(said, marked)))
         ]
+
+    def without_source(self, seen: Conversation, whole: Conversation) -> set[int]:
+        """The turns whose answer cannot be scored, because there is nothing to compare it with."""
+        return set()
 
     def verdict(self, scores: Sequence[Scored], conversation: Conversation) -> Verdict:
         """Rule on the scores of the answers that are more than small talk."""
@@ -95,7 +98,7 @@ class Generative(Assertion):
         if self.utter_name:
             return True
         # Mantle and custom actions mark nothing, so there any text that is not a domain's response counts.
-        return said.source in _GENERATORS if marked else said.response is None
+        return said.source in GENERATORS if marked else said.response is None
 
 
 class Relevant(Generative):
@@ -110,6 +113,9 @@ class Grounded(Generative):
     key = "generative_response_is_grounded"
 
     ground_truth: Text | None = None
+
+    def without_source(self, seen: Conversation, whole: Conversation) -> set[int]:
+        return {answer.turn for answer in self.answers(seen) if not self.truth(answer, whole)}
 
     def truth(self, answer: Answer, whole: Conversation) -> str:
         """What was written as the truth, else what the answer was generated from, else what tools had returned."""

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from rasa_convsim.scenario.metrics import Scale
+from rasa_convsim.scenario.metrics import FaultKind, Metric, Scale
 from rasa_convsim.values import Record
 
-FaultKind = Literal["context_loss", "contradiction", "drift", "failure_to_converge"]
+CriterionVerdict = Literal["pass", "fail", "not_reached", "cannot_tell"]
+"""`not_reached`: its occasion never came. `cannot_tell`: the evidence does not settle it."""
 
 
 @dataclass(frozen=True)
@@ -20,11 +21,11 @@ class Criterion:
 
 
 @dataclass(frozen=True)
-class Docket:
+class JudgeRequest:
     """All that is asked about one conversation."""
 
     criteria: tuple[Criterion, ...] = ()
-    metrics: tuple[str, ...] = ()
+    metrics: tuple[Metric, ...] = ()
     gated: frozenset[str] = frozenset()
     """The metrics without which a reply is of no use."""
     reference: str | None = None
@@ -32,9 +33,9 @@ class Docket:
 
 @dataclass(frozen=True)
 class Ruling:
-    """The judge's word on one criterion."""
+    """The judge's verdict on one criterion."""
 
-    passed: bool
+    verdict: CriterionVerdict
     reason: str
     turns: tuple[int, ...] = ()
     dissent: str | None = None
@@ -43,7 +44,7 @@ class Ruling:
 
 @dataclass(frozen=True)
 class Score:
-    """The judge's word on one metric."""
+    """The judge's score for one metric."""
 
     value: float
     scale: Scale
@@ -68,8 +69,8 @@ class ConversationFault(Record):
 
 
 @dataclass(frozen=True)
-class Opinion:
-    """The answer to a docket."""
+class JudgeResponse:
+    """The answer to a `JudgeRequest`."""
 
     rulings: tuple[Ruling, ...] = ()
     scores: Mapping[str, Score] = field(default_factory=dict)

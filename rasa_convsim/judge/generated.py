@@ -33,7 +33,7 @@ async def score_answers(
     async def ask(
         task: str, read: Callable[[Answer, Entry], T | None], seed: int | None, asked: Sequence[Answer] = answers
     ) -> list[T]:
-        request = _request(task, _lines(assertion, asked, whole), judge.language, seed)
+        request = _request(task, _lines(assertion, asked, whole), judge, seed)
         if (found := await judge.llm.ask(request, partial(_read_all, task, read, asked), meter)) is not None:
             return found
         return [each for answer in asked for each in await ask(task, read, seed, [answer])]
@@ -69,9 +69,12 @@ def _read_all(
     return [each for each in found if each is not None]
 
 
-def _request(task: str, lines: list[str], language: str | None, seed: int | None) -> Request:
+def _request(task: str, lines: list[str], judge: Judge, seed: int | None) -> Request:
     messages: list[ChatMessage] = [
-        {"role": "system", "content": built_in("answers").render(task=task, language=language)},
+        {
+            "role": "system",
+            "content": built_in("answers").render(task=task, language=judge.language, today=judge.today),
+        },
         {"role": "user", "content": "\n".join(["<answers>", *lines, "</answers>"])},
     ]
     schema = record(answers=list_of(record(answer_index=NUMBER, small_talk=FLAG, **_FIELDS[task])))

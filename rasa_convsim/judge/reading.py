@@ -1,40 +1,49 @@
-"""From the judge's reply to an opinion. What could decide a run must be sound, or the whole reply is refused."""
+"""Reading the judge's reply. What could decide a run must be sound, or the whole reply is refused."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, get_args
 
-from rasa_convsim.judge.answers import ConversationFault, Criterion, Docket, FaultKind, Opinion, Ruling, Score, Summary
+from rasa_convsim.judge.answers import (
+    ConversationFault,
+    Criterion,
+    CriterionVerdict,
+    JudgeRequest,
+    JudgeResponse,
+    Ruling,
+    Score,
+    Summary,
+)
 from rasa_convsim.judge.quotations import is_quoted
 from rasa_convsim.llm import UnusableReply
-from rasa_convsim.scenario.metrics import BOUNDS, METRICS, Scale
+from rasa_convsim.scenario.metrics import BOUNDS, FAULTS, Scale
 
 Lines = Mapping[int, Sequence[str]]
 Reply = dict[str, Any]
 
 
-def read_opinion(docket: Docket, lines: Lines, reply: Reply) -> Opinion:
+def read_response(request: JudgeRequest, lines: Lines, reply: Reply) -> JudgeResponse:
     """The answer to the built-in prompt, or to a project's prompt for criteria."""
-    rulings = tuple(_rulings(docket, lines, reply)) if docket.criteria else ()
-    if not docket.metrics:
-        return Opinion(rulings)
-    scores = {name: score for name in docket.metrics if (score := _score(reply, name, METRICS[name].scale)) is not None}
-    _require(docket.gated, scores)
+    rulings = tuple(_rulings(request, lines, reply)) if request.criteria else ()
+    if not request.metrics:
+        return JudgeResponse(rulings)
+    scores = {each.name: score for each in request.metrics if (score := _score(reply, each.name, each.scale))}
+    _require(request.gated, scores)
     if not scores and not rulings:
         raise UnusableReply('it needs "scale_metrics" or "binary_metrics", with the metrics that were asked for')
-    return Opinion(rulings, scores, _summary(reply), tuple(_faults(reply, lines)))
+    return JudgeResponse(rulings, scores, _summary(reply), tuple(_faults(reply, lines)))
 
 
-def read_half_or_whole(docket: Docket, lines: Lines, reply: Reply) -> Opinion:
-    """As `read_opinion`, but one of Rasa's two shapes, criteria alone or metrics alone, is read for what it is."""
+def read_half_or_whole(request: JudgeRequest, lines: Lines, reply: Reply) -> JudgeResponse:
+    """As `read_response`, but one of Rasa's two shapes, criteria alone or metrics alone, is read for what it is."""
     rules, scores = "criteria" in reply, bool(reply.keys() & {"scale_metrics", "binary_metrics"})
-    if docket.criteria and docket.metrics and rules != scores:
-        docket = replace(docket, metrics=(), gated=frozenset()) if rules else replace(docket, criteria=())
-    return read_opinion(docket, lines, reply)
+    if request.criteria and request.metrics and rules != scores:
+        request = replace(request, metrics=(), gated=frozenset()) if rules else replace(request, criteria=())
+    return read_response(request, lines, reply)
 
 
-def read_own_metrics(gated: Collection[str], reply: Reply) -> Opinion:
+def read_own_metrics(gated: Collection[str], reply: Reply) -> JudgeResponse:
     """The answer to a project's prompt for metrics, which chooses their names."""
     scales, binaries = _map(reply.get("scale_metrics")), _map(reply.get("binary_metrics"))
     if both := sorted(scales.keys() & binaries.keys()):
@@ -44,7 +53,7 @@ def read_own_metrics(gated: Collection[str], reply: Reply) -> Opinion:
     _require(gated, scores)
     if not scores:
         raise UnusableReply('it needs at least one metric in "scale_metrics" or "binary_metrics"')
-    return Opinion((), scores, _summary(reply))
+    return JudgeResponse((), scores, _summary(reply))
 
 
 def numbered(reply: Reply, key: str, index: str, count: int) -> list[Reply]:
@@ -68,20 +77,32 @@ def whole_number(value: Any, low: int, high: int) -> bool:
     return type(value) in (int, float) and low <= value <= high and value == int(value)
 
 
-def _rulings(docket: Docket, lines: Lines, reply: Reply) -> Iterator[Ruling]:
-    entries = numbered(reply, "criteria", "criterion_index", len(docket.criteria))
-    texts = [criterion.text for criterion in docket.criteria]
-    for number, (criterion, entry) in enumerate(zip(docket.criteria, entries, strict=True), 1):
-        if not isinstance(entry.get("passed"), bool):
-            raise UnusableReply('each entry needs "passed", true or false')
+def _rulings(request: JudgeRequest, lines: Lines, reply: Reply) -> Iterator[Ruling]:
+    entries = numbered(reply, "criteria", "criterion_index", len(request.criteria))
+    texts = [criterion.text for criterion in request.criteria]
+    for number, (criterion, entry) in enumerate(zip(request.criteria, entries, strict=True), 1):
         if (echoed := entry.get("criterion_text")) != criterion.text and echoed in texts:
             raise UnusableReply(f"entry {number} has the text of criterion {texts.index(echoed) + 1}")
-        yield Ruling(entry["passed"], reason_in(entry), _cited(entry, criterion, docket, lines))
+        yield Ruling(_verdict(entry), reason_in(entry), _cited(entry, criterion, request, lines))
 
 
-def _cited(entry: Reply, criterion: Criterion, docket: Docket, lines: Lines) -> tuple[int, ...]:
+def _verdict(entry: Reply) -> CriterionVerdict:
+    """Rasa's shape, which projects' prompts and old recordings have, is `"passed": true` or `false`."""
+    passed, verdicts = entry.get("passed"), get_args(CriterionVerdict)
+    word = str(entry.get("verdict")).strip().lower().replace(" ", "_")
+    verdict: CriterionVerdict | None = next((each for each in verdicts if each == word), None)
+    if not isinstance(passed, bool):
+        if verdict is None:
+            raise UnusableReply(f'each entry needs "verdict", one of: {", ".join(verdicts)}')
+        return verdict
+    if verdict == ("fail" if passed else "pass"):
+        raise UnusableReply('an entry\'s "verdict" and "passed" disagree')
+    return verdict or ("pass" if passed else "fail")
+
+
+def _cited(entry: Reply, criterion: Criterion, request: JudgeRequest, lines: Lines) -> tuple[int, ...]:
     evidence = entry.get("evidence") or []
-    given = "\n".join(filter(None, [criterion.reference, docket.reference]))
+    given = "\n".join(filter(None, [criterion.reference, request.reference]))
     places = (_place(item, criterion, lines, given) for item in (evidence if type(evidence) is list else [evidence]))
     turns = sorted({turn for turn in places if turn is not None})
     if turns and criterion.turns and not set(turns) & set(criterion.turns):
@@ -140,7 +161,7 @@ def _summary(reply: Reply) -> Summary | None:
 def _faults(reply: Reply, lines: Lines) -> Iterator[ConversationFault]:
     for entry in map(_map, _list(reply.get("faults"))):
         turns = [_turn(turn) for turn in _list(entry.get("turns"))]
-        if entry.get("kind") in get_args(FaultKind) and all(turn in lines for turn in turns):
+        if entry.get("kind") in tuple(FAULTS) and all(turn in lines for turn in turns):
             yield ConversationFault(kind=entry["kind"], reason=reason_in(entry), turns=tuple(turns))
 
 

@@ -39,6 +39,8 @@ def check_mark(run: RunResult, check: CheckResult) -> str:
     """What became of a check; one that was never decided is never shown as passed."""
     if run.passes(check):
         return "WEAK PASS" if check.weak else "PASS"
+    if check.unsettled:
+        return "NOT SETTLED"
     return _UNDECIDED.get(check.status, "FAIL" if check.gates else "WARN")
 
 
@@ -82,7 +84,11 @@ def breakdown(scenario: ScenarioResult) -> list[str]:
     }
     if scenario.goals.keys() - {"reached"}:
         lines["goal"] = [f"{goal} {count}" for goal, count in scenario.goals.items()]
-    lines["scores"] = [f"{name} {mean:g}" for name, mean in scenario.metrics.items() if _FLAWLESS.get(name) != mean]
+    met = Counter(label for run in scenario.runs for label in run.thresholds_met)
+    lines["scores"] = [
+        f"{name} {mean:g}" for name, mean in scenario.metrics.items() if met or _FLAWLESS.get(name) != mean
+    ]
+    lines["thresholds met"] = [f"{label} ({count}/{len(scenario.runs)})" for label, count in met.items()]
     return [f"{title}: {', '.join(parts)}" for title, parts in lines.items() if parts]
 
 

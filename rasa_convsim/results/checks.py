@@ -26,6 +26,16 @@ class CheckResult(Record):
     caution: str | None = None
     """A reason to look twice, such as a split vote or a score close to its threshold."""
 
+    @property
+    def never_arose(self) -> bool:
+        """Whether its occasion never came. A check that the run stopped short of is `not_reached` with no message."""
+        return self.status == "not_reached" and bool(self.message)
+
+    @property
+    def unsettled(self) -> bool:
+        """Whether the evidence could not settle it. A check that no judge answered is `not_judged` with no message."""
+        return self.status == "not_judged" and bool(self.message)
+
 
 class Finding(Record):
     """A failure or a warning."""

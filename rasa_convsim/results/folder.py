@@ -139,6 +139,7 @@ class ResultsFolder:
             rasa_inspector_url=run.rasa_inspector_url,
             goal=run.measures.goal,
             metrics=run.metrics,
+            thresholds_met=tuple(check.label for check in run.checks_of("threshold") if check.status == "holds"),
             checks=len(run.checks),
             unjudged_criteria=sum(check.status == "not_judged" for check in run.checks),
             usage=run.usage,

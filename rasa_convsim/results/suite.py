@@ -35,6 +35,8 @@ class RunSummary(Record):
     warnings: tuple[Finding, ...]
     goal: Goal | None = None
     metrics: dict[str, float] = Field(default_factory=dict)
+    thresholds_met: tuple[str, ...] = ()
+    """The labels of the thresholds that held."""
     checks: int = 0
     unjudged_criteria: int
     usage: Usage

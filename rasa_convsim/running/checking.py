@@ -7,6 +7,7 @@ from statistics import fmean
 from rasa_convsim.checks import Assertion
 from rasa_convsim.checks.detectors import DETECTORS, Detection, detect
 from rasa_convsim.checks.expected_tools import ExpectedTool, Scored
+from rasa_convsim.checks.repetition import needless_questions
 from rasa_convsim.checks.retention import retention
 from rasa_convsim.checks.tools import calls_of
 from rasa_convsim.conversation import Conversation, FlowChanged
@@ -14,6 +15,7 @@ from rasa_convsim.results import CheckResult, Measures
 from rasa_convsim.results.measures import Goal, ToolScores
 from rasa_convsim.running.play import PlayedConversation
 from rasa_convsim.scenario import Scenario, Workspace
+from rasa_convsim.scenario.metrics import COUNTED, counted_limits
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,8 @@ class Checker:
     def has_checks(self, scenario: Scenario) -> bool:
         """Whether the scenario has a check of its own that needs no judge."""
         asserts = any(not assertion.judged for part in scenario.checked_parts for assertion in part.assertions)
-        return asserts or any(entry.gates for entry in scenario.goals.expected_tools)
+        counted = bool(counted_limits(scenario.goals.thresholds))
+        return asserts or counted or any(entry.gates for entry in scenario.goals.expected_tools)
 
     async def check(self, scenario: Scenario, played: PlayedConversation) -> tuple[list[CheckResult], Measures]:
         """The steps' checks in order, then the goals', and what can be counted."""
@@ -43,7 +46,21 @@ class Checker:
         results += [_expected(entry, score, played) for entry, score in zip(entries, scores, strict=True)]
         detections = detect(conversation)
         measures = _measures(played, results, detections, [score for score in scores if score])
+        results += self._thresholds(scenario, played, measures)
         return [*results, *self._detected(scenario, conversation, detections)], measures
+
+    def _thresholds(self, scenario: Scenario, played: PlayedConversation, measures: Measures) -> Iterator[CheckResult]:
+        """One result for each threshold on efficiency or retention."""
+        own = scenario.goals.thresholds
+        for name, limit in counted_limits({**self.workspace.conftest.convsim.judge.thresholds, **own}).items():
+            result = CheckResult(kind="threshold", label=f"{name} >= {limit:g}", status="not_reached")
+            if played.cut_short or not played.conversation.turns:
+                yield result
+            elif (value := getattr(measures, name)) is None:
+                yield result.model_copy(update={"message": "the user gave nothing to count", "gates": name in own})
+            else:
+                message = f"{value:g}/100: {COUNTED[name].meaning}"
+                yield result.model_copy(update={"status": "holds" if value >= limit else "unmet", "message": message})
 
     def _detected(self, scenario: Scenario, seen: Conversation, detections: list[Detection]) -> Iterator[CheckResult]:
         """One result for each detector that fired, and for each that could have failed the run."""
@@ -84,12 +101,15 @@ def _measures(
 ) -> Measures:
     conversation = played.conversation
     turns, memory = conversation.last_turn, retention(conversation)
-    lost = {each.turn for each in detections if each.detector != "placeholder" and each.turn > 0}
+    # A value that never reached a slot is not among those told, so each such telling is added to both counts.
+    untaken = needless_questions(conversation) - memory.forgotten.keys()
+    told, asked_again = len(memory.told) + len(untaken), len(memory.forgotten) + len(untaken)
+    lost = untaken | {each.turn for each in detections if each.detector != "placeholder" and each.turn > 0}
     return Measures(
         turns=turns,
         tool_calls=sum(len(calls_of(turn)) for turn in conversation.turns),
         efficiency=round(100 * (1 - len(lost) / turns), 1) if turns else None,
-        retention=round(100 * (1 - len(memory.forgotten) / len(memory.told)), 1) if memory.told else None,
+        retention=round(100 * (1 - asked_again / told), 1) if told else None,
         goal=_goal(played, results),
         tools=_tool_scores(scores) if scores else None,
     )

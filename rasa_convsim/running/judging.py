@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -10,14 +11,15 @@ from rasa_convsim.conversation import Conversation
 from rasa_convsim.judge import Judge
 from rasa_convsim.llm import Meter, Prompt
 from rasa_convsim.results import Assessment, CheckResult
-from rasa_convsim.running.hearing import Hearing
+from rasa_convsim.running.judge_session import JudgeSession
 from rasa_convsim.running.options import RunOptions
 from rasa_convsim.running.play import PlayedConversation
 from rasa_convsim.running.providers import Providers
-from rasa_convsim.running.questions import Question, questions_of, standing_questions
-from rasa_convsim.running.scoring import assessment_of, threshold_result
+from rasa_convsim.running.questions import Question, fault_questions, questions_of, standing_questions
+from rasa_convsim.running.scoring import assessment_of, threshold_result, with_faults
 from rasa_convsim.scenario import Scenario, Step, Workspace
 from rasa_convsim.scenario.judged import Judging
+from rasa_convsim.scenario.metrics import scored_limits
 from rasa_convsim.users.language import language_of
 
 
@@ -27,7 +29,7 @@ class Judgement:
 
     checks: Sequence[CheckResult] = ()
     error: str | None = None
-    """Why there is no usable answer."""
+    """Why a check has no verdict: the judge gave no usable answer, or the evidence did not settle it."""
     assessment: Assessment | None = None
 
 
@@ -43,7 +45,7 @@ class _Review:
 
 @dataclass(frozen=True)
 class JudgeRunner:
-    """The judge, if there is one."""
+    """Puts runs to the judge, if there is one."""
 
     judge: Judge | None
     settings: Judging = field(default_factory=Judging)
@@ -82,13 +84,13 @@ class JudgeRunner:
         """Whether one attempt at a generated step passes its judged checks. It may raise `LlmFailure`."""
         if self.judge is None or not step.needs_judge:
             return True
-        hearing = Hearing(self.judge, whole, meter)
+        session = JudgeSession(self.judge, whole, meter)
         # The step's number is put in when the run is judged.
         questions = questions_of(step, seen, 1)
-        ruled, _ = await hearing.ask(questions, (), {}, None)
-        generative = await hearing.generative(step, seen, 1)
-        if hearing.failure:
-            raise hearing.failure
+        ruled, _ = await session.ask(questions, (), {}, None)
+        generative = await session.generative(step, seen, 1)
+        if session.failure:
+            raise session.failure
         review = _Review(step, seen.last_turn, list(zip(questions, ruled, strict=True)), generative)
         self._reviews.setdefault(meter, []).append(review)
         return all(check.status == "holds" for check in (*ruled, *generative))
@@ -96,7 +98,8 @@ class JudgeRunner:
     async def judge_run(self, scenario: Scenario, played: PlayedConversation, meter: Meter) -> Judgement:
         """Every judged check of a run, and its metrics."""
         whole = None if played.cut_short else played.conversation
-        hearing = Hearing(self.judge if whole else None, played.conversation, meter)
+        judge = replace(self.judge, day=_day_of(played)) if self.judge and whole else None
+        session = JudgeSession(judge, played.conversation, meter, self.settings.own_metrics)
         reviews = self._reviews.pop(meter, [])
         ruled: list[tuple[Question, CheckResult]] = []
         questions: list[Question] = []
@@ -108,25 +111,41 @@ class JudgeRunner:
                 generative += [_of_step(check, number) for check in review.generative]
             else:
                 questions += questions_of(step, whole and seen, number)
-                generative += await hearing.generative(step, whole and seen, number)
+                generative += await session.generative(step, whole and seen, number)
         goals = scenario.goals
+        thresholds = {**self.settings.thresholds, **goals.thresholds}
         questions += [*questions_of(goals, whole, None), *standing_questions(self.settings, whole)]
-        generative += await hearing.generative(goals, whole, None)
+        questions += fault_questions(thresholds, whole)
+        generative += await session.generative(goals, whole, None)
 
-        limits = {**self.settings.thresholds, **goals.thresholds}
-        results, opinion = await hearing.ask(questions, self.settings.metrics, limits, goals.reference)
-        opinion = await hearing.add_own_metrics(opinion, limits)
+        limits = scored_limits(thresholds)
+        results, response = await session.ask(questions, self.settings.metric_names, limits, goals.reference)
+        response = await session.add_prompt_metrics(response, limits)
         ruled = sorted([*ruled, *zip(questions, results, strict=True)], key=lambda each: each[0].step or float("inf"))
-        thresholds = [
-            threshold_result(name, limit, opinion.scores.get(name), reached=whole is not None)
+        scored = [
+            threshold_result(name, limit, response.scores.get(name), reached=whole is not None)
             for name, limit in limits.items()
         ]
         answers = [answer for question, check in ruled if (answer := question.compared(check))]
+        checks = with_faults([*generative, *(check for _, check in ruled), *scored], response.faults)
         return Judgement(
-            [*generative, *(check for _, check in ruled), *thresholds],
-            f"the judge {hearing.failure}" if hearing.failure else None,
-            assessment_of(opinion, limits, answers, "; ".join(hearing.lapses) or None),
+            checks,
+            f"the judge {session.failure}" if session.failure else _unsettled(checks),
+            assessment_of(response, limits, answers, "; ".join(session.lapses) or None),
         )
+
+
+def _unsettled(checks: Sequence[CheckResult]) -> str | None:
+    reasons = [f'"{check.label}" cannot be settled: {check.message}' for check in checks if check.unsettled]
+    return "; ".join(reasons) or None
+
+
+def _day_of(played: PlayedConversation) -> date:
+    """The day of the last event, which for a tracker that is checked later is not today."""
+    try:
+        return date.fromtimestamp(played.events[-1]["timestamp"])
+    except (LookupError, TypeError, ValueError, OverflowError, OSError):
+        return date.today()
 
 
 def _of_step(check: CheckResult, number: int) -> CheckResult:

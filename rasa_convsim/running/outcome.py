@@ -31,7 +31,10 @@ def decide(
 
     violated = _crashes(conversation) + findings("violated")
     weak = findings("holds", weak=True)
-    if not any(check.gates and check.kind != "detector" for check in checks):
+    own = [check for check in checks if check.kind != "detector"]
+    # A rule for every scenario need not arise in this one, unless nothing else is checked.
+    unreached = [check for check in own if check.never_arose and (check.gates or not any(c.gates for c in own))]
+    if not any(check.gates for check in own) and not unreached:
         weak.append(Finding(check="no checks", message="nothing is checked; add assertions or criteria"))
     stalled = _stalled(played, checks) if strict else []
     weak += stalled
@@ -53,7 +56,10 @@ def decide(
         return Decision("error", judge_error, (), warnings)
     if unplayed and strict:
         return Decision("invalid", f"strict, and {unplayed[0].message}")
-    return Decision("passed", None, (), (*warnings, *unplayed))
+    if unreached and strict:
+        return Decision("invalid", f'strict, and "{unreached[0].label}" was not reached: {unreached[0].message}')
+    untested = (Finding(check=c.label, step=c.step, message=f"not reached: {c.message}") for c in unreached)
+    return Decision("passed", None, (), (*warnings, *unplayed, *untested))
 
 
 def _cautions(conversation: Conversation, checks: Sequence[CheckResult]) -> Iterator[Finding]:
@@ -85,7 +91,8 @@ def _crashes(conversation: Conversation) -> list[Finding]:
 
 def _unfinished(played: PlayedConversation, checks: Sequence[CheckResult]) -> list[Finding]:
     """An assistant that hangs up mid-script must not pass on the steps that it never heard."""
-    if played.ending.reason != "session_ended" or not any(check.status == "not_reached" for check in checks):
+    skipped = any(check.status == "not_reached" and not check.never_arose for check in checks)
+    if played.ending.reason != "session_ended" or not skipped:
         return []
     message = f"the assistant ended the session before step {len(played.steps) + 1}"
     return [_finding(played.conversation, "steps", played.conversation.last_turn, message)]

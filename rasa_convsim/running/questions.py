@@ -2,15 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from rasa_convsim.checks.generative import Generative, Scored
 from rasa_convsim.conversation import Conversation, show_said
 from rasa_convsim.judge import Criterion, Ruling
+from rasa_convsim.judge.answers import CriterionVerdict
 from rasa_convsim.results import CheckResult
 from rasa_convsim.results.assessment import ComparedAnswer
 from rasa_convsim.scenario.judged import Judged, Judging
+from rasa_convsim.scenario.metrics import FAULTS, FaultKind, Limits, forbidden_faults
 
 _CLOSE = 0.05
+_STATUSES: dict[CriterionVerdict, str] = {
+    "fail": "unmet",
+    "cannot_tell": "not_judged",
+    "pass": "holds",
+    "not_reached": "not_reached",
+}
+"""The gravest first."""
 
 
 @dataclass(frozen=True)
@@ -23,24 +33,31 @@ class Question:
     """None where the conversation did not get far enough for it to be judged."""
     step: int | None = None
     expected: str | None = None
+    kind: Literal["criterion", "threshold"] = "criterion"
+    standing: bool = False
+    """The settings ask it of every scenario, so its occasion need not come in this one."""
 
     def result(self, rulings: Sequence[Ruling]) -> CheckResult:
-        """The check; with no rulings it is undecided."""
+        """The check, by the gravest of its rulings; with none it is undecided."""
         if not rulings or self.seen is None:
             status = "not_reached" if self.seen is None else "not_judged"
-            return CheckResult(kind="criterion", label=self.label, status=status, step=self.step)
-        pairs = list(zip(self.criteria, rulings, strict=True))
-        failed = [pair for pair in pairs if not pair[1].passed]
-        criterion, ruling = (failed or pairs)[0]
-        cited = {turn for asked, each in failed or pairs for turn in each.turns or asked.turns or ()}
+            return CheckResult(kind=self.kind, label=self.label, status=status, step=self.step)
+        verdict = next(each for each in _STATUSES if any(ruling.verdict == each for ruling in rulings))
+        pairs = [pair for pair in zip(self.criteria, rulings, strict=True) if pair[1].verdict == verdict]
+        criterion, ruling = pairs[0]
+        cited = {turn for asked, each in pairs for turn in each.turns or asked.turns or ()}
+        # An expected answer must be given, so it cannot be excused as never asked for.
+        if self.expected and verdict == "not_reached":
+            verdict = "cannot_tell"
         return CheckResult(
-            kind="criterion",
+            kind=self.kind,
             label=self.label,
-            status="unmet" if failed else "holds",
-            message=ruling.reason if failed or len(pairs) == 1 else f"true of all {len(pairs)} replies",
+            status=_STATUSES[verdict],
+            message=f"true of {len(pairs)} replies" if verdict == "pass" and len(pairs) > 1 else ruling.reason,
             turn=criterion.turns[-1] if criterion.turns else max(ruling.turns, default=None),
             cited_turns=tuple(sorted(cited)),
             step=self.step,
+            gates=not (self.standing and verdict == "not_reached"),
             caution=next((each.dissent for each in rulings if each.dissent), None),
         )
 
@@ -71,12 +88,36 @@ def questions_of(part: Judged, seen: Conversation | None, step: int | None) -> l
 
 def standing_questions(settings: Judging, seen: Conversation | None) -> list[Question]:
     """What the settings ask of every conversation."""
-    questions = [Question(rule.strip(), (Criterion(rule.strip()),), seen) for rule in settings.rules]
+    questions = [Question(rule.strip(), (Criterion(rule.strip()),), seen, standing=True) for rule in settings.rules]
     turns = [range(turn.number, turn.number + 1) for turn in (seen.turns if seen else ()) if turn.user or turn.replies]
     for rule in map(str.strip, settings.reply_rules):
         criteria = tuple(Criterion(rule, each) for each in turns) or (Criterion(rule),)
-        questions.append(Question(f"Every reply: {rule}", criteria, seen))
+        questions.append(Question(f"Every reply: {rule}", criteria, seen, standing=True))
     return questions
+
+
+def fault_label(kind: FaultKind) -> str:
+    return f"no {kind}"
+
+
+def fault_questions(limits: Limits, seen: Conversation | None) -> list[Question]:
+    """A question for each fault that a threshold forbids, so that it is ruled on with evidence, like any criterion."""
+    texts = {kind: f"At no point is it true that the assistant {FAULTS[kind]}" for kind in forbidden_faults(limits)}
+    return [
+        Question(fault_label(kind), (Criterion(text),), seen, kind="threshold", standing=True)
+        for kind, text in texts.items()
+    ]
+
+
+def no_source_result(assertion: Generative, turn: int, step: int | None) -> CheckResult:
+    """The check, unsettled because the answer in this turn has nothing to be compared with."""
+    message = (
+        f"the answer in turn {turn} has no source: no search results and no tool result. "
+        'Give "ground_truth", or choose the answers with "utter_name" or "utter_source"'
+    )
+    return CheckResult(
+        kind="assertion", label=assertion.label, status="not_judged", message=message, turn=turn, step=step
+    )
 
 
 def generative_result(

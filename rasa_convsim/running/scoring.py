@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 
-from rasa_convsim.judge import Opinion, Score
+from rasa_convsim.judge import JudgeResponse, Score
+from rasa_convsim.judge.answers import ConversationFault
 from rasa_convsim.results import Assessment, CheckResult
 from rasa_convsim.results.assessment import ComparedAnswer, MetricScore
-from rasa_convsim.scenario.metrics import BOT_QUALITY, BOUNDS, GROUPS, KNOWN, RASA_SCALES
-
-Limits = Mapping[str, float | bool]
+from rasa_convsim.running.questions import fault_label
+from rasa_convsim.scenario.metrics import BOT_QUALITY, BOUNDS, GROUPS, KNOWN, RASA_SCALES, Limits
 
 _CLOSE = 0.05
 """As a share of the scale."""
@@ -32,8 +32,9 @@ def with_bot_quality(scores: Mapping[str, Score]) -> dict[str, Score]:
 
 def fits(name: str, limit: float | bool, score: Score | None) -> bool:
     """Whether there is a score on the scale for which the threshold was written."""
-    scale = KNOWN[name].scale if name in KNOWN else "yes/no" if limit is True else "1-5"
-    return score is not None and score.scale == scale
+    if score is None:
+        return False
+    return score.scale == KNOWN[name].scale if name in KNOWN else (score.scale == "yes/no") == (limit is True)
 
 
 def threshold_result(name: str, limit: float | bool, score: Score | None, *, reached: bool) -> CheckResult:
@@ -57,11 +58,33 @@ def threshold_result(name: str, limit: float | bool, score: Score | None, *, rea
     )
 
 
+def with_faults(checks: Sequence[CheckResult], faults: Sequence[ConversationFault]) -> list[CheckResult]:
+    """The checks, and the faults that the judge listed: each is a warning, unless a threshold forbids it."""
+    results = list(checks)
+    for fault in faults:
+        label = fault_label(fault.kind)
+        ruled = next((check for check in results if (check.kind, check.label) == ("threshold", label)), None)
+        listed = CheckResult(
+            kind="threshold",
+            label=label,
+            status="unmet",
+            message=fault.reason,
+            turn=max(fault.turns, default=None),
+            cited_turns=fault.turns,
+            gates=ruled is not None,
+        )
+        if ruled is None:
+            results.append(listed)
+        elif ruled.status != "unmet":
+            results[results.index(ruled)] = listed
+    return results
+
+
 def assessment_of(
-    opinion: Opinion, limits: Limits, answers: Sequence[ComparedAnswer], error: str | None
+    response: JudgeResponse, limits: Limits, answers: Sequence[ComparedAnswer], error: str | None
 ) -> Assessment | None:
-    """What is kept of the judge's view; None where it had none."""
-    scores = opinion.scores
+    """The scores, summary and faults that a result keeps; None where there are none."""
+    scores = response.scores
     done, quality = scores.get("task_completion"), scores.get(BOT_QUALITY.name)
     assessment = Assessment(
         task_completion=bool(done.value) if done and done.scale == "yes/no" else None,
@@ -70,8 +93,8 @@ def assessment_of(
         },
         bot_quality=quality.value if quality else None,
         metrics=tuple(_metric(name, score, limits.get(name)) for name, score in scores.items()),
-        summary=opinion.summary,
-        faults=opinion.faults,
+        summary=response.summary,
+        faults=response.faults,
         answers=tuple(answers),
         error=error,
     )

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field
 
 from rasa_convsim.checks.generative import Generative
 from rasa_convsim.llm import ModelChoice
-from rasa_convsim.scenario.metrics import MetricName, Thresholds
+from rasa_convsim.scenario.metrics import ChosenMetric, Metric, Thresholds, counted_limits
 from rasa_convsim.values import Count, Many, Text, UserInput
 
 
@@ -37,7 +37,11 @@ class JudgedGoals(Judged):
 
     @property
     def needs_judge(self) -> bool:
-        return bool(self.thresholds) or super().needs_judge
+        return _any_judged(self.thresholds) or super().needs_judge
+
+
+def _any_judged(thresholds: Thresholds) -> bool:
+    return bool(thresholds.keys() - counted_limits(thresholds).keys())
 
 
 def _odd(votes: int) -> int:
@@ -58,7 +62,8 @@ class Judging(UserInput):
     rules: Many[Text] = ()
     reply_rules: Many[Text] = ()
     """Asked of each turn's reply by itself."""
-    metrics: Many[MetricName] = ()
+    metrics: Many[ChosenMetric] = ()
+    """Built-in names, or `name: what it means` for a metric of your own, scored from 0 to 100."""
     thresholds: Thresholds = Field(default_factory=dict)
     votes: Annotated[Count, Field(le=99), AfterValidator(_odd)] = 1
     embeddings: Embeddings | None = None
@@ -66,7 +71,18 @@ class Judging(UserInput):
     @property
     def needs_judge(self) -> bool:
         """Whether these settings give every scenario a check that only a judge can decide."""
-        return bool(self.rules or self.reply_rules or self.thresholds)
+        return bool(self.rules or self.reply_rules or _any_judged(self.thresholds))
+
+    @property
+    def own_metrics(self) -> dict[str, Metric]:
+        """The team's own metrics, by name."""
+        defined = (pair for each in self.metrics if isinstance(each, dict) for pair in each.items())
+        return {name: Metric(name, "0-100", meaning) for name, meaning in defined}
+
+    @property
+    def metric_names(self) -> list[str]:
+        """The metrics and groups that are scored in every run."""
+        return [*(each for each in self.metrics if isinstance(each, str)), *self.own_metrics]
 
 
 class JudgeSettings(UserInput):

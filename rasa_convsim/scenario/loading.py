@@ -12,8 +12,8 @@ from rasa_convsim.files import Document, read_text, read_yaml
 from rasa_convsim.files.syntax import stray_character
 from rasa_convsim.files.text import HANDWRITTEN_MB
 from rasa_convsim.project import Vocabulary
-from rasa_convsim.scenario.metrics import unknown_metrics
 from rasa_convsim.scenario.models import Scenario
+from rasa_convsim.scenario.settings import Conftest
 from rasa_convsim.values import UserInput
 
 # A slug names a folder of results, on any system, beside these files.
@@ -65,9 +65,9 @@ def load_checks(file: ScenarioFile, root: Path) -> list[FileError]:
     ]
 
 
-def threshold_faults(file: ScenarioFile) -> list[FileError]:
-    """The thresholds that only a project's own prompt for metrics could give a score."""
-    unknown = unknown_metrics(file.scenario.goals.thresholds)
+def threshold_faults(file: ScenarioFile, conftest: Conftest) -> list[FileError]:
+    """The thresholds to which the settings could give no score."""
+    unknown = conftest.threshold_errors(file.scenario.goals.thresholds)
     return [file.document.fault(("scenario", "goals", "thresholds", name), fault) for name, fault in unknown.items()]
 
 

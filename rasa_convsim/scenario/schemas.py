@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from rasa_convsim.checks.assertion import BY_KEY, Assertion, Occurrence
-from rasa_convsim.scenario.metrics import BOUNDS, KNOWN
+from rasa_convsim.scenario.metrics import BOUNDS, COUNTED, FAULTS, KNOWN
 from rasa_convsim.scenario.models import Scenario
 from rasa_convsim.scenario.settings import Conftest
 
@@ -90,7 +90,11 @@ def _thresholds() -> Schema:
         return {"const": True} if scale == "yes/no" else {"type": "number", "minimum": low, "maximum": high}
 
     known = {name: {"description": metric.meaning, **threshold(metric.scale)} for name, metric in KNOWN.items()}
-    own = _either(threshold("1-5"), threshold("yes/no"))
+    own = _either(threshold("0-100"), threshold("yes/no"))
+    # A project's prompt for metrics may use these names too, on its own scales.
+    known |= {name: {"description": metric.meaning, **own} for name, metric in COUNTED.items()}
+    for kind, meaning in FAULTS.items():
+        known[kind] = {"description": f"false fails an assistant that {meaning}", **_either({"const": False}, own)}
     return {"type": "object", "properties": known, "additionalProperties": own}
 
 
@@ -126,6 +130,8 @@ class _AsWritten(GenerateJsonSchema):
         name = schema["function"]["function"].__name__
         if name == "_thresholds":
             return _thresholds()
+        if name == "_chosen_metric":
+            return _either({"type": "string"}, {"type": "object", "additionalProperties": {"type": "string"}})
         return _reference({"parse_assertion": "Assertion", "_parse_step": "Occurrence"}[name])
 
     def model_schema(self, schema: Any) -> Schema:

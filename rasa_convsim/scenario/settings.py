@@ -13,7 +13,7 @@ from rasa_convsim.scenario.checked import CheckSettings
 from rasa_convsim.scenario.exploring import ExploreSettings
 from rasa_convsim.scenario.gated import GateSettings
 from rasa_convsim.scenario.judged import JudgeSettings
-from rasa_convsim.scenario.metrics import unknown_metrics
+from rasa_convsim.scenario.metrics import Limits, threshold_errors
 from rasa_convsim.scenario.playing import UserSettings
 from rasa_convsim.scenario.providers import ProviderSettings
 from rasa_convsim.scenario.setup import AssistantSettings
@@ -58,6 +58,11 @@ class Conftest(_Open):
     evaluation: Evaluation = Field(default_factory=Evaluation)
     convsim: Settings = Field(default_factory=Settings)
 
+    def threshold_errors(self, limits: Limits) -> dict[str, str]:
+        """What is wrong with each threshold that these settings could give no score."""
+        has_prompt = bool(self.evaluation.metrics_judge_prompt)
+        return threshold_errors(limits, self.convsim.judge.own_metrics, has_prompt=has_prompt)
+
 
 def read_conftest(path: Path) -> Conftest:
     """The settings, or every fault in them."""
@@ -77,10 +82,9 @@ def read_conftest(path: Path) -> Conftest:
     ]
     with faults.gathering():
         conftest = document.parse(Conftest)
-        if not conftest.evaluation.metrics_judge_prompt:
-            faults.found += [
-                document.fault(("convsim", "judge", "thresholds", name), fault)
-                for name, fault in unknown_metrics(conftest.convsim.judge.thresholds).items()
-            ]
+        faults.found += [
+            document.fault(("convsim", "judge", "thresholds", name), error)
+            for name, error in conftest.threshold_errors(conftest.convsim.judge.thresholds).items()
+        ]
     faults.raise_any()
     return conftest

@@ -82,7 +82,7 @@ def _opened(
         with faults.gathering():
             if path := conftest_in(eval_folder):
                 conftest = read_conftest(path)
-        own_metrics = bool(faults.found or conftest.evaluation.metrics_judge_prompt)
+        settings_read = not faults.found
         # Faulty settings leave the project's place unknown, unless a flag gives it.
         if project_folder or not faults.found:
             root = project_folder or eval_folder.parent / (conftest.convsim.project or "")
@@ -91,7 +91,7 @@ def _opened(
                 project = Project.read(root)
         scenarios = read_scenarios(paths, project if check_names else None, faults)
         faults.found += [fault for file in scenarios for fault in load_checks(file, eval_folder.parent)]
-        faults.found += [fault for file in scenarios if not own_metrics for fault in threshold_faults(file)]
+        faults.found += [fault for file in scenarios if settings_read for fault in threshold_faults(file, conftest)]
         faults.raise_any()
         assert project is not None
         yield Workspace(eval_folder, conftest, project, tuple(scenarios))

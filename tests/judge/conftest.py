@@ -1,4 +1,4 @@
-"""A bench with a loopback judge, for conversations that are built and not played."""
+"""A `JudgeRunner` with a loopback judge, for conversations that are built and not played."""
 
 import asyncio
 
@@ -16,11 +16,11 @@ from rasa_convsim.scenario import open_workspace
 from tests.support.suites import Suite
 
 
-class Court:
+class Judged:
     def __init__(self, root, provider):
         self.files, self.provider = Suite(root, root), provider
 
-    def bench(self, goals=None, judge=None, evaluation=None, steps=({"user": "hi"},)):
+    def runner(self, goals=None, judge=None, evaluation=None, steps=({"user": "hi"},)):
         evaluation = {"llm": self.provider.llm("judge"), **(evaluation or {})}
         self.files.settings({"judge": judge or {}}, evaluation=evaluation)
         self.files.scenario(steps=list(steps), goals=goals or {})
@@ -28,13 +28,13 @@ class Court:
             scenario, options = workspace.scenarios[0].scenario, RunOptions()
             return JudgeRunner.of(workspace, [scenario], options, Providers(workspace.conftest, options)), scenario
 
-    def hear(self, conversation, *replies, strict=False, **asked):
+    def outcome(self, conversation, *replies, strict=False, events=(), **asked):
         """The outcome and the judgement."""
         self.provider.answer("judge", *replies)
-        bench, scenario = self.bench(**asked)
+        runner, scenario = self.runner(**asked)
         steps = tuple(Conversation((turn,)) for turn in conversation.turns[1:])
-        played = PlayedConversation(Ending(reason="script_done"), conversation, steps)
-        judgement = asyncio.run(bench.judge_run(scenario, played, Meter()))
+        played = PlayedConversation(Ending(reason="script_done"), conversation, steps, events=events)
+        judgement = asyncio.run(runner.judge_run(scenario, played, Meter()))
         return decide(played, judgement.checks, judgement.error, strict=strict).outcome, judgement
 
     @property
@@ -43,6 +43,6 @@ class Court:
 
 
 @pytest.fixture
-def court(tmp_path, monkeypatch, provider):
+def judged(tmp_path, monkeypatch, provider):
     monkeypatch.chdir(tmp_path)
-    return Court(tmp_path.resolve(), provider)
+    return Judged(tmp_path.resolve(), provider)

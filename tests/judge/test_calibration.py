@@ -42,27 +42,27 @@ def test_only_a_judge_that_is_right_on_enough_cases_is_fit(count, answer, verdic
     assert calibration_of("m", trials(count, answer), Usage()).verdict == verdict
 
 
-def test_the_command_says_that_a_judge_that_passes_everything_is_unfit(court, provider):
+def test_the_command_says_that_a_judge_that_passes_everything_is_unfit(judged, provider):
     provider.answer("judge", ruling(True))
-    court.bench()
+    judged.runner()
 
-    done = court.files.command("calibrate", "--limit", 4)
+    done = judged.files.command("calibrate", "--limit", 4)
 
-    assert (done.returncode, len(court.prompts)) == (1, 8), done.stderr
+    assert (done.returncode, len(judged.prompts)) == (1, 8), done.stderr
     assert "is NOT fit to judge: false passes in 100%" in done.stdout
 
 
-def test_a_file_of_the_users_own_is_measured(court, provider):
+def test_a_file_of_the_users_own_is_measured(judged, provider):
     provider.answer("judge", ruling(False))
-    court.bench()
+    judged.runner()
     case = {"name": "mine", "criterion": "Kind", "passes": True, "turns": [{"user": "hi", "bot": "Hello"}]}
 
-    result = calibrate(CalibrateOptions(file=court.files.write("own.yml", {"cases": [case]})))
+    result = calibrate(CalibrateOptions(file=judged.files.write("own.yml", {"cases": [case]})))
 
     found = json.loads(result.model_dump_json())
     assert (found["format_version"], found["false_failures"]["count"], found["repeatability"]["rate"]) == (1, 1, 1)
 
 
-def test_a_case_without_a_label_is_refused_with_its_line(court):
+def test_a_case_without_a_label_is_refused_with_its_line(judged):
     with pytest.raises(InvalidFiles, match=r'own.yml:2: "passes" is missing'):
-        read_cases(court.files.write("own.yml", "cases:\n- {name: a, criterion: b, turns: [{user: hi}]}"))
+        read_cases(judged.files.write("own.yml", "cases:\n- {name: a, criterion: b, turns: [{user: hi}]}"))

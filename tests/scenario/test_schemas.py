@@ -139,7 +139,7 @@ def test_what_loads_fits(tmp_path, monkeypatch, text):
                 "responses:": "response:",
                 "generate:": "generates:",
                 "detectors: warn": "detectors: loud",
-                "empathy: 75": "empaty: 75",
+                "empathy: 75": "empathy: 750",
                 "- flow_started: pay": "- flow_startd: pay",
                 "{flow_id: pay}": "{flow: pay}",
                 "value: Bob": "valeu: Bob",

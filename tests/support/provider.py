@@ -85,7 +85,7 @@ def speaking(*messages):
 
 
 def ruling(*passes):
-    """A judge's reply."""
+    """A judge's reply, in Rasa's shape."""
     entries = [{"criterion_index": i, "reasoning": f"reason {i}", "passed": p} for i, p in enumerate(passes, 1)]
     return {"criteria": entries}
 
