@@ -6,10 +6,10 @@ convsim:
 # simulation:
 #   llm:
 #     provider: openai
-#     model: gpt-4.1-mini
+#     model: gpt-5.6-luna
 
 # With no model named here, criteria are reported as not judged and the assertions decide.
 # evaluation:
 #   llm:
 #     provider: openai
-#     model: gpt-4.1
+#     model: gpt-5.6-terra

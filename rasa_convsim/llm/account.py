@@ -17,7 +17,7 @@ class ConcurrencyLimit:
         self._semaphore = asyncio.Semaphore(count)
 
     def semaphore(self) -> asyncio.Semaphore:
-        """To be held for the length of a call."""
+        """The running loop's semaphore, to be held for the length of a call."""
         if self._loop is not (loop := asyncio.get_running_loop()):
             self._loop, self._semaphore = loop, asyncio.Semaphore(self._count)
         return self._semaphore
@@ -30,11 +30,13 @@ class Endpoint:
     capabilities: Capabilities = field(default_factory=Capabilities)
     busy_until: float = 0.0
     """On the monotonic clock. A `Retry-After` holds for every run, not only the one that was told."""
+    waited_in_vain: bool = False
+    """A rate limit outlasted a call's retries, and nothing was answered since. Later calls do not wait as long."""
 
 
 @dataclass
 class Account:
-    """One suite's dealings with its providers."""
+    """What one suite has spent, what it has learnt of each model, and why it must stop."""
 
     max_cost: float | None = None
     prices: Mapping[str, Price] = field(default_factory=dict)

@@ -1,5 +1,6 @@
 """Which arguments a model accepts, learnt from the calls that it has refused."""
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from typing import Any
 from rasa_convsim.llm import ollama
 from rasa_convsim.llm.request import Request
 
+_TEXT_COMPLETION_TOKENS = 2048
 _DISPENSABLE = ("temperature", "seed", "top_p", "presence_penalty", "frequency_penalty")
 _ABOUT_FORMAT = re.compile(
     r"response.?(format|schema|mime)|json.?(schema|object|mode)|structured.?output|grammar", re.IGNORECASE
@@ -33,6 +35,8 @@ class Capabilities:
             arguments["max_completion_tokens"] = arguments.pop("max_tokens")
         if "whole_reply" in self.refused:
             arguments["stream"] = True
+        if arguments.pop("use_chat_completions_endpoint", True) is False:
+            arguments = _as_text_completion(arguments)
         if ollama.is_native(arguments):
             self.ollama_context = max(self.ollama_context, ollama.likely_context(arguments))
             arguments = ollama.chat_arguments(arguments, self.ollama_context)
@@ -58,6 +62,20 @@ class Capabilities:
         if "json_object" not in self.refused and any("json" in each["content"].lower() for each in request.messages):
             return {"type": "json_object"}
         return None
+
+
+def _as_text_completion(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The call for a self-hosted server's `/completions`, which takes one text and no schema."""
+    prompt = "".join(f"{message['role']}: {message['content']}\n\n" for message in arguments["messages"])
+    return {
+        # litellm would send OpenAI's key, and such a server stops after 16 tokens.
+        "api_key": os.environ.get("HOSTED_VLLM_API_KEY") or "none",
+        "max_tokens": _TEXT_COMPLETION_TOKENS,
+        **arguments,
+        "model": "text-completion-openai/" + arguments["model"].partition("/")[2],
+        "messages": [{"role": "user", "content": f"{prompt}assistant:"}],
+        "response_format": None,
+    }
 
 
 def _is_closed(schema: Any) -> bool:

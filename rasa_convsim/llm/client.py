@@ -71,6 +71,8 @@ class Llm:
         caller, asked = self._live(), request
         for _ in range(_TRIES):
             answer = await caller.complete(asked, meter)
+            if answer.refusal:
+                raise LlmFailure(f"{self.name} refused to answer: {caller.quoted(answer.refusal)}")
             try:
                 reply = json_object(answer.text, answer.finish_reason)
                 # `parse` gets a copy, since the recording must keep what the model said.

@@ -7,6 +7,7 @@ import asyncio
 import atexit
 import logging
 import os
+import re
 import threading
 import warnings
 from collections.abc import Awaitable, Callable, Mapping
@@ -16,6 +17,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
 
+from rasa_convsim.llm.errors import CallError
 from rasa_convsim.llm.replies import LONGEST_REPLY
 
 T = TypeVar("T")
@@ -33,12 +35,14 @@ class Answer:
     cost_usd: float | None
     text: str = ""
     finish_reason: str | None = None
+    refusal: str = ""
+    """Why the model declined, if it did."""
     vectors: tuple[Any, ...] = ()
     fingerprint: str | None = None
 
 
 async def complete(arguments: Mapping[str, Any]) -> Answer:
-    """One chat completion."""
+    """One chat completion, or `CallError`."""
 
     async def call(litellm: Any) -> Answer:
         _list_if_ollama(litellm, arguments["model"])
@@ -48,13 +52,16 @@ async def complete(arguments: Mapping[str, Any]) -> Answer:
         if not response.choices:
             return _answer(response)
         choice = response.choices[0]
-        return _answer(response, text=str(choice.message.content or ""), finish_reason=choice.finish_reason)
+        text, refusal = str(choice.message.content or ""), _refusal(choice.message)
+        if _provider_field(choice, "native_finish_reason") == "refusal":
+            refusal = refusal or "it gave no reason"
+        return _answer(response, text=text, finish_reason=choice.finish_reason, refusal=refusal)
 
     return await asyncio.wrap_future(_submit(call, arguments["timeout"]))
 
 
 async def embed(arguments: Mapping[str, Any]) -> Answer:
-    """One call for embeddings."""
+    """One call for embeddings, or `CallError`."""
 
     async def call(litellm: Any) -> Answer:
         _list_if_ollama(litellm, arguments["model"])
@@ -69,9 +76,11 @@ def has_listed_price(model: str) -> bool:
     """Whether the price list that ships with litellm has the model."""
 
     async def call(litellm: Any) -> bool:
-        provider, _, bare = model.partition("/")
+        # The list does not name the API by which a Bedrock model is reached.
+        listed = re.sub(r"^bedrock/(converse|invoke)/", "bedrock/", model)
+        provider, _, bare = listed.partition("/")
         entry = litellm.model_cost.get(bare, {})
-        entry = litellm.model_cost.get(model) or (
+        entry = litellm.model_cost.get(listed) or (
             entry if entry.get("litellm_provider", "").startswith(provider) else {}
         )
         return bool(entry.get("input_cost_per_token"))
@@ -105,6 +114,14 @@ def _answer(response: Any, **content: Any) -> Answer:
     return Answer(tokens_in, tokens_out, cost, fingerprint=getattr(response, "system_fingerprint", None), **content)
 
 
+def _refusal(message: Any) -> str:
+    return str(getattr(message, "refusal", None) or _provider_field(message, "refusal") or "")
+
+
+def _provider_field(part: Any, name: str) -> Any:
+    return (getattr(part, "provider_specific_fields", None) or {}).get(name)
+
+
 async def _gathered(stream: Any) -> Answer:
     text, finish_reason, counted = "", None, None
     async for chunk in stream:
@@ -124,7 +141,9 @@ def _submit(call: Callable[[Any], Awaitable[T]], timeout: float | None) -> "Futu
         try:
             return await asyncio.wait_for(call(litellm), timeout)
         except asyncio.TimeoutError:
-            raise TimeoutError(f"timed out after {timeout:g} s") from None
+            raise CallError(TimeoutError(f"timed out after {timeout:g} s")) from None
+        except Exception as error:
+            raise CallError(error) from None
 
     return asyncio.run_coroutine_threadsafe(bounded(), _loop())
 

@@ -9,6 +9,17 @@ from rasa_convsim.values import Record, Text
 
 _PREFIXES = {"self-hosted": "hosted_vllm", "rasa": "openai"}
 _DEFAULT_TIMEOUT_S = 300
+_RASA_ALIASES = {
+    "type": "provider",
+    "_type": "provider",
+    "model_name": "model",
+    "deployment_name": "deployment",
+    "engine": "deployment",
+    "openai_api_base": "api_base",
+    "openai_api_type": "api_type",
+    "openai_api_version": "api_version",
+    "request_timeout": "timeout",
+}
 
 
 class ModelChoice(Record):
@@ -19,14 +30,32 @@ class ModelChoice(Record):
     provider: Text | None = None
     model: Text
 
+    @model_validator(mode="before")
+    @classmethod
+    def _in_standard_spelling(cls, written: Any) -> Any:
+        if not isinstance(written, dict):
+            return written
+        block = {key: value for key, value in written.items() if key not in _RASA_ALIASES}
+        for alias, key in _RASA_ALIASES.items():
+            if alias in written and block.get(key) is None:
+                block[key] = written[alias]
+        if block.get("deployment"):
+            block.setdefault("model", block["deployment"])
+            if "/" not in str(block["model"]):
+                block.setdefault("provider", "azure")
+        return block
+
     @model_validator(mode="after")
     def _usable(self) -> "ModelChoice":
         extra = self.model_extra or {}
         if refused := sorted({"stream", "n", "messages"} & extra.keys()):
             raise ValueError(f'"{refused[0]}" cannot be set, since one whole reply is needed; remove it')
-        for key in ("timeout", "request_timeout"):
-            if _is_literal(value := extra.get(key)) and not (_is_number(value, int | float) and value > 0):
-                raise ValueError(f'"{key}" must be a number of seconds above 0, not {value!r}')
+        if _is_literal(value := extra.get("timeout")) and not (_is_number(value, int | float) and value > 0):
+            raise ValueError(f'"timeout" must be a number of seconds above 0, not {value!r}')
+        if _is_literal(value := extra.get("num_ctx")) and not (_is_number(value, int) and value > 0):
+            raise ValueError(f'"num_ctx" must be a whole number of tokens above 0, not {value!r}')
+        if extra.get("oauth") and not self.name.startswith("azure/"):
+            raise ValueError('"oauth" is only for the provider "azure"; use "api_key"')
         for key in ("num_retries", "max_retries"):
             if _is_literal(value := extra.get(key)) and not (_is_number(value, int) and value >= 0):
                 raise ValueError(f'"{key}" must be a whole number, 0 or more, not {value!r}')
@@ -46,10 +75,16 @@ class ModelChoice(Record):
     def arguments(self) -> dict[str, Any]:
         """The arguments of a completion. Variables are read only now; one that is not set is a `ValueError`."""
         extra = {key: value for key, value in (self.model_extra or {}).items() if value is not None}
+        # Rasa reads these itself. litellm would pass them on to the provider, which refuses them.
         extra.pop("deployment", None)
-        extra.setdefault("timeout", extra.pop("request_timeout", _DEFAULT_TIMEOUT_S))
+        extra.pop("api_type", None)
+        if extra.pop("use_chat_completions_endpoint", True) is False and self.provider == "self-hosted":
+            extra["use_chat_completions_endpoint"] = False
+        extra.setdefault("timeout", _DEFAULT_TIMEOUT_S)
         arguments: dict[str, Any] = _expanded({**extra, "model": self.name})
         arguments["timeout"] = float(arguments["timeout"])
+        if "num_ctx" in arguments:
+            arguments["num_ctx"] = int(arguments["num_ctx"])
         return arguments
 
     def switched_to(self, name: str) -> "ModelChoice":
@@ -70,4 +105,6 @@ def _is_number(value: Any, kind: Any) -> bool:
 def _expanded(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _expanded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_expanded(item) for item in value]
     return expand_variables(value) if isinstance(value, str) else value

@@ -42,7 +42,7 @@ def chat_arguments(arguments: Mapping[str, Any], context: int) -> dict[str, Any]
     # litellm's `ollama/` joins all messages into one, and reports a reply that was cut off as finished.
     changed = {
         "model": "ollama_chat/" + arguments["model"].partition("/")[2],
-        "num_ctx": int(arguments.get("num_ctx", context)),
+        "num_ctx": arguments.get("num_ctx", context),
         "extra_body": {**arguments.get("extra_body", {}), "truncate": False, "shift": False},
     }
     if address := arguments.get("api_base"):

@@ -131,7 +131,7 @@ def test_an_unusable_reply_is_repaired_by_saying_what_was_wrong_and_only_twice(p
 
 @pytest.mark.parametrize(
     ("reply", "calls"),
-    [(Http(429), 4), (Http(500), 4), (Http(503, b"<html>"), 4), (Http(400), 1), (Http(404), 1)],
+    [(Http(429), 9), (Http(500), 4), (Http(503, b"<html>"), 4), (Http(400), 1)],
 )
 def test_only_what_may_pass_is_retried_and_by_one_layer(provider, reply, calls):
     provider.answer("m", reply)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from rasa_convsim.authoring.writing import yaml_text
+from rasa_convsim.llm import suggested
 
 _HEAD = """\
 # Settings for rasa-convsim. As they stand, `rasa-convsim test` needs no LLM and no key.
@@ -17,18 +18,18 @@ _STUBS = """
   # Custom actions really run, with all their effects. A stub answers in place of one:
 """
 
-_MODELS = """
+_MODELS = f"""
 # Name a model to have it play the customer from `simulation_context`, in place of the `user` data.
 # simulation:
 #   llm:
-#     provider: openai
-#     model: gpt-4.1-mini
+#     provider: {suggested.PROVIDER}
+#     model: {suggested.SIMULATOR}
 
 # Name a model to have `criteria` judged.
 # evaluation:
 #   llm:
-#     provider: openai
-#     model: gpt-4.1
+#     provider: {suggested.PROVIDER}
+#     model: {suggested.JUDGE}
 """
 
 
