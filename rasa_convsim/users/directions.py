@@ -1,5 +1,6 @@
 """What the scenario and the project's files add to a brief, so that an LLM plays it as the offline user would."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from rasa_convsim.conversation import Conversation, FlowChanged
@@ -10,6 +11,21 @@ from rasa_convsim.users.guard.wording import commands_in, tokens
 from rasa_convsim.users.hearing import Hearing
 from rasa_convsim.users.protocol import Observation
 from rasa_convsim.users.wish import Wish
+from rasa_convsim.values import as_written
+
+
+def with_glossary(briefing: Briefing) -> str:
+    """The brief, and the project's words for each value in it that is a code which nobody says."""
+    customer = briefing.scenario.user
+    wrong = [value for each in customer.behaviours for value in (each.corrects or {}).values()] if customer else []
+    values = {str(as_written(value)) for value in (*customer.facts.values(), *wrong)} if customer else set()
+    words: dict[str, list[str]] = defaultdict(list)
+    for mention in (mention for example in briefing.project.examples for mention in example.mentions):
+        words[mention.value].append(mention.words)
+    codes = sorted(
+        value for value in values if words[value] and value.casefold() not in map(str.casefold, words[value])
+    )
+    return "\n".join([briefing.text, *(f'For {code}, say "{words[code][0]}".' for code in codes)])
 
 
 def must_only_answer(briefing: Briefing, seen: Sequence[Observation]) -> bool:

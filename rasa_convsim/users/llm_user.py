@@ -10,7 +10,7 @@ from rasa_convsim.llm import ChatMessage, Llm, Meter, Prompt, Request, UnusableR
 from rasa_convsim.llm.failures import NoUsableAnswer
 from rasa_convsim.llm.replay import is_v1
 from rasa_convsim.users.brief import Briefing
-from rasa_convsim.users.directions import is_served, must_only_answer, says_no_farewell, unplayed
+from rasa_convsim.users.directions import is_served, must_only_answer, says_no_farewell, unplayed, with_glossary
 from rasa_convsim.users.doubts import Conduct, Doubt, flow_doubts, leaving, open_question
 from rasa_convsim.users.guard import Guard, Proposal, Why
 from rasa_convsim.users.guard.facts import Facts
@@ -54,7 +54,8 @@ class LlmUser:
     def __init__(self, simulator: Simulator, briefing: Briefing, guard: Guard, seed: int, meter: Meter) -> None:
         self._llm = simulator.llm
         self._briefing = briefing
-        self._system = simulator.prompt.render(simulation_context=briefing.text, language=briefing.language or "")
+        self._brief = with_glossary(briefing)
+        self._system = simulator.prompt.render(simulation_context=self._brief, language=briefing.language or "")
         self._guard = guard
         self._seed = seed
         self._meter = meter
@@ -70,7 +71,7 @@ class LlmUser:
     def conduct(self, conversation: Conversation) -> Conduct:
         """What a reviewer needs to know of the model's part in the finished conversation."""
         doubts = sorted([*self._doubts, *flow_doubts(conversation, self._turns)], key=lambda doubt: doubt.turn)
-        return Conduct(self._briefing.text, tuple(self._turns), tuple(doubts))
+        return Conduct(self._brief, tuple(self._turns), tuple(doubts))
 
     def hands_over(self, conversation: Conversation) -> bool:
         """Whether the script's next step is due, which the model would otherwise say itself."""

@@ -161,7 +161,7 @@ def test_a_recorded_review_is_replayed_and_a_new_failure_needs_none(prose, provi
     assert prose(stricter, [""], replay="clean").outcome == "failed"
 
 
-SENT = DATA["scenarios"]["transfer"]
+SENT = {**DATA["scenarios"]["transfer"], "simulation_context": "Send Bob 50 dollars."}
 STARTED = {**SENT, "goals": {"assertions": [{"flow_started": "transfer_form"}]}}
 GENERATED = {"steps": [{"generate": "Ask to pay Bob"}, {"user": "50"}, {"generate": "Agree"}], "goals": SENT["goals"]}
 
@@ -175,7 +175,7 @@ def test_a_recording_of_format_1_replays_as_it_went_although_the_rules_have_chan
 
     run = suite.run_one(replay=REPOSITORY / "tests" / "formats" / "recording_1_user")
 
-    assert (run.outcome, typed(run)) == ("passed", [*PAY[:2], *sent])
+    assert (run.outcome, run.reason, typed(run)) == ("passed", None, [*PAY[:2], *sent])
 
 
 @pytest.mark.parametrize("case", DATA["cases"]["bank"], ids=lambda case: f"{case['scenario']}-{case['expect']}")

@@ -100,7 +100,12 @@ class Facts:
             return message.button if wrong else None
         if self._is_number(slot):
             return next(iter(_strange_numbers(message.text, self._brief)), None)
-        return next((w for w in self._phrases.rivals(message.text, slot, values[0]) if not self._in_brief(w)), None)
+        return next((w for w in self._rivals(message.text, slot) if not self._in_brief(w)), None)
+
+    def _rivals(self, text: str, slot: str) -> list[str]:
+        """The words in the text for a value that is neither the fact nor the one to be corrected."""
+        rivals = self._phrases.rivals(text, slot, self._facts[slot])
+        return [words for words in rivals if slot not in self._first or not self._names(words, slot, self._first[slot])]
 
     def _unasked(self, message: Message, seen: Sequence[Observation]) -> Objection | None:
         """A number or a value that comes from neither the brief nor the conversation."""
@@ -111,7 +116,7 @@ class Facts:
             if self._is_number(slot):
                 strange = _strange_numbers(message.text, known)
             else:
-                rivals = self._phrases.rivals(message.text, slot, self._facts[slot]) if len(seen) == 1 else []
+                rivals = self._rivals(message.text, slot) if len(seen) == 1 else []
                 strange = [words for words in rivals if words.casefold() not in known.casefold()]
             if strange:
                 # Outside a flow, the assistant may have asked for something that the facts do not cover.
