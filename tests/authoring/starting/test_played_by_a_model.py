@@ -52,4 +52,4 @@ def test_on_an_assistant_that_knows_no_farewell(werkstatt, provider, tmp_path): 
     done = command("test", "--strict", cwd=tmp_path)
 
     assert done.returncode == 0, done.stdout
-    assert 'For L10, say "Inspektion".' in str(provider.asked("player")[-1]["messages"][0])
+    assert any('For L20, say "Reifenwechsel".' in each["messages"][0]["content"] for each in provider.requests)
