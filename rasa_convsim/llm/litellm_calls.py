@@ -5,6 +5,7 @@ litellm leaves connections and background tasks on whichever loop calls it, and 
 
 import asyncio
 import atexit
+import json
 import logging
 import os
 import re
@@ -24,6 +25,8 @@ T = TypeVar("T")
 
 _CLOSING_S = 2
 _IMPORT_S = 60
+_CLAUDE_HOSTS = ("anthropic/", "bedrock/")
+_CUT_OFF = ("max_tokens", "model_context_window_exceeded")
 
 
 @dataclass(frozen=True)
@@ -46,16 +49,21 @@ async def complete(arguments: Mapping[str, Any]) -> Answer:
 
     async def call(litellm: Any) -> Answer:
         _list_if_ollama(litellm, arguments["model"])
-        response = await litellm.acompletion(**arguments)
+        log: dict[str, Any] = {}
+        may_be_claude = arguments["model"].startswith(_CLAUDE_HOSTS) or "claude" in arguments["model"]
+        response = await litellm.acompletion(**({"logger_fn": log.update} if may_be_claude else {}), **arguments)
         if arguments.get("stream"):
             return await _gathered(response)
         if not response.choices:
             return _answer(response)
         choice = response.choices[0]
-        text, refusal = str(choice.message.content or ""), _refusal(choice.message)
-        if _provider_field(choice, "native_finish_reason") == "refusal":
-            refusal = refusal or "it gave no reason"
-        return _answer(response, text=text, finish_reason=choice.finish_reason, refusal=refusal)
+        stop_reason = _raw_stop_reason(log)
+        return _answer(
+            response,
+            text=str(choice.message.content or ""),
+            finish_reason="length" if stop_reason in _CUT_OFF else choice.finish_reason,
+            refusal="it gave no reason" if stop_reason == "refusal" else _refusal(choice.message),
+        )
 
     return await asyncio.wrap_future(_submit(call, arguments["timeout"]))
 
@@ -115,11 +123,15 @@ def _answer(response: Any, **content: Any) -> Answer:
 
 
 def _refusal(message: Any) -> str:
-    return str(getattr(message, "refusal", None) or _provider_field(message, "refusal") or "")
+    return str((getattr(message, "provider_specific_fields", None) or {}).get("refusal") or "")
 
 
-def _provider_field(part: Any, name: str) -> Any:
-    return (getattr(part, "provider_specific_fields", None) or {}).get(name)
+def _raw_stop_reason(log: Mapping[str, Any]) -> Any:
+    """Why Claude stopped. litellm says "stop" for a reason that it does not know, and whenever a tool held the JSON."""
+    with suppress(KeyError, TypeError, ValueError):
+        body = json.loads(log["original_response"])
+        return body.get("stop_reason") or body.get("stopReason")
+    return None
 
 
 async def _gathered(stream: Any) -> Answer:

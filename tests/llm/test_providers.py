@@ -38,7 +38,7 @@ def answer(provider, body, *, finished=True):
         if tools := body.get("tools"):
             block, end = {"type": "tool_use", "id": "t", "name": tools[0]["name"], "input": {"ok": True}}, "tool_use"
         message = {"id": "m", "type": "message", "role": "assistant", "model": body["model"], "content": [block]}
-        usage = {"input_tokens": 7, "output_tokens": 3 if finished else body["max_tokens"]}
+        usage = {"input_tokens": 7, "output_tokens": 3}
         return Http(200, {**message, "stop_reason": end if finished else "max_tokens", "usage": usage})
     if provider == "bedrock":
         block, end = {"text": YES}, "end_turn"
@@ -239,6 +239,23 @@ def test_a_refusal_is_reported_and_paid_for_and_not_asked_again(server):
     with pytest.raises(LlmFailure, match="refused to answer: I cannot help with that"):
         caller.ask()
     assert (len(server.requests), caller.meter.total.llm_calls, caller.account.stop_reason) == (1, 1, None)
+
+
+@pytest.mark.parametrize(
+    ("provider", "model", "field"),
+    [("anthropic", "claude-3-haiku-20240307", "stop_reason"), ("bedrock", "amazon.nova-pro-v1:0", "stopReason")],
+)
+@pytest.mark.parametrize(
+    ("stop_reason", "failure", "calls"),
+    [("refusal", "refused", 1), ("max_tokens", "cut off", 3), ("model_context_window_exceeded", "cut off", 3)],
+)
+def test_an_unfinished_tool_call_is_no_answer(server, provider, model, field, stop_reason, failure, calls):
+    server.reply = lambda _, body: Http(200, {**answer(provider, body).body, field: stop_reason})
+
+    with pytest.raises(LlmFailure, match=failure):
+        Caller(server, provider, model=model).ask()
+    assert len(server.requests) == calls
+    assert server.requests[0].body.keys() & {"tools", "toolConfig"}
 
 
 @pytest.mark.parametrize("deployment", ["deployment_name", "engine"])
