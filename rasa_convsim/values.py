@@ -67,7 +67,8 @@ def as_written(value: Any) -> Any:
     return getattr(value, "written", str(value)) if isinstance(value, int | float) else value
 
 
-def _text(value: Any) -> Any:
+def parse_text(value: Any) -> Any:
+    """Text, for which a number or boolean may stand."""
     if isinstance(value, dict):
         raise ValueError('expected text, found a map; put quotes around text that holds ": " or starts with "{"')
     if isinstance(value, str) and not value.strip():
@@ -81,11 +82,12 @@ def _not_boolean(value: Any) -> Any:
     return value
 
 
-def _listed(value: Any) -> Any:
+def parse_many(value: Any) -> Any:
+    """A list, or a single item as one."""
     return value if isinstance(value, list | tuple) else [value]
 
 
-Text = Annotated[str, BeforeValidator(_text)]
+Text = Annotated[str, BeforeValidator(parse_text)]
 Count = Annotated[PositiveInt, BeforeValidator(_not_boolean)]
-Many = Annotated[tuple[T, ...], BeforeValidator(_listed)]
+Many = Annotated[tuple[T, ...], BeforeValidator(parse_many)]
 """A list, for which a single item may stand."""

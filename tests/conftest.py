@@ -1,6 +1,7 @@
 """Fixtures for every test. A test process holds only the sample bank; any other assistant gets a process of its own."""
 
 import asyncio
+import gc
 import os
 import sys
 from pathlib import Path
@@ -9,10 +10,11 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from rasa_convsim.assistants.driver.import_speedups import collect_seldom, import_scipy_early
+from rasa_convsim.assistants.driver.import_speedups import import_scipy_early
 from rasa_convsim.assistants.models import Model, newest_model
 from rasa_convsim.assistants.training import train
 from rasa_convsim.project import Layout
+from rasa_convsim.tuning import GC_THRESHOLD
 from tests.support.provider import serving
 from tests.support.reviewer import ReviewingModels
 from tests.support.suites import BANK, REPOSITORY, Suite
@@ -23,7 +25,7 @@ settings.load_profile("seeded")
 # Containers often forbid bytecode, and then each of the many processes here would compile Rasa and TensorFlow anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
-collect_seldom()
+gc.set_threshold(GC_THRESHOLD)
 import_scipy_early()
 
 

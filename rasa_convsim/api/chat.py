@@ -18,6 +18,7 @@ from rasa_convsim.results import Secrets
 from rasa_convsim.running.assistant_setup import AssistantSetup, SetupFailure, TargetOptions
 from rasa_convsim.running.dialogue import Dialogue
 from rasa_convsim.scenario import Scenario, Workspace
+from rasa_convsim.scenario.discovery import is_conftest
 from rasa_convsim.scenario.workspace import open_premises
 from rasa_convsim.users import Observation, typed_or_pressed
 
@@ -96,7 +97,7 @@ def _message(line: str, seen: Observation) -> Message:
 def _checked(out: Path, workspace: Workspace) -> Path:
     """All that could keep the conversation from being saved is better known before it is held."""
     require_free(out)
-    if out.suffix.lower() not in YAML_SUFFIXES or out.stem.endswith("conftest"):
+    if out.suffix.lower() not in YAML_SUFFIXES or is_conftest(out):
         raise UsageError(f'--out names a scenario file, such as "{out.with_name("my_case.yml").name}"')
     if out.stem.casefold() in map(str.casefold, slugs_in(workspace)):
         raise UsageError(f'the suite has a scenario "{out.stem}" already, and results go by it; choose another name')

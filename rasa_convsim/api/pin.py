@@ -23,6 +23,7 @@ from rasa_convsim.running.interrupts import run_interruptibly
 from rasa_convsim.running.judging import JudgeRunner
 from rasa_convsim.running.options import RunOptions
 from rasa_convsim.scenario import Workspace, is_folder_name, open_premises
+from rasa_convsim.scenario.discovery import is_conftest
 from rasa_convsim.values import Record
 
 Listener = Callable[[Progress], None]
@@ -127,7 +128,7 @@ def _read_run(path: Path) -> RunResult:
 def _check_destination(out: Path, workspace: Workspace) -> None:
     """A file that `test` would pass over, or that would stop it, is refused before the slow work."""
     require_free(out)
-    if out.suffix.lower() not in YAML_SUFFIXES or out.stem.endswith("conftest") or not is_folder_name(out.stem):
+    if out.suffix.lower() not in YAML_SUFFIXES or is_conftest(out) or not is_folder_name(out.stem):
         raise UsageError(f'"{out.name}" would not be run as a scenario; give --out a name such as pinned.yml')
     folder = workspace.eval_folder / "scenarios"
     others = files_under(folder) if folder.is_dir() and out.resolve().is_relative_to(folder) else []

@@ -8,6 +8,7 @@ from rasa_convsim.errors import FileErrors, shown
 from rasa_convsim.llm import Prompt
 from rasa_convsim.scenario import Workspace, open_workspace
 from rasa_convsim.scenario.casting import casting_faults
+from rasa_convsim.scenario.discovery import is_conftest
 from rasa_convsim.scenario.settings import read_conftest
 from rasa_convsim.values import Record
 
@@ -28,7 +29,7 @@ class Validation(Record):
 
 def validate(paths: Sequence[str | Path] = (), project: Path | None = None) -> Validation:
     """Do what `rasa-convsim validate` does. Faults are raised, all at once, as `InvalidFiles`."""
-    settings = [Path(each) for each in paths if Path(each).is_file() and Path(each).stem.endswith("conftest")]
+    settings = [Path(each) for each in paths if Path(each).is_file() and is_conftest(Path(each))]
     scenarios = [each for each in paths if Path(each) not in settings]
     faults, found = FileErrors(), Validation(files=())
     for path in settings:

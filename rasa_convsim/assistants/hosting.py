@@ -15,10 +15,12 @@ from typing import IO, Any
 from rasa_convsim.assistants.channel import Channel
 from rasa_convsim.assistants.driven import Submit
 from rasa_convsim.errors import AssistantUnavailable
+from rasa_convsim.tuning import GC_THRESHOLD
 
 # Loads the driver by its path, so that nothing else of our environment becomes importable in the project's.
-_BOOT = """
-import sys
+_BOOT = f"""
+import gc, sys
+gc.set_threshold({GC_THRESHOLD})
 sys.path[:] = filter(None, sys.path)
 import importlib, importlib.util
 spec = importlib.util.spec_from_file_location("convsim_driver", sys.argv.pop())

@@ -5,8 +5,8 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,10 +14,12 @@ from rasa_convsim.assistants.driver import import_speedups, rasa_environment
 from rasa_convsim.assistants.models import model_name
 from rasa_convsim.errors import AssistantUnavailable, UsageError, shown
 from rasa_convsim.project import Layout
+from rasa_convsim.tuning import GC_THRESHOLD
 
 # `python -m rasa`, except that the settings file which it writes even with telemetry off goes to the first argument.
 _RASA = f"""
-import runpy, sys
+import gc, runpy, sys
+gc.set_threshold({GC_THRESHOLD})
 runpy.run_path({import_speedups.__file__!r}, run_name="__main__")
 import rasa.constants
 rasa.constants.GLOBAL_USER_CONFIG_PATH = sys.argv.pop(1)
@@ -42,6 +44,8 @@ _NOISE = re.compile(
 
 async def train(layout: Layout, folder: Path, python: str, show_logs: bool = False) -> Path:
     """Train with the Rasa of the given interpreter, and return the new archive in `folder`."""
+    from filelock import AsyncFileLock
+
     if layout.config is None:
         raise UsageError(
             f"There is no config.yml in {layout.root} to train a model from. "
@@ -52,7 +56,9 @@ async def train(layout: Layout, folder: Path, python: str, show_logs: bool = Fal
         folder.mkdir(parents=True, exist_ok=True)
         model = folder / model_name(layout)
         existed = model.exists()
-        async with _one_at_a_time(folder):
+        # Two trainings of one project would share Rasa's cache, which is not made for that.
+        cache = layout.root / os.environ.get("RASA_CACHE_DIRECTORY", ".rasa/cache")
+        async with AsyncFileLock(cache / "training.lock", run_in_executor=False):
             # Whoever was ahead of us may have just trained these very files.
             if existed or not model.exists():
                 model = folder / model_name(layout)
@@ -111,32 +117,6 @@ async def _run(command: list[str], root: Path, log: Path, show_logs: bool) -> in
             process.kill()
             process.wait()
     return process.returncode
-
-
-@asynccontextmanager
-async def _one_at_a_time(folder: Path) -> AsyncIterator[None]:
-    """Two trainings of one project would share Rasa's cache, which is not made for that."""
-    if sys.platform == "win32":
-        yield
-        return
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        while _is_taken(descriptor):
-            await asyncio.sleep(_POLL_SECONDS)
-        yield
-    finally:
-        os.close(descriptor)
-
-
-def _is_taken(descriptor: int) -> bool:
-    import fcntl
-
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        # Some network file systems have no locks; the rename still keeps the archive whole.
-        return isinstance(error, BlockingIOError)
-    return False
 
 
 def _tail(output: str) -> str:

@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import count
@@ -92,20 +91,15 @@ def free_path(folder: Path, title: str, taken: Collection[str] = ()) -> Path:
 
 def free_paths(folder: Path, titles: Iterable[str], taken: Collection[str] = ()) -> Iterator[Path]:
     """As `free_path` for each title, and no two alike. Thousands of conversations may all begin with "hi"."""
+    from slugify import slugify
+
+    any_letter = sys.getfilesystemencoding() == "utf-8"
     used = {name.casefold() for name in (*taken, *(path.stem for path in folder.rglob("*.y*ml")))}
     numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
     for title in titles:
-        words = re.findall(r"[^\W_]+", _spellable(unicodedata.normalize("NFKC", title).lower()))
-        stem = re.sub("conftest$", "conftest_case", "_".join(words)[:50].strip("_")) or "scenario"
+        words = slugify(title, separator="_", max_length=50, allow_unicode=any_letter)
+        stem = re.sub("conftest$", "conftest_case", words) or "scenario"
         slugs = (stem if number == 1 else f"{stem}_{number}" for number in numbers[stem])
         slug = next(slug for slug in slugs if slug.casefold() not in used)
         used.add(slug.casefold())
         yield folder / f"{slug}.yml"
-
-
-def _spellable(name: str) -> str:
-    """The name in letters that this system's locale allows in a path."""
-    encoding = sys.getfilesystemencoding()
-    if name.encode(encoding, "ignore").decode(encoding) == name:
-        return name
-    return unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()

@@ -11,7 +11,7 @@ from rasa_convsim.checks.verdict import Verdict, holds, unmet, weakly
 from rasa_convsim.conversation import Conversation, Fact
 
 
-def _parse_step(data: Any, info: ValidationInfo) -> Occurrence:
+def parse_step(data: Any, info: ValidationInfo) -> Occurrence:
     step = parse_assertion(data, info)
     if not isinstance(step, Occurrence):
         usable = ", ".join(sorted(key for key, kind in BY_KEY.items() if issubclass(kind, Occurrence)))
@@ -31,7 +31,7 @@ class Sequencing(Assertion):
 
     key = "sequencing"
 
-    steps: tuple[Annotated[Occurrence, PlainValidator(_parse_step)], ...]
+    steps: tuple[Annotated[Occurrence, PlainValidator(parse_step)], ...]
 
     @classmethod
     def spelt_out(cls, data: Any) -> Any:

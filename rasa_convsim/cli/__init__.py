@@ -13,10 +13,9 @@ import click
 
 from rasa_convsim.cli import commands
 from rasa_convsim.cli.group import Commands
+from rasa_convsim.tuning import GC_THRESHOLD
 
 _GRACE_S = 5
-_NEW_OBJECTS_PER_COLLECTION = 20_000
-"""At Python's 700, the collector walks again and again through what imports have made, none of which is garbage."""
 _PYDANTIC_1 = (
     "Error: rasa-convsim needs pydantic 2, and installing Rasa 3.6 after it has put pydantic 1 back. "
     "Install rasa-convsim again, or give it an environment of its own with `uv tool install` or `pipx install`."
@@ -27,7 +26,7 @@ _PYDANTIC_1 = (
 @click.version_option(package_name="rasa-convsim")
 def main() -> None:
     """Test a Rasa assistant with simulated customers."""
-    gc.set_threshold(_NEW_OBJECTS_PER_COLLECTION)
+    gc.set_threshold(GC_THRESHOLD)
 
 
 for _module in pkgutil.iter_modules(commands.__path__):

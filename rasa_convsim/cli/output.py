@@ -16,8 +16,10 @@ from pydantic import ValidationError
 from rich.console import Console
 from rich.text import Text
 
+from rasa_convsim.cli.flags import ENCODING
 from rasa_convsim.cli.group import error_document
 from rasa_convsim.errors import ConvsimError, InvalidFiles, UsageError, shown
+from rasa_convsim.files.legacy import code_page
 from rasa_convsim.gate import INTERRUPTED
 from rasa_convsim.reports.words import harmless, plural
 from rasa_convsim.results import Secrets
@@ -37,6 +39,9 @@ class Output:
             self._document(value.model_dump(mode="json"))
         else:
             show(self.results)
+
+    def warn(self, message: str) -> None:
+        self.messages.print(Text(f"Warning: {harmless(_hidden(message))}", "yellow"), soft_wrap=True)
 
     def error(self, message: str, exit_code: int, **details: Any) -> None:
         message = _hidden(message)
@@ -67,8 +72,10 @@ def command_output(*, as_json: bool, verbose: bool = False) -> Iterator[Output]:
     # Our own modules are loaded by now and the project's are not, so only ours are spared every later collection.
     gc.freeze()
     output = Output(_console(_take_stdout(verbose)), _console(sys.stderr), as_json)
+    context = click.get_current_context(silent=True)
     try:
-        yield output
+        with code_page(context.meta.get(ENCODING) if context else None, output.warn):
+            yield output
     except InvalidFiles as invalid:
         faults = [
             {"file": shown(each.path), "line": each.line, "message": _hidden(each.message)} for each in invalid.faults

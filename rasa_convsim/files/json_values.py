@@ -10,6 +10,8 @@ from rasa_convsim.errors import FileError, InvalidFiles
 from rasa_convsim.files.syntax import stray_character
 from rasa_convsim.files.text import read_text
 
+TOO_DEEP = "a value is nested too deeply (the limit is 100 levels); flatten it, or take it out of the file"
+
 _CONTENT = re.compile(r"\S")
 
 
@@ -28,7 +30,7 @@ def read_json_values(path: Path) -> Iterator[tuple[int, Any]]:
             fault = FileError(path, place, f"not valid JSON ({error.msg}); mend it there, or export it again")
             raise InvalidFiles([stray_character(path, text) or fault]) from None
         except RecursionError:
-            raise InvalidFiles([FileError(path, line, "this is nested too deeply to read; flatten it")]) from None
+            raise InvalidFiles([FileError(path, line, TOO_DEEP)]) from None
         except ValueError:
             raise InvalidFiles([FileError(path, line, "a number is too long to read; put quotes around it")]) from None
         yield line, value

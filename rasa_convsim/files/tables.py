@@ -1,4 +1,7 @@
-"""CSV and its kin, however a spreadsheet saved them."""
+"""CSV and its kin, however a spreadsheet saved them.
+
+The delimiter is found here: `csv.Sniffer` takes commas in prose for it, and `clevercsv` cannot be installed with Rasa.
+"""
 
 import csv
 import io
@@ -91,7 +94,10 @@ def _rows(path: Path, text: str, delimiter: str, skipped: int) -> Iterator[Row]:
             number, line = number + 1, reader.line_num + 1 + skipped
     except csv.Error as error:
         mend = 'put quotes around the whole cell, close them, and write a quote inside it as ""'
-        raise InvalidFiles([FileError(path, line, f"row {number}: a cell cannot be read ({error}); {mend}")]) from None
+        message = f"a cell cannot be read ({error}); {mend}"
+        if "field limit" in str(error):
+            message = f"a cell has more than {csv.field_size_limit():,} characters; shorten it, or close its quote"
+        raise InvalidFiles([FileError(path, line, f"row {number}: {message}")]) from None
 
 
 def _unpadded(text: str, delimiter: str) -> str:

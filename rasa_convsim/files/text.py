@@ -1,6 +1,6 @@
 """Text files, whatever saved them."""
 
-import codecs
+import json
 import os
 from itertools import islice
 from pathlib import Path
@@ -13,14 +13,6 @@ HANDWRITTEN_MB = 2
 """For scenarios, settings and prompts."""
 
 _MB = 2**20
-
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def read_text(path: Path, largest_mb: int = LARGEST_MB) -> str:
@@ -45,13 +37,16 @@ def read_bytes(path: Path, largest_mb: int = LARGEST_MB) -> bytes:
     return b"".join(chunks)
 
 
-def decoded(path: Path, raw: bytes) -> str:
-    """Unicode in any of its encodings, with plain line ends."""
+def decoded(path: Path, raw: bytes, encoding: str | None = None) -> str:
+    """The text with plain line ends: in this encoding, or else in UTF-8, UTF-16 or UTF-32."""
+    codec = encoding or json.detect_encoding(raw)
     try:
-        text = raw.decode(_encoding(raw))
+        text = raw.decode(codec)
     except UnicodeDecodeError as error:
-        line = raw[: error.start].decode(_encoding(raw), "replace").count("\n") + 1
-        raise InvalidFiles([FileError(path, line, "this line is not UTF-8 text; save the file as UTF-8")]) from None
+        # The error counts from after a BOM that the codec has taken off.
+        line = error.object[: error.start].decode(codec, "replace").count("\n") + 1
+        mend = "save the file as UTF-8" + (", or name its encoding with --encoding" if encoding else "")
+        raise InvalidFiles([FileError(path, line, f"this line is not {encoding or 'UTF-8'} text; {mend}")]) from None
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -64,11 +59,3 @@ def write_text(path: Path, text: str) -> None:
         os.replace(aside, path)
     finally:
         aside.unlink(missing_ok=True)
-
-
-def _encoding(raw: bytes) -> str:
-    if marked := next((encoding for mark, encoding in _MARKS if raw.startswith(mark)), None):
-        return marked
-    if b"\0" in raw[:2]:
-        return "utf-16-be" if raw[0] == 0 else "utf-16-le"
-    return "utf-8"

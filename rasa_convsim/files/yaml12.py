@@ -1,4 +1,7 @@
-"""YAML in Rasa's dialect, built from PyYAML's parser events so that every value keeps its line."""
+"""YAML in Rasa's dialect, built from PyYAML's parser events so that every value keeps its line.
+
+`ruamel.yaml` keeps lines too, but takes 20 times as long to, and has no limit on depth or aliases.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -49,7 +49,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     ):
         return None
     in_suite = any(folder.parts[-2:] == ("eval", "scenarios") for folder in file_path.parents)
-    if file_path.stem.endswith("conftest") or not (in_suite or parent.session.isinitpath(file_path)):
+    if file_path.stem.lower().endswith("conftest") or not (in_suite or parent.session.isinitpath(file_path)):
         return None
     from rasa_convsim.integrations.pytest_scenarios import ScenarioCollector
 

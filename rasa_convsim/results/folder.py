@@ -11,7 +11,6 @@ from typing import TypeVar
 from urllib.parse import quote
 
 from pydantic import ValidationError
-from pydantic_core import to_json
 
 from rasa_convsim.errors import ConvsimError, FileError, InvalidFiles, UsageError, shown
 from rasa_convsim.files import read_text, write_text
@@ -146,15 +145,7 @@ class ResultsFolder:
         )
 
     def _save(self, path: Path, value: Record) -> None:
-        self.write(path, _indented(value.model_dump(mode="json")) + "\n")
-
-
-def _indented(data: object) -> str:
-    try:
-        return to_json(data, indent=1).decode()
-    except ValueError:
-        # The standard library is many times slower at indenting, but takes half a surrogate pair and deep nesting.
-        return json.dumps(data, indent=1, ensure_ascii=False)
+        self.write(path, json.dumps(value.model_dump(mode="json"), indent=1, ensure_ascii=False) + "\n")
 
 
 def read_result(path: Path, kind: type[V], mend: str = "restore it, or make it again") -> V:

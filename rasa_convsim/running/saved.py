@@ -1,16 +1,15 @@
 """A saved conversation, laid over a scenario as if that had been played."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
 from rasa_convsim.conversation import Conversation, Turn, show_crash, show_value
-from rasa_convsim.conversation.trackers import translate
+from rasa_convsim.conversation.trackers import NestedTooDeeply, translate
 from rasa_convsim.errors import FileError, InvalidFiles
-from rasa_convsim.files import read_text
+from rasa_convsim.files.json_values import TOO_DEEP, read_json_values
 from rasa_convsim.results import Ending, RunResult, read_result
 from rasa_convsim.running.play import PlayedConversation
 from rasa_convsim.scenario import Scenario, Step
@@ -41,6 +40,8 @@ def read_saved(path: Path) -> Saved:
             raise _fault(path, f'event {number} has no "event" key; save the tracker from the REST API or as_dict()')
     try:
         conversation = translate(events)
+    except NestedTooDeeply:
+        raise _fault(path, TOO_DEEP) from None
     except (AttributeError, TypeError, ValueError) as error:
         raise _fault(
             path, f"an event is not shaped as Rasa writes it ({type(error).__name__}); save it again"
@@ -112,15 +113,11 @@ def _of_run(path: Path, data: dict[str, Any]) -> Saved:
 
 
 def _json(path: Path) -> Any:
-    try:
-        return json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        fault = FileError(
-            path, error.lineno, f"not valid JSON ({error.msg}); give one tracker, as the REST API returns it"
-        )
-        raise InvalidFiles([fault]) from None
-    except (RecursionError, ValueError):
-        raise _fault(path, "this JSON is nested too deeply, or has too long a number, to be a tracker") from None
+    values = list(islice(read_json_values(path), 2))
+    if len(values) > 1:
+        message = "a second JSON value begins here; give one tracker, as the REST API returns it"
+        raise InvalidFiles([FileError(path, values[1][0], message)])
+    return values[0][1] if values else None
 
 
 def _fault(path: Path, message: str) -> InvalidFiles:

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from rasa_convsim.errors import UsageError, shown, suggestion
+from rasa_convsim.errors import FileError, InvalidFiles, UsageError, shown, suggestion
 from rasa_convsim.project import YAML_SUFFIXES, files_under
+
+_CONFTEST_NAMES = [f"conftest{suffix}" for suffix in YAML_SUFFIXES]
 
 
 def find_eval_folder(wanted: Sequence[str | Path], project: Path | None) -> Path:
@@ -18,8 +20,16 @@ def find_eval_folder(wanted: Sequence[str | Path], project: Path | None) -> Path
 
 
 def conftest_in(folder: Path) -> Path | None:
-    """The settings file, if there is one."""
-    return next((path for suffix in YAML_SUFFIXES if (path := folder / f"conftest{suffix}").is_file()), None)
+    """The settings file, if there is one. Its name may be in any case, but there must not be two."""
+    found = sorted(path for path in folder.glob("*") if path.name.lower() in _CONFTEST_NAMES)
+    if len(found) > 1:
+        raise InvalidFiles([FileError(found[0], None, f"{found[1].name} is here too; put all settings in one of them")])
+    return found[0] if found else None
+
+
+def is_conftest(path: Path) -> bool:
+    """Whether the file's name says that it holds settings, and so no scenario."""
+    return path.stem.lower().endswith("conftest")
 
 
 def find_scenarios(wanted: Sequence[str | Path], eval_folder: Path, *, may_be_empty: bool = False) -> list[Path]:
@@ -52,4 +62,4 @@ def _named(wanted: str | Path, folder: Path) -> list[Path]:
 
 def _scenarios_under(folder: Path) -> list[Path]:
     files = files_under(folder) if folder.is_dir() else []
-    return [file for file in files if file.suffix.lower() in YAML_SUFFIXES and not file.stem.endswith("conftest")]
+    return [file for file in files if file.suffix.lower() in YAML_SUFFIXES and not is_conftest(file)]

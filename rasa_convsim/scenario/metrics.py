@@ -121,7 +121,7 @@ def _written_error(name: str, value: Any) -> str | None:
     return None if isinstance(value, int | float) else f'the threshold of "{name}" must be a number, true or false'
 
 
-def _thresholds(data: Any) -> dict[str, float | bool]:
+def parse_thresholds(data: Any) -> dict[str, float | bool]:
     if not isinstance(data, dict):
         raise ValueError('thresholds are a map from metric to score, such as "empathy: 75"')
     if errors := [problem(error, name) for name, value in data.items() if (error := _written_error(str(name), value))]:
@@ -130,7 +130,7 @@ def _thresholds(data: Any) -> dict[str, float | bool]:
     return limits | {kind: False for kind in FAULTS if limits.get(kind) == 0}
 
 
-def _chosen_metric(data: Any) -> str | dict[str, str]:
+def parse_chosen_metric(data: Any) -> str | dict[str, str]:
     if isinstance(data, dict):
         return {str(name): _own_meaning(str(name), meaning) for name, meaning in data.items()}
     name = str(data)
@@ -152,6 +152,6 @@ def _own_meaning(name: str, meaning: Any) -> str:
     return meaning.strip()
 
 
-ChosenMetric = Annotated[str | dict[str, str], PlainValidator(_chosen_metric)]
+ChosenMetric = Annotated[str | dict[str, str], PlainValidator(parse_chosen_metric)]
 """The name of a built-in metric or group, or a map from the names of a team's own to their meanings."""
-Thresholds = Annotated[dict[str, float | bool], PlainValidator(_thresholds)]
+Thresholds = Annotated[dict[str, float | bool], PlainValidator(parse_thresholds)]

@@ -15,9 +15,18 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from rasa_convsim.checks.assertion import BY_KEY, Assertion, Occurrence
-from rasa_convsim.scenario.metrics import BOUNDS, COUNTED, FAULTS, KNOWN
+from rasa_convsim.checks.expected_tools import ExpectedTool
+from rasa_convsim.checks.flows import ClarificationContains, FlowStarted
+from rasa_convsim.checks.parsing import parse_assertion
+from rasa_convsim.checks.sequencing import Sequencing, parse_step
+from rasa_convsim.scenario.checked import Detectors
+from rasa_convsim.scenario.customer import Behaviour
+from rasa_convsim.scenario.metrics import BOUNDS, COUNTED, FAULTS, KNOWN, parse_chosen_metric, parse_thresholds
 from rasa_convsim.scenario.models import Scenario
+from rasa_convsim.scenario.personas import Persona
 from rasa_convsim.scenario.settings import Conftest
+from rasa_convsim.scenario.setup import Stub
+from rasa_convsim.values import parse_many, parse_text
 
 Kind = Literal["scenario", "conftest"]
 Schema = dict[str, Any]
@@ -29,22 +38,33 @@ _REFERENCE = "#/definitions/{model}"
 _OWN_REF = "$ownRef"
 
 _TEXT: Schema = {"type": ["string", "number", "boolean"]}
+_STRING: Schema = {"type": "string"}
 _NULL: Schema = {"type": "null"}
 
-_SPELLINGS: dict[str, Callable[[Schema, Schema], list[Schema]]] = {
-    "Behaviour": lambda full, keys: [
+_SPELLINGS: dict[type, Callable[[Schema, Schema], list[Schema]]] = {
+    Behaviour: lambda full, keys: [
         {"enum": ["volunteers", "repeats", "cancels"]},
         {**full, "properties": {**full["properties"], "repeats": _either(keys["repeats"], {"const": True})}},
     ],
-    "ClarificationContains": lambda full, keys: [keys["names"], full],
-    "Detectors": lambda full, keys: [keys["loop"], full],
-    "ExpectedTool": lambda full, keys: [_TEXT, full],
-    "FlowStarted": lambda full, keys: [_TEXT, full, _closed({"flow_id": _TEXT}, required=["flow_id"])],
-    "Persona": lambda full, keys: [_TEXT, full],
-    "Sequencing": lambda full, keys: [{**keys["steps"], "minItems": 1}],
-    "Stub": lambda full, keys: [full, _NULL],
+    ClarificationContains: lambda full, keys: [keys["names"], full],
+    Detectors: lambda full, keys: [keys["loop"], full],
+    ExpectedTool: lambda full, keys: [_TEXT, full],
+    FlowStarted: lambda full, keys: [_TEXT, full, _closed({"flow_id": _TEXT}, required=["flow_id"])],
+    Persona: lambda full, keys: [_TEXT, full],
+    Sequencing: lambda full, keys: [{**keys["steps"], "minItems": 1}],
+    Stub: lambda full, keys: [full, _NULL],
 }
 """What a model's own `spelt_out` takes, given the schemas of its full form and of its keys."""
+
+_VALIDATORS: dict[Callable[..., Any], Callable[[Schema], Schema]] = {
+    parse_text: lambda _: dict(_TEXT),
+    parse_many: lambda parsed: _either(parsed["items"], parsed),
+    parse_thresholds: lambda _: _thresholds(),
+    parse_chosen_metric: lambda _: _either(_STRING, {"type": "object", "additionalProperties": _STRING}),
+    parse_assertion: lambda _: _reference("Assertion"),
+    parse_step: lambda _: _reference("Occurrence"),
+}
+"""What a field's validator takes, given the schema of what it returns."""
 
 
 def schema_text(kind: Kind) -> str:
@@ -121,18 +141,11 @@ class _AsWritten(GenerateJsonSchema):
         return _or_variable(super().bool_schema(schema))
 
     def function_before_schema(self, schema: Any) -> Schema:
-        inner, name = self.generate_inner(schema["schema"]), schema["function"]["function"].__name__
-        if name == "_listed":
-            return _either(inner["items"], inner)
-        return dict(_TEXT) if name == "_text" else inner
+        parsed, takes = self.generate_inner(schema["schema"]), _VALIDATORS.get(schema["function"]["function"])
+        return takes(parsed) if takes else parsed
 
     def function_plain_schema(self, schema: Any) -> Schema:
-        name = schema["function"]["function"].__name__
-        if name == "_thresholds":
-            return _thresholds()
-        if name == "_chosen_metric":
-            return _either({"type": "string"}, {"type": "object", "additionalProperties": {"type": "string"}})
-        return _reference({"parse_assertion": "Assertion", "_parse_step": "Occurrence"}[name])
+        return _VALIDATORS[schema["function"]["function"]]({})
 
     def model_schema(self, schema: Any) -> Schema:
         model, plain = schema["cls"], super().model_schema(schema)
@@ -143,7 +156,7 @@ class _AsWritten(GenerateJsonSchema):
             key: {**notes.get(key, {}), **(own if key in plain.get("required", ()) else _either(own, _NULL))}
             for key, own in keys.items()
         }
-        if spelling := _SPELLINGS.get(model.__name__):
+        if spelling := _SPELLINGS.get(model):
             full = _either(*spelling(full, keys))
         elif shorthand := getattr(model, "shorthand", None):
             full = _either(keys[shorthand], full)

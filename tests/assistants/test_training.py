@@ -89,4 +89,4 @@ def test_a_config_with_imports_is_not_rewritten_either(untrained, python):
     asyncio.run(train(Layout.of(untrained), untrained / "models", python))
 
     assert (untrained / "config.yml").read_text() == config
-    assert list(untrained.glob(".*")) == []
+    assert [path.name for path in untrained.glob(".*")] == [".rasa"]

@@ -11,6 +11,7 @@ from rasa_convsim.api.check import CheckOptions, check
 from rasa_convsim.authoring.generating.catalog import read_catalog
 from rasa_convsim.errors import InvalidFiles
 from rasa_convsim.files import read_text
+from rasa_convsim.scenario.workspace import open_premises
 from tests.support.events import START, bot, events
 
 FILES = {
@@ -32,7 +33,7 @@ scenario:
         indent=1,
     ),
 }
-SAVINGS = [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-16-be", "\n"), ("utf-8", "\r")]
+SAVINGS = [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-16-be", "\n"), ("utf-32-le", "\n"), ("utf-8", "\r")]
 
 
 def save(folder, files, encoding="utf-8", end="\n"):
@@ -93,4 +94,17 @@ def test_a_new_file_gets_a_name_that_an_ascii_locale_can_write(tmp_path):
 
     python(tmp_path, "-c", program, PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
 
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["cafe_creme.yml", "scenario.yml"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["cafe_creme.yml", "song_jin.yml"]
+
+
+@pytest.mark.parametrize("name", ["conftest.YML", "Conftest.yml", "CONFTEST.YAML"])
+def test_settings_count_in_any_case_and_a_second_file_is_refused(tmp_path, monkeypatch, name):
+    save(tmp_path, {f"eval/{name}": "convsim:\n  strict: true\n"})
+    monkeypatch.chdir(tmp_path)
+
+    with open_premises([], None) as workspace:
+        assert workspace.conftest.convsim.strict
+
+    save(tmp_path, {"eval/conftest.yaml": ""})
+    with pytest.raises(InvalidFiles, match="is here too"), open_premises([], None):
+        pass

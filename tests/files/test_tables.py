@@ -56,7 +56,7 @@ def test_spaces_around_quoted_cells_are_no_part_of_them(tmp_path):
         (b"\n\n", "this file is empty"),
         (b"PK\x03\x04\xff\xfe", "this is a workbook"),
         ("a,b\nCafé,Müller\n".encode() + b"\xe9,2\n", "menu.csv:3: this line is not UTF-8"),
-        ("a,b\nИван Петров,Москва\n".encode("cp1251"), "menu.csv:2: this line is not UTF-8"),
+        (b"a,b\n1,\x81\n", "menu.csv:2: this line is not Windows-1252 text; .* --encoding"),
         (b"a,c\n1,2\n", 'row 1: the header has no column "b"; it has a, c'),
     ],
 )

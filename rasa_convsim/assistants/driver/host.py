@@ -14,7 +14,6 @@ from functools import partial
 
 from .driver import Driver
 from .file_watch import Readings, distrust_bytecode
-from .import_speedups import collect_seldom
 from .messages import Json
 from .turns import promise
 from .wire import serve
@@ -29,7 +28,6 @@ def main() -> None:
     os.dup2(2, 1)
     faulthandler.enable()
     distrust_bytecode()
-    collect_seldom()
     try:
         serve(partial(_submit, Driver(), Readings()), requests, replies)
     except BaseException:

@@ -2,16 +2,8 @@
 
 from __future__ import annotations
 
-import gc
 import importlib
 from contextlib import suppress
-
-_NEW_OBJECTS_PER_COLLECTION = 20_000
-
-
-def collect_seldom() -> None:
-    """At Python's 700, the collector walks again and again through what imports have made, none of it garbage."""
-    gc.set_threshold(_NEW_OBJECTS_PER_COLLECTION)
 
 
 def import_scipy_early() -> None:
@@ -25,5 +17,4 @@ def import_scipy_early() -> None:
 
 
 if __name__ == "__main__":
-    collect_seldom()
     import_scipy_early()

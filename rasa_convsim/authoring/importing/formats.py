@@ -36,7 +36,7 @@ def sources_in(named: Sequence[Path]) -> tuple[list[Path], list[Path]]:
         for file in files_under(path) if path.is_dir() else [path]:
             if not path.is_dir() or _is_source(file):
                 sources.append(file.resolve())
-            elif file.stem != "conftest":
+            elif file.stem.lower() != "conftest":
                 others.append(file)
     return list(dict.fromkeys(sources)), others
 

@@ -11,8 +11,9 @@ from rasa_convsim.authoring.importing.expectations import SECRET_NAME, is_own, s
 from rasa_convsim.authoring.importing.exports import Saved
 from rasa_convsim.authoring.writing import drafted
 from rasa_convsim.conversation import ActionRan, FlowChanged, SessionChanged, SlotSet, Turn
-from rasa_convsim.conversation.trackers import translate
+from rasa_convsim.conversation.trackers import NestedTooDeeply, translate
 from rasa_convsim.errors import FileError, InvalidFiles
+from rasa_convsim.files.json_values import TOO_DEEP
 from rasa_convsim.project import Project
 from rasa_convsim.results import Secrets
 
@@ -45,6 +46,8 @@ class RecordedConversation:
             start, *turns = translate(saved.events).turns
             messages = [event for event in saved.events if event["event"] == "user"]
             told = [_as_sent(turn, event) for turn, event in zip(turns[::-1], messages[::-1], strict=False)][::-1]
+        except NestedTooDeeply:
+            raise InvalidFiles([FileError(saved.source, saved.line, TOO_DEEP)]) from None
         except (AttributeError, TypeError, ValueError):
             message = "an event of this conversation is not shaped as Rasa writes it; export it again"
             raise InvalidFiles([FileError(saved.source, saved.line, message)]) from None

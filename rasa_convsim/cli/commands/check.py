@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from rasa_convsim.cli.flags import FOLDER, PATH, json_flag
+from rasa_convsim.cli.flags import PATH, json_flag, results_flags
 from rasa_convsim.cli.flags.providers import judge_model_flag
 from rasa_convsim.cli.flags.target import project_flag
 
@@ -17,8 +17,7 @@ from rasa_convsim.cli.flags.target import project_flag
 @click.option("--assertions-only", is_flag=True, help="Judge no criteria.")
 @judge_model_flag
 @click.option("--strict/--no-strict", default=None, help="Fail weak passes; give no verdict on what was left out.")
-@click.option("--name", metavar="NAME", help="The name of the results' folder. [default: the time]")
-@click.option("--results", type=FOLDER, help="Where that folder goes. [default: eval/results]")
+@results_flags
 @json_flag
 def command(as_json: bool, **flags: Any) -> None:
     """Check a saved conversation: a tracker, a list of events or one of our runs. Needs no Rasa.

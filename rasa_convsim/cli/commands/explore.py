@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from rasa_convsim.cli.flags import COUNT, FOLDER, coverage_flag, json_flag
+from rasa_convsim.cli.flags import COUNT, FOLDER, coverage_flag, json_flag, results_flags
 from rasa_convsim.cli.flags.target import target_flags
 
 
@@ -16,8 +16,7 @@ from rasa_convsim.cli.flags.target import target_flags
 @coverage_flag
 @target_flags
 @click.option("--allow-server", is_flag=True, help="Explore a running server, although it runs its real actions.")
-@click.option("--name", metavar="NAME", help="The name of the results' folder. [default: the time]")
-@click.option("--results", type=FOLDER, help="Where that folder goes. [default: eval/results]")
+@results_flags
 @json_flag
 def command(as_json: bool, **flags: Any) -> None:
     """Look for faults with no scenario and no LLM, and save each as a scenario. Custom actions really run.

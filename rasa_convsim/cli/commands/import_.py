@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rasa_convsim.cli.flags import FOLDER, PATH, group, json_flag
+from rasa_convsim.cli.flags import FOLDER, PATH, encoding_flag, group, json_flag
 from rasa_convsim.cli.flags.target import project_flag
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ _KINDS = {"emails": "e-mail addresses", "phones": "phone numbers", "cards": "car
 @click.option("--out", type=FOLDER, help="Where the scenarios go. [default: eval/scenarios]")
 @project_flag
 @retelling_flags
+@encoding_flag
 @click.option("--conversation", "conversations", multiple=True, metavar="ID", help="Fetch it; may be repeated.")
 @click.option("--url", metavar="URL", help="The server that has the conversation.")
 @click.option("--env", metavar="NAME", help="The same, as an environment of conftest.yml.")

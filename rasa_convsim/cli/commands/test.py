@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from rasa_convsim.cli.flags import COUNT, FOLDER, RATE, coverage_flag, json_flag, junit_flag
+from rasa_convsim.cli.flags import COUNT, FOLDER, RATE, coverage_flag, json_flag, junit_flag, results_flags
 from rasa_convsim.cli.flags.providers import provider_flags
 from rasa_convsim.cli.flags.target import target_flags
 
@@ -27,8 +27,7 @@ from rasa_convsim.cli.flags.target import target_flags
 @coverage_flag
 @click.option("--stop-early/--no-stop-early", default=None, help="Make no more runs once a verdict is settled.")
 @click.option("--baseline", type=FOLDER, help="Earlier results; unchanged scenarios then block only if they regress.")
-@click.option("--name", metavar="NAME", help="The name of the results' folder. [default: the time]")
-@click.option("--results", type=FOLDER, help="Where that folder goes. [default: eval/results]")
+@results_flags
 @click.option("--resume", is_flag=True, help="Make only the runs that --name, or the latest suite, lacks.")
 @junit_flag
 @json_flag

@@ -8,6 +8,9 @@ import click
 
 Decorator = Callable[[Any], Any]
 
+ENCODING = "rasa_convsim.encoding"
+"""Where the context keeps `--encoding` for `command_output`."""
+
 FOLDER = click.Path(file_okay=False, path_type=Path)
 PATH = click.Path(path_type=Path)
 RATE = click.FloatRange(0, 1, min_open=True)
@@ -27,3 +30,26 @@ def group(*flags: Decorator) -> Decorator:
         return command
 
     return decorate
+
+
+results_flags = group(
+    click.option("--name", metavar="NAME", help="The name of the results' folder. [default: the time]"),
+    click.option("--results", type=FOLDER, help="Where that folder goes. [default: eval/results]"),
+)
+
+
+def _remember_encoding(context: click.Context, _: click.Parameter, name: str | None) -> None:
+    try:
+        "a".encode(name or "utf-8")
+    except (LookupError, ValueError):
+        raise click.BadParameter(f'there is no encoding "{name}"; give one such as cp1250 or shift_jis') from None
+    context.meta[ENCODING] = name
+
+
+encoding_flag = click.option(
+    "--encoding",
+    metavar="NAME",
+    expose_value=False,
+    callback=_remember_encoding,
+    help="Of tables and texts that are not Unicode, such as cp1250. [default: guessed]",
+)
