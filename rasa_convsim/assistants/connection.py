@@ -20,7 +20,7 @@ from rasa_convsim.assistants.interpreters import find_python
 from rasa_convsim.assistants.models import Model, listed, newest_model
 from rasa_convsim.assistants.protocol import Assistant, Identity, Target
 from rasa_convsim.assistants.training import train
-from rasa_convsim.assistants.warm.client import free_seat
+from rasa_convsim.assistants.warm.client import free_host
 from rasa_convsim.assistants.warm.fingerprint import fingerprint_of
 from rasa_convsim.assistants.warm.folder import CannotKeepWarm, private_folder
 from rasa_convsim.assistants.workers import Workers
@@ -115,19 +115,21 @@ class _Loading:
             self.warnings.append(f"{obstacle} The assistant was loaded for this command only.")
             return await self.cold(stack)
         archive = await self._archive()
-        marks = await asyncio.to_thread(fingerprint_of, root, target, archive)
-        hello = {"op": "hello", "marks": marks, "idle": target.keep_warm}
-        seats = [await stack.enter_async_context(free_seat(folder, root)) for _ in range(target.workers)]
-        answers = dict(zip(seats, await asyncio.gather(*(seat.resume(hello) for seat in seats)), strict=True))
-        if vacant := [seat for seat in seats if "changed" in answers[seat]]:
-            model, python, request = await self._prepared(archive, answers[vacant[0]]["changed"])
-            orders = {"python": python or sys.executable, "variables": dict(target.variables), "load": request}
-            orders |= {"marks": marks, "trained_at": model.trained_at.isoformat()}
-            answers |= zip(vacant, await asyncio.gather(*(seat.start(orders, hello) for seat in vacant)), strict=True)
+        fingerprint = await asyncio.to_thread(fingerprint_of, root, target, archive)
+        hosts = [
+            await stack.enter_async_context(free_host(folder, root, target.keep_warm)) for _ in range(target.workers)
+        ]
+        changes = await asyncio.gather(*(host.resume(fingerprint) for host in hosts))
+        if cold := [host for host in hosts if not host.state]:
+            model, python, request = await self._prepared(archive, max(changes, key=len))
+            settings: Json = {"python": python or sys.executable, "root": root, "variables": dict(target.variables)}
+            settings["show_logs"] = target.show_logs
+            state = {"fingerprint": fingerprint, "trained_at": model.trained_at.isoformat()}
+            await asyncio.gather(*(host.start(settings, request, state) for host in cold))
         else:
             self.notify(f"Using {archive.name}, which is warm")
-            model = Model(archive, datetime.fromisoformat(answers[seats[0]]["trained_at"]))
-        return model, [(seat.submit, answers[seat]) for seat in seats]
+            model = Model(archive, datetime.fromisoformat(hosts[0].state["trained_at"]))
+        return model, [(host.submit, host.state["loaded"]) for host in hosts]
 
     @cached_property
     def _python(self) -> Awaitable[str | None]:

@@ -5,8 +5,7 @@ import importlib
 import inspect
 import re
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -16,8 +15,6 @@ from pydantic import AfterValidator
 
 from rasa_convsim.errors import UsageError, suggestion
 from rasa_convsim.values import Text
-
-_INSTALLED = {"site-packages", "dist-packages"}
 
 
 def _well_formed(name: str) -> str:
@@ -55,33 +52,9 @@ async def call(function: Callable[..., Any], *arguments: Any) -> Any:
     return await asyncio.to_thread(function, *arguments)
 
 
-@contextmanager
-def imports_undone() -> Iterator[None]:
-    """What the block imports is forgotten after it, unless it is installed, so that no later edit is missed."""
-    known, path = set(sys.modules), sys.path.copy()
-    importlib.invalidate_caches()
-    try:
-        yield
-    finally:
-        new = {name: module for name, module in sys.modules.copy().items() if name not in known}
-        for name in [name for name in new if name.partition(".")[0] != "rasa_convsim" and _is_editable(new[name])]:
-            del sys.modules[name]
-        sys.path[:] = path
-        # A file that has not changed may import one that has.
-        _run_file.cache_clear()
-
-
-def _is_editable(module: object) -> bool:
-    names = getattr(module, "__dict__", {})
-    if isinstance(file := names.get("__file__"), str):
-        return file.endswith(".py") and not _is_installed(Path(file))
-    # A folder with no __init__.py has no file, but holds on to the modules in it.
-    folders = getattr(names.get("__spec__"), "submodule_search_locations", None) or ()
-    return any(not _is_installed(Path(folder)) for folder in folders)
-
-
-def _is_installed(path: Path) -> bool:
-    return not _INSTALLED.isdisjoint(path.parts) or path.is_relative_to(Path(sys.base_prefix, "lib"))
+def forget_files() -> None:
+    """Have each file run again at its next use: one that has not changed may import one that has."""
+    _run_file.cache_clear()
 
 
 @cache

@@ -11,11 +11,13 @@ import warnings
 from contextlib import AsyncExitStack, contextmanager
 from multiprocessing import get_context
 from multiprocessing.managers import BaseManager
+from unittest.mock import patch
 from uuid import uuid4
 
 import structlog
 
 from rasa_convsim.assistants import Start, Target, connect
+from rasa_convsim.assistants.driver.watchdog import Watchdog
 from rasa_convsim.project import Layout
 
 
@@ -65,10 +67,17 @@ class Child:
     def random_state(self):
         return random.getstate(), sys.modules["numpy"].random.get_state()[1].tolist()
 
-    def count(self, class_name):
-        """How many objects of a class are alive."""
+    def send_and_keep_the_turn(self, name, text):
+        """Hold on to the turn, as the watchdog does if its last look came while the turn ran."""
+        with patch.object(Watchdog, "watch", autospec=True, side_effect=Watchdog.watch) as watch:
+            self.send(name, text)
+        self._kept = watch.call_args.args[1]
+
+    def histories(self):
+        """The conversations whose events are in memory."""
         gc.collect()
-        return sum(type(thing).__name__ == class_name for thing in gc.get_objects())
+        kind = sys.modules["rasa_convsim.assistants.driver.store"].History
+        return [thing.tracker.sender_id for thing in gc.get_objects() if type(thing) is kind]
 
     def surroundings(self):
         return {

@@ -26,6 +26,14 @@ class HollowDriver:
         self.actions = importlib.import_module("actions")
         return {**LOADED, "warnings": [], "domain_changes": []}
 
+    def reimport(self, request):
+        self.conversations.clear()
+        try:
+            self.actions = importlib.import_module("actions")
+        except Exception as error:
+            return {"error": str(error)}
+        return {"changed": []}
+
     def open(self, request):
         self.conversations.add(request["conversation"])
 

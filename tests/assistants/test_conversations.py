@@ -87,13 +87,13 @@ def test_the_seed_alone_picks_the_wording(shop):
 
 
 def test_closing_frees_the_conversation(shop):
-    before = shop.count("History")
-    shop.ask("/do", "a")
-    assert shop.count("History") == before + 1
+    shop.open("a")
+    shop.send_and_keep_the_turn("a", "/do")
+    assert "a" in shop.histories()
 
     shop.close("a")
 
-    assert shop.count("History") == before
+    assert "a" not in shop.histories()
     assert shop.send("a", "hello").outage == 'no conversation "a" is open'
 
 

@@ -13,7 +13,7 @@ import pytest
 from rasa_convsim.assistants import Target
 from rasa_convsim.assistants.warm import let_go
 from rasa_convsim.assistants.warm.fingerprint import differences, fingerprint_of
-from tests.assistants.child import note
+from tests.assistants.child import Child, note
 from tests.assistants.processes import ends
 
 PIDS = "[os.getpid(), os.getppid()]"
@@ -75,7 +75,38 @@ def test_the_bank_stays_warm_until_a_defect_is_switched_on(suite, warm_folder, m
     assert ["which is warm" in run.stderr for run in (cold, warm, broken)] == [False, True, False]
     assert "imported: []" in warm.stderr
     assert "action_transfer crashed" in broken.stdout
-    assert (json.loads(cooled.stdout)["stopped"], list(warm_folder.glob("*.sock"))) == (1, [])
+    assert json.loads(cooled.stdout)["stopped"] == 1
+
+
+def test_real_actions_are_imported_again_and_one_that_is_gone_stays_gone(warm_folder, other, tmp_path):
+    (fee := tmp_path / "fee.txt").write_text("1")
+    source = f"""
+import os
+from rasa_sdk import Action
+FEE = os.environ.setdefault("FEE", open({str(fee)!r}).read())
+if FEE:
+    class Ghost(Action):
+        def name(self): return "action_ghost"
+        def run(self, dispatcher, tracker, domain): return [{{"event": "slot", "name": "note", "value": FEE}}]
+"""
+    (other / "actions" / "ghost.py").write_text(source)
+
+    def ask(text):
+        fee.write_text(text)
+        command = Child()
+        command.connect(other, keep_warm=600)
+        try:
+            return command.ask("/ghost"), "which is warm" in command.notices()[-1]
+        finally:
+            command.disconnect()
+
+    try:
+        replies, warm = zip(*map(ask, ["1", "2", ""]), strict=True)
+    finally:
+        let_go(other)
+
+    assert warm == (False, True, True)
+    assert [note(replies[0]), note(replies[1]), replies[2].crashes[0].kind] == ["1", "2", "missing"]
 
 
 def test_the_next_command_gets_the_same_host_and_runs_no_interpreter(visit, project, tmp_path):
@@ -120,12 +151,34 @@ def test_so_does_a_new_file_in_a_folder_that_they_listed(visit, project):
     answers.mkdir()
     (project / "actions" / "__init__.py").write_text("import glob; KNOWN = glob.glob('../answers/*.md')")
     first = visit()
-    (answers / "debug.log").touch()
-    assert visit() == first
 
     (answers / "fees.md").touch()
 
-    assert visit("KNOWN") == ["../answers/fees.md"]
+    assert visit(f"[KNOWN, {PIDS}]") == [["../answers/fees.md"], first]
+
+
+def test_what_actions_keep_in_memory_does_not_reach_the_next_command(visit, project):
+    (project / "actions" / "__init__.py").write_text("PAID = []")
+
+    assert [visit("[PAID.append(1), len(PAID), len(conversations)]") for _ in range(2)] == [[None, 1, 1]] * 2
+    assert "which is warm" in visit.notices[-1]
+
+
+def test_actions_that_cannot_be_imported_twice_get_a_new_host(visit, project):
+    (project / "actions" / "__init__.py").write_text("import sys; assert not hasattr(sys, 'seen'); sys.seen = 1")
+
+    assert visit() != visit()
+
+
+def test_an_edited_module_outside_the_project_gets_a_new_host_without_its_old_patches(visit, project):
+    (module := project.parent / "patches.py").write_text("import os; os.FEE = 1")
+    (project / "actions" / "__init__.py").write_text("import sys; sys.path.append('..'); import patches")
+    assert visit("os.FEE") == 1
+
+    rewrite(module, "")
+
+    assert visit("hasattr(os, 'FEE')") is False
+    assert visit.notices[-1].endswith("patches.py changed")
 
 
 @pytest.fixture
@@ -193,12 +246,13 @@ def test_each_worker_stays_warm(visit, hollow):
     assert (pids(), len(first)) == (first, 2)
 
 
-def test_the_conversations_of_a_command_that_vanished_are_freed(visit, project, tmp_path, pytestconfig):
+def test_the_host_of_a_command_that_vanished_is_not_used_again(visit, project, tmp_path, pytestconfig):
     first = visit()
     line = [sys.executable, "-c", VANISH, project, tmp_path / "python"]
     subprocess.run(line, cwd=pytestconfig.rootpath, env=dict(os.environ), check=True)
 
-    assert visit(f"[{PIDS}, len(conversations)]") == [first, 1]
+    assert all(map(ends, first))
+    assert visit() != first
 
 
 @pytest.mark.parametrize("text", ["stuck", "never"])
@@ -213,7 +267,7 @@ def test_a_host_whose_turn_was_cut_short_is_not_used_again(visit, hollow, text):
     assert all(map(ends, pids))
 
 
-@pytest.mark.parametrize("victim", [0, 1], ids=["host", "keeper"])
+@pytest.mark.parametrize("victim", [0, 1], ids=["host", "daemon"])
 def test_a_killed_process_takes_the_other_along_and_is_replaced(visit, victim):
     old = visit()
     os.kill(old[victim], signal.SIGKILL)
@@ -223,9 +277,9 @@ def test_a_killed_process_takes_the_other_along_and_is_replaced(visit, victim):
     assert all(map(ends, old))
 
 
-def test_it_ends_when_idle(visit, warm_folder):
+def test_it_ends_when_idle(visit, project):
     assert all(map(ends, visit(keep_warm=0.1)))
-    assert list(warm_folder.glob("*.sock")) == []
+    assert let_go(project) == 0
 
 
 def test_the_hosts_output_is_shown_when_asked_for(visit, capsys):

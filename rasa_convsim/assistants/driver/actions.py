@@ -6,8 +6,11 @@ import asyncio
 import importlib
 import importlib.util
 import json
+import os
 import re
+import sys
 import threading
+from concurrent.futures import Future
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
@@ -20,7 +23,7 @@ from .loops import LoopThread
 from .messages import Json, Refusal
 from .sources import Sources
 from .tracebacks import one_line, shortened, trace
-from .turns import CURRENT_TURN, Call
+from .turns import CURRENT_TURN, Call, promise
 
 NEEDS_DOMAIN = 449
 """The status with which Rasa Pro's SDK asks to be called again with the domain."""
@@ -39,6 +42,8 @@ class ActionRunner:
 
     def __init__(self, module: str | None, sources: Sources, imports: bool) -> None:
         self.imports = imports
+        self._module = module
+        self._variables = dict(os.environ)
         self._sources = sources
         self._executor = _Executor()
         self._calls: set[Call] = set()
@@ -47,6 +52,32 @@ class ActionRunner:
         # Imported on the thread that will run them: connections opened at import are often tied to theirs.
         self.thread = LoopThread(_THREAD_NAME, partial(self._register, module) if imports else lambda: None)
         self.imported = self.thread.prepared
+
+    def reimport(self) -> Future[Json]:
+        """Import the actions again, on their thread. A failure here only means that a new host is needed."""
+        reply = promise()
+
+        async def work() -> None:
+            try:
+                if self.imports:
+                    self._forget_actions()
+                    self._register(self._module)
+                reply.set_result({"changed": []})
+            except BaseException as error:
+                reply.set_result({"error": one_line(error)})
+
+        self.thread.start(work)
+        return reply
+
+    def _forget_actions(self) -> None:
+        # What `load_dotenv` set last time would beat what its file says now.
+        for name in os.environ.keys() - self._variables.keys():
+            del os.environ[name]
+        # By name too, since the actions' own package may be an installed one.
+        package = f"{self._module or 'actions'}."
+        for name in [name for name in sys.modules.copy() if f"{name}.".startswith(package)]:
+            del sys.modules[name]
+        self._executor.actions = {name: run for name, run in self._executor.actions.items() if _is_imported(run)}
 
     def names(self) -> set[str]:
         """The actions that can be run."""
@@ -168,6 +199,10 @@ class _Executor(ActionExecutor):  # type: ignore[misc]
         if turn is not None and len(valid) < len(returned):
             turn.crash(action_name, "invalid_reply", shortened(f"returned {events!r}, which is not a list of events"))
         return valid
+
+
+def _is_imported(run: Any) -> bool:
+    return type(getattr(run, "__self__", None)).__module__ in sys.modules
 
 
 def _places(root: Path, module: str) -> list[Path]:

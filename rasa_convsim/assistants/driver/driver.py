@@ -16,7 +16,7 @@ from .messages import Json, Refusal, plain
 from .process_state import inside_project
 from .project import Project
 from .tracebacks import one_line
-from .turns import Conversation, Turn, promise
+from .turns import Conversation, Turn, answered, promise
 
 if TYPE_CHECKING:
     from .project import AnyAgent
@@ -31,6 +31,7 @@ class Driver:
     open      conversation, seed, slots, seeds, metadata, stubs, failing, timeout -> events, crashes, outage
     send      conversation, text, metadata -> events, crashes, outage
     close     conversation
+    reimport  Closes all conversations, and imports the actions again. -> changed (empty); or error
     shutdown  Ends one `load`, however that went. Rasa Open Source's agent stays in memory for the next.
     """
 
@@ -48,6 +49,7 @@ class Driver:
             "open": self._open,
             "send": self._send,
             "close": self._close,
+            "reimport": self._reimport,
             "shutdown": self._shutdown,
         }
         with self._lock:
@@ -60,7 +62,7 @@ class Driver:
         try:
             project.check(request)
         except Refusal as refusal:
-            return _answered(refusal.reply)
+            return answered(refusal.reply)
         if self._surroundings is None:
             self._surroundings = ExitStack()
             self._surroundings.enter_context(inside_project(root, request["show_logs"]))
@@ -104,7 +106,14 @@ class Driver:
                 if turn.conversation is conversation:
                     turn.abort("the conversation was closed in the middle of a turn")
             project.agent.forget(conversation.id)
-        return _answered({})
+            # The watchdog, or a task that an action started, may hold on to a turn, and through it to the history.
+            conversation.new_events = list
+        return answered({})
+
+    def _reimport(self, request: Json) -> Future[Json]:
+        for name in list(self._conversations):
+            self._close({"conversation": name})
+        return self._project.reimport() if self._project else answered({"error": "nothing is loaded"})
 
     def _shutdown(self, request: Json) -> Future[Json]:
         self._connections = max(self._connections - 1, 0)
@@ -116,7 +125,7 @@ class Driver:
                 self._surroundings = None
             if self._project is not None:
                 return self._project.release()
-        return _answered({})
+        return answered({})
 
 
 async def _load(project: Project, request: Json, shared: bool, reply: Future[Json]) -> None:
@@ -140,10 +149,4 @@ async def _take(turn: Turn, agent: AnyAgent, request: Json) -> None:
 
 
 def _outage(why: str) -> Future[Json]:
-    return _answered({"events": [], "crashes": [], "outage": why})
-
-
-def _answered(reply: Json) -> Future[Json]:
-    future = promise()
-    future.set_result(reply)
-    return future
+    return answered({"events": [], "crashes": [], "outage": why})

@@ -8,14 +8,15 @@ import os
 import signal
 import sys
 import threading
+import time
 import traceback
 from concurrent.futures import Future
-from functools import partial
+from pathlib import Path
 
 from .driver import Driver
-from .file_watch import Readings, distrust_bytecode
+from .imports import editable_modules, forget, is_installed, module_files
 from .messages import Json
-from .turns import promise
+from .turns import answered
 from .wire import serve
 
 _GRACE_SECONDS = 2
@@ -27,26 +28,45 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     faulthandler.enable()
-    distrust_bytecode()
+    host = _Host()
     try:
-        serve(partial(_submit, Driver(), Readings()), requests, replies)
+        serve(host.submit, requests, replies)
     except BaseException:
         traceback.print_exc()
     finally:
         threading.Timer(_GRACE_SECONDS, _end).start()
         atexit._run_exitfuncs()
+        host.forget_project()
         _end()
 
 
-def _submit(driver: Driver, readings: Readings, request: Json) -> Future[Json]:
-    """Two requests are about the process, and the rest are the driver's."""
-    if request["op"] not in ("watch_files", "changed_files"):
-        return driver.submit(request)
-    if request["op"] == "watch_files":
-        readings.begin()
-    reply = promise()
-    reply.set_result({"files": readings.changed()})
-    return reply
+class _Host:
+    """A driver, and the modules that it has imported."""
+
+    def __init__(self) -> None:
+        self._driver = Driver()
+        self._started = time.time()
+        self._kept = {*sys.modules, "rasa", "rasa_sdk"}
+        self._files: set[Path] = set()
+
+    def submit(self, request: Json) -> Future[Json]:
+        """Pass a request on. `reimport` is answered with the `changed` modules instead, if there are any."""
+        if request["op"] == "reimport":
+            changed = self._changed_files()
+            if changed:
+                return answered({"changed": changed})
+            self.forget_project()
+        return self._driver.submit(request)
+
+    def forget_project(self) -> None:
+        """Have the project's code imported from its source next time, by this host or the next."""
+        forget(editable_modules(self._kept))
+
+    def _changed_files(self) -> list[str]:
+        # Some installed modules name a file that never existed.
+        files = map(Path, module_files())
+        self._files |= {file for file in files if file.exists() or (file.is_absolute() and not is_installed(file))}
+        return sorted(str(file) for file in self._files if not file.exists() or file.stat().st_ctime > self._started)
 
 
 def _end() -> None:

@@ -17,7 +17,7 @@ from .loops import LoopThread
 from .messages import Json, Refusal
 from .sources import Sources
 from .tracebacks import causes, one_line, trace
-from .turns import promise
+from .turns import answered, promise
 from .watchdog import Watchdog
 
 if TYPE_CHECKING:
@@ -67,6 +67,10 @@ class Project:
         finally:
             # Sanic installs uvloop's policy at import, under which the loops that exist cannot start subprocesses.
             asyncio.set_event_loop_policy(policy)
+
+    def reimport(self) -> Future[Json]:
+        """Import the actions again, and keep the model."""
+        return self._actions.reimport() if self._actions else answered({"error": "nothing is loaded"})
 
     def release(self) -> Future[Json]:
         """Let go of an agent that holds connections, as Rasa Pro's does."""

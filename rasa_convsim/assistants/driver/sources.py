@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import hashlib
-import os
-import sys
 import time
 from pathlib import Path
 
-_INSTALLED = {"site-packages", "dist-packages"}
-_FOREIGN = (Path(__file__).parent, Path(os.__file__).parent)
+from .imports import is_installed, module_files
+
+_DRIVER = Path(__file__).parent
 
 
 class Sources:
@@ -36,9 +35,10 @@ class Sources:
     def _owns(self, path: Path) -> bool:
         if any(_within(path, place) for place in self._actions):
             return True
-        if not _within(path, self.root) or any(_within(path, folder) for folder in _FOREIGN):
+        if not _within(path, self.root) or _within(path, _DRIVER):
             return False
-        return not _INSTALLED.intersection(path.relative_to(self.root).parts)
+        # A project may itself be installed.
+        return not is_installed(path.relative_to(self.root) if is_installed(self.root) else path)
 
     def shown(self, filename: str | Path) -> str:
         """The file's name within the project."""
@@ -67,20 +67,11 @@ class Sources:
         return not path.exists() or path.stat().st_mtime > self._since
 
     def _in_use(self) -> set[Path]:
-        files = (_file_of(module) for module in list(sys.modules.values()))
-        return {Path(file) for file in files if isinstance(file, str) and self.owns(file)} | self._action_files()
+        return {Path(file) for file in module_files() if self.owns(file)} | self._action_files()
 
     def _action_files(self) -> set[Path]:
         found = (file for place in self._actions for file in (place, *place.glob("**/*.py")))
         return {file for file in found if file.is_file()}
-
-
-def _file_of(module: object) -> object:
-    """Not by `getattr`, which makes lazy modules load."""
-    try:
-        return object.__getattribute__(module, "__dict__").get("__file__")
-    except AttributeError:
-        return None
 
 
 def _within(path: Path, place: Path) -> bool:

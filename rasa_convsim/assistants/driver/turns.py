@@ -24,6 +24,13 @@ def promise() -> Future[Any]:
     return future
 
 
+def answered(reply: Json) -> Future[Json]:
+    """A future that has its result already."""
+    future = promise()
+    future.set_result(reply)
+    return future
+
+
 @dataclass(eq=False)
 class Conversation:
     """What lasts from one turn to the next."""

@@ -4,14 +4,14 @@ import hashlib
 import os
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
-from rasa_convsim.assistants.driver.file_watch import signature
 from rasa_convsim.assistants.interpreters import possible_pythons
 from rasa_convsim.assistants.protocol import Target
 
-Marks = Mapping[str, str | None]
+Fingerprint = Mapping[str, str | None]
 
 _SHELLS_OWN = {"_", "SHLVL", "PWD", "OLDPWD", "COLUMNS", "LINES"}
 # Our own first call to a model leaves these behind.
@@ -21,30 +21,29 @@ LITELLMS_OWN = {
     "LITELLM_MODE",
     "TIKTOKEN_CACHE_DIR",
 }
-# The host reports every file that it has opened, so one of these still counts once an action reads it.
 _TOOLS_OWN = {".git", ".hg", ".idea", ".rasa", ".hypothesis", ".tox", "__pycache__", "node_modules"}
 _TOOLS_OWN |= {".mypy_cache", ".pytest_cache", ".ruff_cache", ".DS_Store"}
 _SCRAPS = (".log", ".swp", "~")
 _ENVIRONMENT_SIGNS = {"pyvenv.cfg", "conda-meta"}
 
 
-def fingerprint_of(root: Path, target: Target, archive: Path) -> Marks:
-    """Taken without running an interpreter or opening the archive as one."""
+def fingerprint_of(root: Path, target: Target, archive: Path) -> Fingerprint:
+    """The fingerprint, taken without running an interpreter or opening any file."""
     variables = {**os.environ, **target.variables}
     own_code = sorted(Path(__file__).parents[1].rglob("*.py"))
     pythons = possible_pythons(target.python, [root, *filter(None, [target.home])])
     return {
-        "the model": _digest(archive, signature(str(archive))),
-        "rasa-convsim": _digest(version("rasa-convsim"), [signature(str(file)) for file in own_code]),
+        "the model": _digest(archive, _stamp(archive)),
+        "rasa-convsim": _digest(version("rasa-convsim"), [_stamp(file) for file in own_code]),
         "the Python environment": _digest(sys.executable, [_installation(python) for python in pythons]),
         "--actions": _digest(target.actions_url, target.stubs_only),
         "--verbose": _digest(target.show_logs),
         **{f"${name}": _digest(value) for name, value in variables.items() if name not in _SHELLS_OWN | LITELLMS_OWN},
-        **{os.path.relpath(file, root): signature(file) for file in _project_files(root)},
+        **{os.path.relpath(file, root): _stamp(file) for file in _project_files(root)},
     }
 
 
-def differences(before: Marks, now: Marks) -> list[str]:
+def differences(before: Fingerprint, now: Fingerprint) -> list[str]:
     """The names of what was changed, added or removed."""
     return sorted({name for name, _ in before.items() ^ now.items()})
 
@@ -72,7 +71,15 @@ def _is_apart(entries: set[str]) -> bool:
 
 def _installation(python: Path) -> object:
     packages = sorted(each.name for each in python.parent.parent.glob("lib/*/site-packages/*-info"))
-    return python, os.path.realpath(python), os.path.exists(python) and python.stat().st_ctime_ns, packages
+    return python, os.path.realpath(python), _stamp(python), packages
+
+
+def _stamp(path: str | Path) -> str | None:
+    """What differs after any write. No tool can put the time of change back, as `cp -p` does that of modification."""
+    with suppress(OSError):
+        status = os.stat(path)
+        return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return None
 
 
 def _digest(*parts: object) -> str:

@@ -1,7 +1,9 @@
 """Carrying out calls: one at a time, with progress, and tidily when one is cancelled."""
 
 import asyncio
+import importlib
 import os
+import sys
 import traceback
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -12,6 +14,7 @@ from weakref import WeakSet
 
 from pydantic import ValidationError
 
+from rasa_convsim.assistants.driver.imports import editable_modules, forget
 from rasa_convsim.assistants.warm import let_go
 from rasa_convsim.assistants.warm.fingerprint import LITELLMS_OWN
 from rasa_convsim.assistants.warm.folder import CannotKeepWarm
@@ -19,7 +22,7 @@ from rasa_convsim.errors import ConvsimError, UsageError, suggestion
 from rasa_convsim.integrations.mcp.arguments import Arguments
 from rasa_convsim.integrations.mcp.site import Site
 from rasa_convsim.integrations.mcp.tools import TOOLS, Tool
-from rasa_convsim.project.callables import imports_undone
+from rasa_convsim.project.callables import forget_files
 from rasa_convsim.results import Secrets
 from rasa_convsim.running import Notice, Progress, RunEnded, Started, Status
 from rasa_convsim.values import Record
@@ -81,7 +84,7 @@ class Calls:
                 news.tell(Status("Waiting for an earlier call"))
             async with self._turn:
                 self._site.eval_folder()
-                with imports_undone(), _variables_undone():
+                with _imports_undone(), _variables_undone():
                     return await tool.work(self._site, given, partial(self._pass_on, news))
         except ConvsimError:
             raise
@@ -94,6 +97,19 @@ class Calls:
         if isinstance(progress, Status) and progress.message.startswith("Loading "):
             self._loaded.add(self._site.project())
         news.tell(progress)
+
+
+@contextmanager
+def _imports_undone() -> Iterator[None]:
+    """What the block imports is forgotten after it, unless it is installed, so that no later edit is missed."""
+    known, path = set(sys.modules), sys.path.copy()
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        forget(name for name in editable_modules(kept=["rasa_convsim"]) if name not in known)
+        forget_files()
+        sys.path[:] = path
 
 
 @contextmanager
