@@ -14,7 +14,7 @@ from rasa_convsim.llm import LlmFailure, Meter, Prompt
 from rasa_convsim.results import Secrets
 from rasa_convsim.running.interrupts import run_interruptibly
 from rasa_convsim.running.providers import ProviderOptions, Providers
-from rasa_convsim.scenario import Workspace, open_premises
+from rasa_convsim.scenario import Workspace, open_settings
 from rasa_convsim.scenario.providers import Cap
 from rasa_convsim.values import Count, UserInput
 
@@ -33,7 +33,7 @@ class CalibrateOptions(UserInput):
 def calibrate(options: CalibrateOptions, on_progress: Callable[[int, int], None] | None = None) -> Calibration:
     """Do what `rasa-convsim calibrate` does. `on_progress` is told how many cases are done, and of how many."""
     cases = (read_cases(options.file) if options.file else shipped_cases())[: options.limit]
-    with open_premises((), None) as workspace:
+    with open_settings((), None) as workspace:
         providers = Providers(
             workspace.conftest, ProviderOptions(judge_model=options.judge_model, max_cost=options.max_cost)
         )

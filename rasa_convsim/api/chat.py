@@ -19,7 +19,7 @@ from rasa_convsim.running.assistant_setup import AssistantSetup, SetupFailure, T
 from rasa_convsim.running.dialogue import Dialogue
 from rasa_convsim.scenario import Scenario, Workspace
 from rasa_convsim.scenario.discovery import is_conftest
-from rasa_convsim.scenario.workspace import open_premises
+from rasa_convsim.scenario.workspace import open_settings
 from rasa_convsim.users import Observation, typed_or_pressed
 
 
@@ -47,16 +47,16 @@ class Person(Protocol):
 
 def chat(options: ChatOptions, person: Person) -> Imported:
     """Hold one conversation and save it, even if Ctrl-C ends it."""
-    with open_premises([options.out] if options.out else [], options.project) as workspace:
+    with open_settings([options.out] if options.out else [], options.project) as workspace:
         out = options.out and _checked(options.out.absolute(), workspace)
         require_writable(out.parent if out else workspace.eval_folder / "scenarios")
-        talk = _Talk(AssistantSetup.of(workspace, options), person)
+        session = _ChatSession(AssistantSetup.of(workspace, options), person)
         with suppress(KeyboardInterrupt):
-            asyncio.run(talk.hold(out.stem if out else "chat"))
-        return _keep(talk, out, workspace, options)
+            asyncio.run(session.hold(out.stem if out else "chat"))
+        return _keep(session, out, workspace, options)
 
 
-class _Talk:
+class _ChatSession:
     def __init__(self, assistant_setup: AssistantSetup, person: Person) -> None:
         self._assistant_setup = assistant_setup
         self._person = person
@@ -104,10 +104,10 @@ def _checked(out: Path, workspace: Workspace) -> Path:
     return out
 
 
-def _keep(talk: _Talk, out: Path | None, workspace: Workspace, options: ChatOptions) -> Imported:
+def _keep(session: _ChatSession, out: Path | None, workspace: Workspace, options: ChatOptions) -> Imported:
     settings = workspace.conftest.model_dump(), options.model_dump()
-    turns = talk.dialogue.evidence.turns if talk.dialogue else ()
-    trouble = talk.trouble and Secrets(*settings).hidden(talk.trouble)
+    turns = session.dialogue.evidence.turns if session.dialogue else ()
+    trouble = session.trouble and Secrets(*settings).hidden(session.trouble)
     if len(turns) < 2:
         if trouble:
             raise AssistantUnavailable(f"{trouble}\nNothing was saved.")

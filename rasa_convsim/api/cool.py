@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rasa_convsim.assistants.warm import let_go
-from rasa_convsim.scenario.workspace import open_premises
+from rasa_convsim.scenario.workspace import open_settings
 from rasa_convsim.values import Record
 
 
@@ -16,5 +16,5 @@ class Cooled(Record):
 
 def cool(project: Path | None = None) -> Cooled:
     """Do what `rasa-convsim cool` does."""
-    with open_premises([], project) as workspace:
+    with open_settings([], project) as workspace:
         return Cooled(stopped=let_go(workspace.project.layout.root))

@@ -30,7 +30,7 @@ from rasa_convsim.running.options import RunOptions
 from rasa_convsim.scenario import Scenario, Settings, Workspace
 from rasa_convsim.scenario.exploring import Exploring
 from rasa_convsim.scenario.gated import PassRate
-from rasa_convsim.scenario.workspace import open_premises
+from rasa_convsim.scenario.workspace import open_settings
 from rasa_convsim.values import Count, Many
 
 Listener = Callable[[Progress], None]
@@ -59,7 +59,7 @@ async def explore_async(options: ExploreOptions | None = None, *, on_progress: L
     """`explore`, for callers that already have an event loop."""
     options, tell = options or ExploreOptions(), on_progress or (lambda _: None)
     with (
-        open_premises([], options.project) as workspace,
+        open_settings([], options.project) as workspace,
         Secrets(workspace.conftest.model_dump(), options.model_dump()).kept_from_errors(),
     ):
         project, settings = workspace.project, workspace.conftest.convsim

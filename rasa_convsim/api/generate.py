@@ -21,7 +21,7 @@ from rasa_convsim.authoring.generating.questions import assignments, write_quest
 from rasa_convsim.authoring.writing import free_path, free_paths, require_writable, write_new, write_scenario, yaml_text
 from rasa_convsim.errors import ConvsimError, FileErrors, UsageError, shown, suggestion
 from rasa_convsim.files import write_text
-from rasa_convsim.files.legacy import read_any_text
+from rasa_convsim.files.code_pages import read_any_text
 from rasa_convsim.llm import Llm, LlmFailure, Meter, Usage
 from rasa_convsim.results import Secrets
 from rasa_convsim.running import Options

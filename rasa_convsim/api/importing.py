@@ -17,7 +17,7 @@ from rasa_convsim.errors import FileErrors, UsageError, shown
 from rasa_convsim.running.environments import TargetOptions, chosen_environment, target_of
 from rasa_convsim.running.interrupts import run_interruptibly
 from rasa_convsim.scenario import Workspace
-from rasa_convsim.scenario.workspace import open_premises
+from rasa_convsim.scenario.workspace import open_settings
 from rasa_convsim.values import Many, UserInput
 
 
@@ -48,7 +48,7 @@ async def import_scenarios_async(options: ImportOptions) -> Imported:
     """`import_scenarios`, for callers that already have an event loop."""
     if not options.files and not options.conversations:
         raise UsageError("name the files to import, or give --conversation and --url")
-    with open_premises([options.out] if options.out else [], options.project) as workspace:
+    with open_settings([options.out] if options.out else [], options.project) as workspace:
         if options.project:
             workspace.project.require()
         reader = _Reader(workspace, options)

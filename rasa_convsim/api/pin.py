@@ -22,7 +22,7 @@ from rasa_convsim.running.context import RunContext
 from rasa_convsim.running.interrupts import run_interruptibly
 from rasa_convsim.running.judging import JudgeRunner
 from rasa_convsim.running.options import RunOptions
-from rasa_convsim.scenario import Workspace, is_folder_name, open_premises
+from rasa_convsim.scenario import Workspace, is_folder_name, open_settings
 from rasa_convsim.scenario.discovery import is_conftest
 from rasa_convsim.values import Record
 
@@ -85,7 +85,7 @@ async def pin_async(options: PinOptions, *, on_progress: Listener | None = None)
     original = Original.of(_read_run(source), source)
     aims = aims_for(original, options.check)
     with (
-        open_premises([source], options.project) as workspace,
+        open_settings([source], options.project) as workspace,
         Secrets(workspace.conftest.model_dump(), options.model_dump()).kept_from_errors(),
     ):
         _check_destination(out, workspace)

@@ -6,7 +6,7 @@ from rasa_convsim.assistants.inspector import inspector_of
 from rasa_convsim.errors import UsageError
 from rasa_convsim.results import ResultsFolder
 from rasa_convsim.running.environments import TargetOptions, chosen_environment, target_of
-from rasa_convsim.scenario import open_premises
+from rasa_convsim.scenario import open_settings
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Uploaded:
 
 async def upload(folder: ResultsFolder, options: TargetOptions) -> Uploaded:
     """Upload each run that has events, and note its link in the run's file."""
-    with open_premises([folder.path], None) as workspace:
+    with open_settings([folder.path], None) as workspace:
         target = target_of(chosen_environment(workspace.conftest.convsim, options.env), options, workspace.root)
     if target.server is None:
         raise UsageError("--upload needs a server; give --url, or --env with an environment that has one")

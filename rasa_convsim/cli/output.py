@@ -19,7 +19,7 @@ from rich.text import Text
 from rasa_convsim.cli.flags import ENCODING
 from rasa_convsim.cli.group import error_document
 from rasa_convsim.errors import ConvsimError, InvalidFiles, UsageError, shown
-from rasa_convsim.files.legacy import code_page
+from rasa_convsim.files.code_pages import code_page
 from rasa_convsim.gate import INTERRUPTED
 from rasa_convsim.reports.words import harmless, plural
 from rasa_convsim.results import Secrets

@@ -14,7 +14,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from rasa_convsim.errors import FileError, InvalidFiles
-from rasa_convsim.files.legacy import read_any_text
+from rasa_convsim.files.code_pages import read_any_text
 
 MAX_ROWS = 500_000
 MAX_CELLS = 5_000_000

@@ -17,7 +17,7 @@ from rasa_convsim.reports.words import harmless, one_line
 from rasa_convsim.results import RunId
 from rasa_convsim.running.context import RunContext
 from rasa_convsim.running.dialogue import Dialogue
-from rasa_convsim.scenario import Scenario, open_premises
+from rasa_convsim.scenario import Scenario, open_settings
 from rasa_convsim.users import typed_or_pressed
 
 
@@ -28,7 +28,7 @@ class Chats:
         self._worker, self._name = worker, name
         self._connections = AsyncExitStack()
         with ExitStack() as files:
-            workspace = files.enter_context(open_premises([_eval_around(test_file)], worker.options.project))
+            workspace = files.enter_context(open_settings([_eval_around(test_file)], worker.options.project))
             self._context = RunContext.of(workspace, [], worker.options)
             self._assistant = worker.wait(
                 self._connections.enter_async_context(worker.assistant(self._context.assistant_setup))

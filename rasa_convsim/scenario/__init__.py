@@ -6,7 +6,7 @@ from rasa_convsim.scenario.loading import ScenarioFile, is_folder_name
 from rasa_convsim.scenario.models import Scenario, Step
 from rasa_convsim.scenario.settings import Conftest, Settings
 from rasa_convsim.scenario.variants import Variant, variants_of
-from rasa_convsim.scenario.workspace import Workspace, open_premises, open_workspace
+from rasa_convsim.scenario.workspace import Workspace, open_settings, open_workspace
 
 __all__ = [
     "Behaviour",
@@ -20,7 +20,7 @@ __all__ = [
     "Variant",
     "Workspace",
     "is_folder_name",
-    "open_premises",
+    "open_settings",
     "open_workspace",
     "variants_of",
 ]

@@ -66,7 +66,7 @@ def open_workspace(
         yield workspace
 
 
-def open_premises(near: Sequence[Path], project_folder: Path | None) -> AbstractContextManager[Workspace]:
+def open_settings(near: Sequence[Path], project_folder: Path | None) -> AbstractContextManager[Workspace]:
     """Only the settings and the project, for commands that play no scenario file and must not be stopped by one."""
     return _opened(find_eval_folder(near, project_folder), project_folder, [], check_names=False)
 

@@ -11,7 +11,7 @@ from rasa_convsim.api.check import CheckOptions, check
 from rasa_convsim.authoring.generating.catalog import read_catalog
 from rasa_convsim.errors import InvalidFiles
 from rasa_convsim.files import read_text
-from rasa_convsim.scenario.workspace import open_premises
+from rasa_convsim.scenario.workspace import open_settings
 from tests.support.events import START, bot, events
 
 FILES = {
@@ -102,9 +102,9 @@ def test_settings_count_in_any_case_and_a_second_file_is_refused(tmp_path, monke
     save(tmp_path, {f"eval/{name}": "convsim:\n  strict: true\n"})
     monkeypatch.chdir(tmp_path)
 
-    with open_premises([], None) as workspace:
+    with open_settings([], None) as workspace:
         assert workspace.conftest.convsim.strict
 
     save(tmp_path, {"eval/conftest.yaml": ""})
-    with pytest.raises(InvalidFiles, match="is here too"), open_premises([], None):
+    with pytest.raises(InvalidFiles, match="is here too"), open_settings([], None):
         pass

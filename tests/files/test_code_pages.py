@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from rasa_convsim.cli import main
-from rasa_convsim.files.legacy import read_any_text
+from rasa_convsim.files.code_pages import read_any_text
 
 RUSSIAN = "Я хочу перевести деньги своему брату, но не помню номер его счёта"
 

@@ -15,7 +15,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from rasa_convsim.errors import FileError, InvalidFiles, UsageError, shown
-from rasa_convsim.files.legacy import any_text
+from rasa_convsim.files.code_pages import any_text
 from rasa_convsim.files.text import LARGEST_MB, read_bytes
 from rasa_convsim.project import files_under
 

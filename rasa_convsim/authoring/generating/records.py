@@ -11,8 +11,8 @@ from defusedxml.ElementTree import DefusedXMLParser, ParseError
 from rasa_convsim.authoring.generating.totals import without_totals
 from rasa_convsim.errors import FileError, InvalidFiles
 from rasa_convsim.files import read_yaml
+from rasa_convsim.files.code_pages import read_any_text
 from rasa_convsim.files.json_values import read_json_values
-from rasa_convsim.files.legacy import read_any_text
 from rasa_convsim.files.tables import open_table
 
 LONGEST_RECORD = 2_000

@@ -7,7 +7,7 @@ from typing import Any
 
 from rasa_convsim.errors import UsageError
 from rasa_convsim.running.environments import TargetOptions, chosen_environment, target_of
-from rasa_convsim.scenario import open_premises
+from rasa_convsim.scenario import open_settings
 from rasa_convsim.scenario.discovery import find_eval_folder, find_scenarios
 
 _LOCAL_ONLY = {"model", "rasa_python", "actions", "keep_warm"}
@@ -48,7 +48,7 @@ class Site:
 
     def project(self) -> Path:
         """The assistant's folder, as the settings now have it."""
-        with open_premises([], self.target.project) as workspace:
+        with open_settings([], self.target.project) as workspace:
             return workspace.project.layout.root
 
     def flags(self, url: str | None = None) -> dict[str, Any]:
@@ -64,7 +64,7 @@ class Site:
 
     def _refuse_to_send_credentials_to(self, url: str) -> None:
         """A caller names the URL, and text that it has read may have told it which."""
-        with open_premises([], self.target.project) as workspace:
+        with open_settings([], self.target.project) as workspace:
             environment = chosen_environment(workspace.conftest.convsim, self.target.env)
             server = target_of(environment, TargetOptions(**self._on_server(url)), workspace.root).server
         own = (self.target.url or environment.url or "").rstrip("/")
