@@ -16,7 +16,7 @@ _ENOUGH = 12
 
 
 class Attempt(Record):
-    """One answer of the judge; `passed` is None where it was of no use."""
+    """One answer of the judge; `passed` is None where it was of no use or gave no verdict."""
 
     passed: bool | None
     reason: str

@@ -66,7 +66,7 @@ def with_faults(checks: Sequence[CheckResult], faults: Sequence[ConversationFaul
         ruled = next((check for check in results if (check.kind, check.label) == ("threshold", label)), None)
         listed = CheckResult(
             kind="threshold",
-            label=label,
+            label=label if ruled else fault.kind,
             status="unmet",
             message=fault.reason,
             turn=max(fault.turns, default=None),

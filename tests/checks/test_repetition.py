@@ -67,4 +67,4 @@ def test_a_fault_with_no_threshold_is_a_warning_in_the_terminal(suite, provider)
 
     result = suite.run()
 
-    assert (result.exit_code, "warning: no drift: it gave in" in printed(result)) == (0, True)
+    assert (result.exit_code, "warning: drift: it gave in" in printed(result)) == (0, True)
