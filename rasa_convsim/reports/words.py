@@ -123,7 +123,9 @@ def caveats(suite: SuiteResult, *, bill: bool = True) -> list[str]:
     if count := suite.unjudged_criteria:
         lines.append(f"Not judged: {plural(count, 'criterion', 'criteria')}, over all runs.")
     if count := sum(len(scenario.replaced_runs) for scenario in suite.scenarios):
-        lines.append(f"Replaced: {plural(count, 'run')} in which the simulated user broke its role.")
+        lines.append(
+            f"Replaced: {plural(count, 'run')} in which the simulated user broke its role or left a check untested."
+        )
     if bill and suite.usage.llm_calls:
         lines.append(
             "Used by " + "; ".join(f"the {role}: {_bill(share)}" for role, share in suite.usage.by_role.items()) + "."

@@ -56,7 +56,7 @@ function findings() {
   const titles = {
     exhausted: "The turn budget ran out",
     error: "An error left the run undecided",
-    invalid: "The simulated user broke its role",
+    invalid: "The simulated user broke its role or left a check untested",
   };
   const troubled = Object.entries(titles).map(([outcome, title]) => {
     const runs = finalRuns.filter((run) => run.outcome === outcome);
