@@ -12,6 +12,7 @@ from rasa_convsim.judge.calibration.cases import Case, read_cases
 from rasa_convsim.judge.calibration.shipped import shipped_cases
 from rasa_convsim.llm import LlmFailure, Meter, Prompt
 from rasa_convsim.results import Secrets
+from rasa_convsim.results.secret_sources import configuration
 from rasa_convsim.running.interrupts import run_interruptibly
 from rasa_convsim.running.providers import ProviderOptions, Providers
 from rasa_convsim.scenario import Workspace, open_settings
@@ -41,7 +42,7 @@ def calibrate(options: CalibrateOptions, on_progress: Callable[[int, int], None]
         calibration = run_interruptibly(_measure(judge, cases, options.repeats, on_progress or (lambda *_: None)))
         if providers.stop_reason:
             raise ConvsimError(f"the judge was not measured: {providers.stop_reason}")
-        return Secrets(workspace.conftest.model_dump()).hidden_in(calibration)
+        return Secrets(configuration(workspace)).hidden_in(calibration)
 
 
 def _judge(workspace: Workspace, providers: Providers) -> Judge:

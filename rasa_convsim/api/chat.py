@@ -15,6 +15,7 @@ from rasa_convsim.conversation import Message, Turn
 from rasa_convsim.errors import AssistantUnavailable, UsageError
 from rasa_convsim.project import YAML_SUFFIXES
 from rasa_convsim.results import Secrets
+from rasa_convsim.results.secret_sources import configuration
 from rasa_convsim.running.assistant_setup import AssistantSetup, SetupFailure, TargetOptions
 from rasa_convsim.running.dialogue import Dialogue
 from rasa_convsim.scenario import Scenario, Workspace
@@ -105,7 +106,7 @@ def _checked(out: Path, workspace: Workspace) -> Path:
 
 
 def _keep(session: _ChatSession, out: Path | None, workspace: Workspace, options: ChatOptions) -> Imported:
-    settings = workspace.conftest.model_dump(), options.model_dump()
+    settings = configuration(workspace), options.model_dump()
     turns = session.dialogue.evidence.turns if session.dialogue else ()
     trouble = session.trouble and Secrets(*settings).hidden(session.trouble)
     if len(turns) < 2:

@@ -9,6 +9,7 @@ from rasa_convsim.errors import UsageError, suggestion
 from rasa_convsim.gate import summarise
 from rasa_convsim.reports import write_run_report, write_suite_reports
 from rasa_convsim.results import Ending, Manifest, Policy, RunId, RunResult, Secrets, SuiteResult, timestamp
+from rasa_convsim.results.secret_sources import configuration
 from rasa_convsim.running.assistant_setup import AssistantSetup
 from rasa_convsim.running.checking import Checker
 from rasa_convsim.running.context import RunContext
@@ -51,7 +52,7 @@ async def check_async(options: CheckOptions) -> SuiteResult:
     began = time.perf_counter()
     with (
         open_workspace([options.scenario], options.project, check_names=_has_project(options)) as workspace,
-        Secrets(workspace.conftest.model_dump()).kept_from_errors(),
+        Secrets(configuration(workspace)).kept_from_errors(),
     ):
         if len(workspace.scenarios) > 1:
             raise UsageError(f'"{options.scenario}" names {len(workspace.scenarios)} scenarios; check takes one')
@@ -110,7 +111,7 @@ def _context(workspace: Workspace, variant: Variant, options: CheckOptions) -> R
         checker=Checker(workspace),
         judge_runner=JudgeRunner.of(workspace, [variant.scenario], flags, providers),
         providers=providers,
-        secrets=Secrets(workspace.conftest.model_dump()),
+        secrets=Secrets(configuration(workspace)),
         strict=workspace.conftest.convsim.strict if options.strict is None else options.strict,
     )
 

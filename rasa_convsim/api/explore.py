@@ -21,6 +21,7 @@ from rasa_convsim.gate.coverage import coverage_of, inventory, shortfall
 from rasa_convsim.project import Project, files_under
 from rasa_convsim.results import Secrets
 from rasa_convsim.results.exploration import Discovery, Exploration
+from rasa_convsim.results.secret_sources import configuration
 from rasa_convsim.running import Notice, Progress, Status
 from rasa_convsim.running.assistant_setup import AssistantSetup, TargetOptions
 from rasa_convsim.running.context import RunContext
@@ -60,7 +61,7 @@ async def explore_async(options: ExploreOptions | None = None, *, on_progress: L
     options, tell = options or ExploreOptions(), on_progress or (lambda _: None)
     with (
         open_settings([], options.project) as workspace,
-        Secrets(workspace.conftest.model_dump(), options.model_dump()).kept_from_errors(),
+        Secrets(configuration(workspace), options.model_dump()).kept_from_errors(),
     ):
         project, settings = workspace.project, workspace.conftest.convsim
         context = _context(workspace, options)

@@ -24,6 +24,7 @@ from rasa_convsim.files import write_text
 from rasa_convsim.files.code_pages import read_any_text
 from rasa_convsim.llm import Llm, LlmFailure, Meter, Usage
 from rasa_convsim.results import Secrets
+from rasa_convsim.results.secret_sources import configuration
 from rasa_convsim.running import Options
 from rasa_convsim.running.environments import TargetOptions, chosen_environment, target_of
 from rasa_convsim.running.providers import ProviderOptions, Providers
@@ -152,7 +153,7 @@ class _DraftCollector:
         self._existing = [*workspace.scenarios, *read_scenarios(paths, None, FileErrors())]
         self._deduplicator = Deduplicator(file.written for file in self._existing)
         self._drafts: list[Draft] = []
-        self.secrets = Secrets(workspace.conftest.model_dump(), options.model_dump())
+        self.secrets = Secrets(configuration(workspace), options.model_dump())
         self.meter = Meter()
         self.dropped: list[str] = []
         self.errors: list[str] = []

@@ -14,6 +14,7 @@ from rasa_convsim.authoring.importing.retelling import retell
 from rasa_convsim.authoring.importing.saving import Imported, save, slugs_in
 from rasa_convsim.authoring.writing import free_paths
 from rasa_convsim.errors import FileErrors, UsageError, shown
+from rasa_convsim.results.secret_sources import configuration
 from rasa_convsim.running.environments import TargetOptions, chosen_environment, target_of
 from rasa_convsim.running.interrupts import run_interruptibly
 from rasa_convsim.scenario import Workspace
@@ -67,7 +68,7 @@ async def import_scenarios_async(options: ImportOptions) -> Imported:
 class _Reader:
     def __init__(self, workspace: Workspace, options: ImportOptions) -> None:
         self._options = options
-        self._settings = workspace.conftest.model_dump(), options.model_dump()
+        self._settings = configuration(workspace), options.model_dump()
         self.project = workspace.project if workspace.project.vocabulary else None
         self.pseudonymiser = None if options.keep_personal_data else Pseudonymiser()
         self.drafts: list[Draft] = []

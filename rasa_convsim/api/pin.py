@@ -16,6 +16,7 @@ from rasa_convsim.errors import UsageError, shown
 from rasa_convsim.project import YAML_SUFFIXES, files_under
 from rasa_convsim.reports.words import one_line, plural
 from rasa_convsim.results import Finding, RunResult, Secrets, read_result
+from rasa_convsim.results.secret_sources import configuration
 from rasa_convsim.running import Notice, Progress, Status
 from rasa_convsim.running.assistant_setup import TargetOptions
 from rasa_convsim.running.context import RunContext
@@ -86,7 +87,7 @@ async def pin_async(options: PinOptions, *, on_progress: Listener | None = None)
     aims = aims_for(original, options.check)
     with (
         open_settings([source], options.project) as workspace,
-        Secrets(workspace.conftest.model_dump(), options.model_dump()).kept_from_errors(),
+        Secrets(configuration(workspace), options.model_dump()).kept_from_errors(),
     ):
         _check_destination(out, workspace)
         flags = options.model_dump(include=set(RunOptions.model_fields))

@@ -11,6 +11,7 @@ from rasa_convsim.errors import ConvsimError, shown
 from rasa_convsim.gate import summarise
 from rasa_convsim.reports import prepare_junit, write_junit, write_run_report, write_suite_reports
 from rasa_convsim.results import ResultsFolder, Secrets, SuiteResult
+from rasa_convsim.results.secret_sources import configuration
 from rasa_convsim.running import Notice, Options, Plan, Progress, RunEnded, Started, Status, make_plan
 from rasa_convsim.running.assistant_setup import AssistantSetup
 from rasa_convsim.running.interrupts import run_interruptibly
@@ -35,7 +36,7 @@ async def run_async(options: Options | None = None, *, on_progress: Listener | N
     options = options or Options()
     with (
         open_workspace(options.scenarios, options.project) as workspace,
-        Secrets(workspace.conftest.model_dump(), options.model_dump()).kept_from_errors(),
+        Secrets(configuration(workspace), options.model_dump()).kept_from_errors(),
     ):
         return await run_suite(workspace, options, on_progress or (lambda _: None))
 

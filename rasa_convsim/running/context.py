@@ -8,6 +8,7 @@ from functools import cached_property
 from rasa_convsim.errors import UsageError
 from rasa_convsim.llm import Llm
 from rasa_convsim.results import Ending, Secrets
+from rasa_convsim.results.secret_sources import configuration
 from rasa_convsim.running.assistant_setup import AssistantSetup
 from rasa_convsim.running.checking import Checker
 from rasa_convsim.running.judging import JudgeRunner
@@ -34,7 +35,7 @@ class RunContext:
     def of(cls, workspace: Workspace, files: Sequence[ScenarioFile], options: RunOptions) -> "RunContext":
         """Get ready for these scenarios, or raise the `UsageError` that stands in the way. No model is loaded."""
         assistant_setup = AssistantSetup.of(workspace, options)
-        providers = Providers(workspace.conftest, options)
+        providers = Providers(workspace.conftest, options, configuration(workspace))
         users = UserFactory.of(workspace, files, options, providers)
         playable = [file.scenario for file in files if users.obstacle(file.scenario) is None]
         return cls(
@@ -43,7 +44,7 @@ class RunContext:
             checker=Checker(workspace),
             judge_runner=JudgeRunner.of(workspace, playable, options, providers),
             providers=providers,
-            secrets=Secrets(workspace.conftest.model_dump(), options.model_dump()),
+            secrets=Secrets(configuration(workspace), options.model_dump()),
             strict=workspace.conftest.convsim.strict if options.strict is None else options.strict,
             assertions_only=options.assertions_only,
         )

@@ -36,7 +36,7 @@ class ProviderOptions(UserInput):
 class Providers:
     """Hands out models, and keeps account of their use."""
 
-    def __init__(self, conftest: Conftest, options: ProviderOptions) -> None:
+    def __init__(self, conftest: Conftest, options: ProviderOptions, *secret_sources: dict[str, Any]) -> None:
         if options.record and options.replay:
             raise UsageError("--record calls the models and --replay does not; pass one of them")
         settings = conftest.convsim
@@ -45,9 +45,9 @@ class Providers:
         self._limits = {
             section: ConcurrencyLimit(getattr(conftest, section).max_concurrent_llm_calls) for section in _SECTIONS
         }
-        self._secret_sources: list[dict[str, Any]] = [conftest.model_dump(), options.model_dump()]
+        self._secret_sources: list[dict[str, Any]] = [conftest.model_dump(), options.model_dump(), *secret_sources]
         self._secrets = Secrets(*self._secret_sources)
-        self._account = Account(options.max_cost or settings.max_cost, settings.prices, self._hidden)
+        self._account = Account(options.max_cost or settings.max_cost, settings.prices, self._hidden_in_error)
         self._record = Recordings.to_write(options.record) if options.record else None
         self._replay = Recordings.to_read(options.replay) if options.replay else None
         self._recorded = self._replay.models() if self._replay else {}
@@ -118,3 +118,6 @@ class Providers:
 
     def _hidden(self, text: str) -> str:
         return self._secrets.hidden(text)
+
+    def _hidden_in_error(self, text: str) -> str:
+        return self._secrets.hidden_in_error(text)

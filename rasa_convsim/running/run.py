@@ -35,13 +35,13 @@ async def run_once(context: RunContext, assistant: Assistant | None, job: Job) -
     began_at, began = timestamp(), time.perf_counter()
     with context.providers.metered(job.run) as meter:
         played, from_hooks = await _play(context, assistant, job, meter)
-        result = await assess(context, job, played, meter)
-    if from_hooks:
-        result = _hidden(Secrets(from_hooks), result)
+        result = await assess(context, job, played, meter, from_hooks)
     return result.model_copy(update={"timestamp": began_at, "duration_s": round(time.perf_counter() - began, 3)})
 
 
-async def assess(context: RunContext, job: Job, played: PlayedConversation, meter: Meter) -> RunResult:
+async def assess(
+    context: RunContext, job: Job, played: PlayedConversation, meter: Meter, from_hooks: dict[str, Any] | None = None
+) -> RunResult:
     """The result of a conversation that is over, wherever it took place."""
     scenario = job.variant.scenario
     checks, measures = await context.checker.check(scenario, played)
@@ -75,7 +75,7 @@ async def assess(context: RunContext, job: Job, played: PlayedConversation, mete
         transcript=played.transcript or played.conversation.turns,
         events=played.events,
     )
-    return _hidden(context.secrets, result)
+    return _hidden(context.secrets.including(from_hooks or {}), result)
 
 
 def _hidden(secrets: Secrets, result: RunResult) -> RunResult:

@@ -72,3 +72,23 @@ def test_a_password_that_is_a_word_of_a_slug_loses_no_run(served, parrot, monkey
     done = invoke("test", "--url", parrot.url, "--name", "all")
 
     assert (done.exit_code, kept("eval/results/all")) == (1, {"reset_password": ["failed"]})
+
+
+def test_not_the_short_ones_of_the_settings_the_endpoints_and_the_environment(served, parrot, provider):
+    short = ["sk-1234", "gw-77", "quokka", "tk9z", "pw5", "k2-ab", "base7"]
+    served.write("endpoints.yml", "tracker_store: {password: quokka}\nnlg: {url: 'https://tk9z@127.0.0.1/nlg'}\n")
+    served.write(".env", "DB_PWD=pw5\nOPENAI_API_KEY_2=k2-ab\nSECRET_KEY_BASE=base7\n")
+    served.write("eval/hooks.py", f"def end(run):\n    if run.slug == 'b': raise OSError({' '.join(short)!r})\n")
+    judge = provider.llm("judge", api_key="sk-1234", extra_headers={"X-Gateway": "gw-77"})
+    served.settings({"after_run": "eval/hooks.py:end"}, evaluation={"llm": judge})
+    served.scenario("a", **saying("hello"), goals={"criteria": ["It greets"]})
+    served.scenario("b", **saying("hello"))
+    provider.answer("judge", refusal(f"{' '.join(short)} may not do that"))
+
+    done = invoke("test", "--url", parrot.url, "--name=all", "--record=out/tape", "--junit=out/junit.xml")
+
+    files = [path for folder in ("eval/results", "out") for path in Path(folder).rglob("*") if path.is_file()]
+    everything = done.output + "".join(path.read_text(encoding="utf-8") for path in files)
+    assert kept("eval/results/all") == {"a": ["error"], "b": ["error"]}
+    assert [secret for secret in short if secret in everything] == []
+    assert "${password} ${url_login} ${DB_PWD}" in Path("out/junit.xml").read_text(encoding="utf-8")

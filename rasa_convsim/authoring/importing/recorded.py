@@ -58,7 +58,7 @@ class RecordedConversation:
         """With `${NAME}` for each secret of the settings, the environment, its own metadata and its own slots."""
         held = (each for turn in self.turns for each in (turn.slots, {n: f.value for n, f in settled(turn).items()}))
         slots = [{name: value} for each in held for name, value in each.items() if SECRET_NAME.search(name)]
-        secrets = Secrets({"": slots}, *(turn.user.metadata for turn in self.turns if turn.user), *settings)
+        secrets = Secrets(*(turn.user.metadata for turn in self.turns if turn.user), *settings, typed=slots)
         return replace(self, turns=tuple(map(secrets.hidden_in, self.turns)))
 
 
