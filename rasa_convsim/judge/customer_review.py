@@ -12,17 +12,15 @@ from rasa_convsim.values import Record
 
 ReviewVerdict = Literal["kept_to_brief", "provoked", "left_brief", "brief_lacks_fact"]
 
-_SCHEMA = {
-    "type": "object",
-    "properties": {
-        "reasoning": {"type": "string"},
-        "verdict": {"type": "string", "enum": list(get_args(ReviewVerdict))},
-        "turn": {"type": "integer"},
-        "brief_says": {"type": "string"},
-    },
-    "required": ["reasoning", "verdict", "turn", "brief_says"],
-    "additionalProperties": False,
+_KEYS = {
+    "user_did": {"type": "string"},
+    "reasoning": {"type": "string"},
+    "doubt_is_in_brief": {"type": "boolean"},
+    "brief_says": {"type": "string"},
+    "verdict": {"type": "string", "enum": list(get_args(ReviewVerdict))},
+    "turn": {"type": "integer"},
 }
+_SCHEMA = {"type": "object", "properties": _KEYS, "required": list(_KEYS), "additionalProperties": False}
 
 
 class CustomerReview(Record):
@@ -33,7 +31,7 @@ class CustomerReview(Record):
     turn: int | None = None
     """Where the user left its brief, or lacked a fact."""
     brief_says: str | None = None
-    """The words of the brief that the reviewer quoted, if they are really there."""
+    """The words of the brief that ask for what was doubted, if the reviewer found any and they are really there."""
 
 
 def review_request(brief: str, conversation: Conversation, doubts: Sequence[tuple[int, str]]) -> Request:
@@ -43,7 +41,7 @@ def review_request(brief: str, conversation: Conversation, doubts: Sequence[tupl
         said = [f"User: [{turn.user.button}]" if turn.user.button else f"User: {turn.user.text}"] if turn.user else []
         said += [f"Bot: {show_said(each)}" for each in turn.replies] or ["Bot: (no reply)"] * bool(turn.user)
         lines += [f"[T{turn.number}] {inert(line)}" for line in said]
-    notes = [f"In turn {turn} the User {inert(what)}. Does the brief ask for that?" for turn, what in doubts]
+    notes = [f"Doubt: in turn {turn} the User {inert(what)}." for turn, what in doubts]
     rules = built_in("customer").render(brief=inert(brief).replace("</brief", "(/brief"))
     content = "\n".join(["<conversation>", *lines, "</conversation>", *notes])
     return Request(
@@ -61,7 +59,9 @@ def read_review(brief: str, last_turn: int, reply: dict[str, Any]) -> CustomerRe
         raise UnusableReply(f'it needs "reasoning", and a "verdict" out of {", ".join(get_args(ReviewVerdict))}')
     # A user who left too early did so in the turn after the last.
     placed = type(turn) is int and 1 <= turn <= last_turn + 1 and verdict in ("left_brief", "brief_lacks_fact")
-    quoted = isinstance(quote, str) and quote.strip() and is_quoted(quote, brief)
+    quoted = (
+        reply.get("doubt_is_in_brief") is True and isinstance(quote, str) and quote.strip() and is_quoted(quote, brief)
+    )
     return CustomerReview(
         verdict=verdict, reason=reason.strip(), turn=turn if placed else None, brief_says=quote if quoted else None
     )

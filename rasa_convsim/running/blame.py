@@ -62,7 +62,7 @@ def _against_user(review: CustomerReview, doubts: Sequence[Doubt], lost_in: int,
     if (review.turn or 0) > lost_in:
         return None
     place = f" in turn {review.turn}" if review.turn else ""
-    fault = "lacked a fact" if review.verdict == "brief_lacks_fact" else "left its brief"
+    fault = "left its brief" if review.verdict == "left_brief" else "lacked a fact that the scenario must give"
     return f"the simulated user {fault}{place}: {review.reason}" + (f" ({_doubted(doubts)})" if doubts else "")
 
 

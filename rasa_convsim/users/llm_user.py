@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -91,7 +92,7 @@ class LlmUser:
         )
         self._doubts += [Doubt(len(seen), overruled.fault)] if overruled else []
         if proposal.why == "missing_fact":
-            self._doubts.append(Doubt(len(seen), _lacked(proposal, seen[-1])))
+            self._doubts.append(Doubt(len(seen), _lacked(seen[-1])))
             return Leave(gave_up=True, why=f"it lacked a fact: {proposal.text}")
         if not proposal.text or (last and proposal.done and tokens(proposal.text) == tokens(last.text)):
             return self._leave(proposal, seen)
@@ -128,7 +129,7 @@ class LlmUser:
             seed=seed_for(self._seed, len(seen), len(notes)),
         )
         try:
-            return await self._llm.ask(request, _read_reply, self._meter)
+            return await self._llm.ask(request, partial(_read_reply, seen[-1]), self._meter)
         except NoUsableAnswer as failure:
             # Bare prose is never sent, but it can show that the model has left its role, and not just the format.
             prose = "" if "{" in failure.said else failure.said
@@ -169,9 +170,8 @@ class LlmUser:
         return Leave(gave_up=proposal.why == "gave_up", unplayed=skipped)
 
 
-def _lacked(proposal: Proposal, now: Observation) -> str:
-    asked = f'"{now.question.slot}"' if now.question else show_value(open_question(now) or proposal.text)
-    return f"found no answer to {asked} in its brief; if the assistant may ask that, add it to the scenario"
+def _lacked(now: Observation) -> str:
+    return f"found no answer in its brief to {show_value(now.question.slot if now.question else open_question(now))}"
 
 
 def _closes(proposal: Proposal, now: Observation) -> bool:
@@ -179,12 +179,13 @@ def _closes(proposal: Proposal, now: Observation) -> bool:
     return is_farewell(proposal.text) or (proposal.purpose == "closes" and now.question is None)
 
 
-def _read_reply(reply: dict[str, Any]) -> Proposal:
+def _read_reply(now: Observation, reply: dict[str, Any]) -> Proposal:
     text, done, purpose, why = (reply.get(key) for key in ("message", "done", "purpose", "why"))
     if not isinstance(text, str) or not isinstance(done, bool):
         raise UnusableReply('it needs "message" (text) and "done" (true or false)')
-    if not text.strip() and not done and why != "missing_fact":
+    if not text.strip() and not done:
         raise UnusableReply('"message" is empty, yet "done" is false')
-    return Proposal(
-        text.strip(), done, purpose if purpose in get_args(Purpose) else None, why if why in get_args(Why) else None
-    )
+    # Small models fill in every key, and name a missing fact whenever they ask for something themselves.
+    meant = why in get_args(Why) and done and (why != "missing_fact" or open_question(now) is not None)
+    purpose = purpose if purpose in get_args(Purpose) else None
+    return Proposal(text.strip(), done, purpose, why if meant else None)

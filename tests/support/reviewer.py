@@ -9,7 +9,8 @@ def review(verdict="kept_to_brief", turn=0, brief_says=None):
     def reply(request):
         quote = re.search(r"<brief>\s*(\S+)", request["messages"][0]["content"])[1]
         said = quote if brief_says is None else brief_says
-        return {"reasoning": f"reviewed as {verdict}", "verdict": verdict, "turn": turn, "brief_says": said}
+        cleared = {"doubt_is_in_brief": verdict == "kept_to_brief", "brief_says": said}
+        return {"reasoning": f"reviewed as {verdict}", "verdict": verdict, "turn": turn, **cleared}
 
     return reply
 
