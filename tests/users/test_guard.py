@@ -51,6 +51,8 @@ def guard(project="bank", unguarded=(), **scenario):
         (START, Proposal("<think>be brief</think> pay Bob"), "reasoning"),
         (WHO, Proposal("/affirm"), "command"),
         (WHO, Proposal("[Yes]"), "not on offer"),
+        (CONFIRM, Proposal("Send it? [Yes] [No]"), "copied a button"),
+        (HOW_MUCH, Proposal("So how much should Bob get?"), "echoed"),
         (WHO, Proposal("Bob\n\nNyt minun pitää odottaa, kunnes botti kysyy summaa, ja vastata lyhyesti."), "paragraph"),
         (HOW_MUCH, Proposal("the amount", True, why="missing_fact"), "a fact that it has"),
         (START, Proposal("send 70 to Bob"), "facts"),
@@ -83,6 +85,7 @@ def test_a_broken_role_is_caught(seen, proposal, fault):
         (WHO, Proposal("Your card has been blocked. That is all it says. Why?")),
         (WHO, Proposal("Bob\nthanks")),
         (CONFIRM, Proposal("[Yes]")),
+        (CONFIRM, Proposal("Yes, send $1,250.00 to Bob")),
         (WHO, Proposal("As a customer of yours I expect better. Bob.")),
         *(
             (HOW_MUCH, Proposal(text))

@@ -66,7 +66,7 @@ class Guard:
             return None
         return (
             wording.command(text, brief)
-            or wording.absent_button(text)
+            or wording.false_press(text, seen[-1])
             or (wording.as_assistant(text, seen, brief) if self.watches("role") else None)
             or (wording.recital(text, brief, prompt) if self.watches("recital") else None)
         )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from functools import lru_cache
 
 from rasa_convsim.project import Project
@@ -15,6 +16,7 @@ _TOKEN = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"
 _FEWEST_COPIED = 4
 _ENOUGH_COPIED = 8
 _LONGEST_ANSWER = 35
+_NEARLY = 0.85
 
 
 def tokens(text: str) -> list[str]:
@@ -36,11 +38,14 @@ def commands_in(brief: str, project: Project) -> list[str]:
     return list(dict.fromkeys(f"/{name}" for name in re.findall(r"(?<![\w/])/(\w+)", brief) if name in known))
 
 
-def absent_button(text: str) -> Objection | None:
-    """A press of a button that is not on offer."""
-    if not re.fullmatch(r"\[[^\[\]]+\]", text):
-        return None
-    return Objection("pressed a button that was not on offer", "There is no such button now. Type your words.")
+def false_press(text: str, now: Observation) -> Objection | None:
+    """Brackets that press nothing: round a button that is not on offer, or amid other words."""
+    if any(f"[{button.title}]" in text for button in now.buttons):
+        mend = f"Send one button alone, such as [{now.buttons[0].title}], or your own words with no brackets."
+        return Objection("copied a button into its message", mend)
+    if re.fullmatch(r"\[[^\[\]]+\]", text):
+        return Objection("pressed a button that was not on offer", "There is no such button now. Type your words.")
+    return None
 
 
 def more_than_a_message(text: str, brief: str, *, is_answer: bool) -> Objection | None:
@@ -64,7 +69,13 @@ def as_assistant(text: str, seen: Sequence[Observation], brief: str) -> Objectio
     if len(words) < _FEWEST_COPIED or _within(words, brief) or any(words == tokens(turn.typed) for turn in seen):
         return None
     lines = [line for turn in seen for line in (turn.heard, *(said.text or "" for said in turn.replies))]
-    return Objection("echoed the assistant", mend) if words in map(tokens, lines) else None
+    return Objection("echoed the assistant", mend) if any(_echoes(text, line) for line in lines) else None
+
+
+def _echoes(text: str, line: str) -> bool:
+    """Whether it is the line again. To agree in nearly the same words is no echo, but to ask them back is."""
+    both_ask = "?" in text and "?" in line
+    return SequenceMatcher(None, tokens(text), tokens(line)).ratio() >= (_NEARLY if both_ask else 1)
 
 
 def recital(text: str, brief: str, prompt: str) -> Objection | None:
