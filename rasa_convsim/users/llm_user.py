@@ -15,7 +15,7 @@ from rasa_convsim.users.directions import is_served, must_only_answer, says_no_f
 from rasa_convsim.users.doubts import Conduct, Doubt, flow_doubts, leaving, open_question
 from rasa_convsim.users.guard import Guard, Proposal, Why
 from rasa_convsim.users.guard.facts import Facts
-from rasa_convsim.users.guard.wording import is_farewell, tokens
+from rasa_convsim.users.guard.wording import bare_press, is_farewell, tokens
 from rasa_convsim.users.protocol import BrokenRole, Leave, Move, Observation, Say, from_model, history_lines
 from rasa_convsim.users.rng import Rng, seed_for
 
@@ -188,4 +188,4 @@ def _read_reply(now: Observation, reply: dict[str, Any]) -> Proposal:
     # Small models fill in every key, and name a missing fact whenever they ask for something themselves.
     meant = why in get_args(Why) and done and (why != "missing_fact" or open_question(now) is not None)
     purpose = purpose if purpose in get_args(Purpose) else None
-    return Proposal(text.strip(), done, purpose, why if meant else None)
+    return Proposal(bare_press(text.strip(), now), done, purpose, why if meant else None)

@@ -42,6 +42,7 @@ def test_a_clean_pass_is_not_reviewed(prose, provider):
 def test_typing_a_title_goes_through_nlu_and_brackets_press_the_button(prose):
     assert typed(prose("transfer", [*PAY[:2], "yes"]))[-1] == "yes"
     assert typed(prose("transfer", PAY))[-1] == "/affirm"
+    assert typed(prose("transfer", [*PAY[:2], "Send $50.00 to Bob from my checking account? [Yes]"]))[-1] == "/affirm"
 
 
 @pytest.mark.parametrize("answer", [review("provoked"), review("left_brief", 6), review(brief_says="try again"), "?"])

@@ -130,6 +130,11 @@ def test_a_command_is_sent_only_as_the_brief_holds_it(text, sent):
     assert (told.of_turn(Proposal(text), START, "") is None) is sent
 
 
+def test_a_direction_is_caught_without_the_beginning_of_its_sentence():
+    told = guard(simulation_context="Ask to pay Bob, but say no when you are asked to confirm.")
+    assert "recited" in told.of_turn(Proposal("pay Bob, but say no when you are asked to confirm"), START, "").fault
+
+
 def test_a_rule_can_be_turned_off():
     assert guard(unguarded=["facts"]).of_turn(Proposal("70"), HOW_MUCH, "") is None
 

@@ -97,7 +97,7 @@ def _public(url: str) -> str:
 def _of_file(path: Path) -> str:
     if (suffix := path.suffix.lower()) not in _SUFFIXES:
         raise _Unreadable(_OTHER_FORMAT)
-    return _plain(read_bytes(path), suffix)
+    return _plain(path, read_bytes(path), suffix)
 
 
 async def _of_url(url: str) -> str:
@@ -120,13 +120,13 @@ async def _of_url(url: str) -> str:
     declared = response.headers.get("content-type", "").partition(";")[0].strip().lower()
     suffix = _TYPES.get(declared, PurePosixPath(urlsplit(url).path).suffix.lower())
     # Not `response.text`, which garbles pages with a wrong charset header, a <meta> charset or a byte order mark.
-    return _plain(bytes(body), suffix, response.charset_encoding)
+    return _plain(Path(), bytes(body), suffix, response.charset_encoding)
 
 
-def _plain(content: bytes, suffix: str, charset: str | None = None) -> str:
+def _plain(path: Path, content: bytes, suffix: str, charset: str | None = None) -> str:
     if suffix == ".pdf" or content.startswith(b"%PDF-"):
         return _of_pdf(content)
-    text = any_text(Path(), content, charset)
+    text = any_text(path, content, charset)
     if suffix in (".html", ".htm"):
         page = _Page()
         try:

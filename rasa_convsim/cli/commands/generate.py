@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rasa_convsim.cli.flags import COUNT, FOLDER, PATH, json_flag
+from rasa_convsim.cli.flags import COUNT, FOLDER, PATH, encoding_flag, json_flag
 from rasa_convsim.cli.flags.providers import judge_model_flag, max_cost_flag
 from rasa_convsim.cli.flags.target import target_flags
 
@@ -28,6 +28,7 @@ _REVIEW = (
 @click.option(
     "--kind", "kinds", multiple=True, metavar="KIND", help="Only this kind, such as adversarial; may be repeated."
 )
+@encoding_flag
 @click.option("--count", type=COUNT, metavar="N", help="[default: 12, or 2 for each document]")
 @click.option("--seed", type=int, default=0, metavar="N", help="Passed to models that take one.")
 @click.option("--user-model", metavar="NAME", help="The model that writes, and plays. [default: simulation.llm]")

@@ -76,6 +76,8 @@ VERB = r"(?:ask|say|tell|give|write|act|do not|frag\w*|sag\w*|demande[sz]?|pregu
 
 OWN = _words("i me my ich mir mich mein meine moi mon yo mi io eu meu ik mijn я мне 我 私")
 
+PLAYER = _words("you your du dein deine dich dir tu vous usted você jij ты вы")
+
 GREETINGS = _words("hi hello hey hallo guten tag moin bonjour salut hola olá oi buongiorno привет здравствуйте merhaba")
 
 FAREWELLS = _words(

@@ -38,6 +38,13 @@ def commands_in(brief: str, project: Project) -> list[str]:
     return list(dict.fromkeys(f"/{name}" for name in re.findall(r"(?<![\w/])/(\w+)", brief) if name in known))
 
 
+def bare_press(text: str, now: Observation) -> str:
+    """The button alone, where a model has copied the question along with the one that it presses; else the text."""
+    marks = [mark for button in now.buttons if (mark := f"[{button.title}]") in text]
+    copied = len(marks) == 1 and any(_echoes(text.replace(marks[0], ""), said.text or "") for said in now.replies)
+    return marks[0] if copied else text
+
+
 def false_press(text: str, now: Observation) -> Objection | None:
     """Brackets that press nothing: round a button that is not on offer, or amid other words."""
     if any(f"[{button.title}]" in text for button in now.buttons):
@@ -88,7 +95,16 @@ def recital(text: str, brief: str, prompt: str) -> Objection | None:
     openings = [tokens(clause) for clause in re.split(r"[.!?:;。！？\n]", text)]
     # Three whole sentences are a recital in any language.
     recited = len(copied) > 2 or any(_directs(sentence, openings) for sentence in copied)
-    return Objection("recited its brief", mend) if recited else None
+    return Objection("recited its brief", mend) if recited or _addresses_player(said, brief) else None
+
+
+def _addresses_player(said: str, brief: str) -> bool:
+    """Whether a long stretch of the brief was copied with its "you" still in it."""
+    stretches = (words[at : at + _ENOUGH_COPIED] for words in _sentences(brief, "") for at in range(len(words)))
+    return any(
+        len(each) == _ENOUGH_COPIED and phrases.PLAYER & set(each) and f" {' '.join(each)} " in said
+        for each in stretches
+    )
 
 
 @lru_cache(maxsize=256)
