@@ -72,7 +72,7 @@ class Standing:
         if known:
             others = [each.key for run in self.runs for each in run.failures if not {each.key, each.check} & set(known)]
         else:
-            others = new_checks(before, tally) if before and before.failed else []
+            others = [*tally.crashes, *(new_checks(before, tally) if before and before.failed else [])]
         if others:
             return "failed", f"{others[0]} fails, which is not the known failure"
         return "known_failure", self.notes.known_failure

@@ -155,6 +155,17 @@ def test_a_known_failure_reports_without_blocking_and_says_when_it_passes():
     assert standing("E", notes=known).verdict()[0] == "no_verdict"
 
 
+def test_a_known_failure_never_hides_a_crash():
+    known = {"known_failure": "old wording"}
+
+    assert standing("a!", notes=known).verdict() == (
+        "failed",
+        "action_crashed(pay) fails, which is not the known failure",
+    )
+    assert standing("!", notes={**known, "known_checks": ["a"]}).verdict()[0] == "failed"
+    assert against("!", "!", notes=known)[1] == "failed"
+
+
 def test_a_known_failure_excuses_only_its_own_check():
     known = {"known_failure": "ticket 12"}
 
