@@ -18,7 +18,7 @@ class Channel:
 
     def __init__(self, requests: IO[bytes]) -> None:
         self._numbers = count()
-        self._waiting: dict[int, Future[Json]] = {}
+        self._waiting: dict[int, tuple[Json, Future[Json]]] = {}
         self._farewell: Json | None = None
         self._lock = threading.Lock()
         self._outbox: SimpleQueue[bytes] = SimpleQueue()
@@ -34,7 +34,7 @@ class Channel:
                 return reply
             number = next(self._numbers)
             self._outbox.put(encode(number, request))
-            self._waiting[number] = reply
+            self._waiting[number] = request, reply
         return reply
 
     def listen(self, replies: IO[bytes], on_stray: Callable[[bytes], None]) -> None:
@@ -45,17 +45,21 @@ class Channel:
                     on_stray(line)
                     continue
                 with self._lock:
-                    reply = self._waiting.pop(message[0], None)
+                    _, reply = self._waiting.pop(message[0], (None, None))
                 if reply is not None:
                     reply.set_result(message[1])
 
-    def fail(self, why: str) -> None:
-        """Answer every request, present and future, with a refusal to load or an outage."""
+    def fail(self, why: str, conversation: str | None = None, crash: Json | None = None) -> None:
+        """Answer every request, present and future, with a refusal to load or an outage.
+
+        Only the turn of the `conversation` that caused it, if one did, gets the `crash` instead.
+        """
         farewell = {"error": why, "usage": False, "elsewhere": False, "events": [], "crashes": [], "outage": why}
         with self._lock:
             self._farewell, waiting, self._waiting = farewell, self._waiting, {}
-        for reply in waiting.values():
-            reply.set_result(farewell)
+        for request, reply in waiting.values():
+            at_fault = crash is not None and request.get("conversation") == conversation
+            reply.set_result({**farewell, "crashes": [crash], "outage": None} if at_fault else farewell)
 
     def hang_up(self) -> None:
         """Close the stream of requests, once those already submitted are sent."""

@@ -6,9 +6,9 @@ import sys
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NoReturn
 
@@ -17,7 +17,7 @@ from rasa_convsim.assistants.driver import Driver, Json
 from rasa_convsim.assistants.endpoints import Endpoints
 from rasa_convsim.assistants.hosting import echo, hosted
 from rasa_convsim.assistants.interpreters import find_python
-from rasa_convsim.assistants.models import Model, listed, newest_model
+from rasa_convsim.assistants.models import Model, is_outdated, listed, model_name, newest_model
 from rasa_convsim.assistants.protocol import Assistant, Identity, Target
 from rasa_convsim.assistants.training import train
 from rasa_convsim.assistants.warm.client import free_host
@@ -32,7 +32,7 @@ _Held = tuple[Submit, Json]
 """A driver, and its answer to `load`."""
 
 # Imported code cannot be unloaded, so the driver lasts as long as the process. It does nothing until asked to load.
-_DRIVER = Driver()
+_DRIVER = Driver(in_host=False)
 _SHUTDOWN_SECONDS = 6
 
 
@@ -67,15 +67,17 @@ async def _local(
     endpoints = Endpoints.read(layout.endpoints)
     loading = _Loading(layout, target, endpoints, notify, meanwhile)
     async with AsyncExitStack() as stack:
-        model, held = await (loading.warm(stack) if target.keep_warm else loading.cold(stack))
-        for _, loaded in held:
-            if "error" in loaded:
-                raise (UsageError if loaded["usage"] else AssistantUnavailable)(loaded["error"])
-        if len({(loaded["model_id"], loaded["code_hash"]) for _, loaded in held}) > 1:
-            raise AssistantUnavailable("The model or the actions changed while the workers loaded them. Run again.")
+        model, held = await loading.load(stack)
+        # Only Rasa can compare a domain with that of a model from `rasa train`, so this is known no earlier.
+        if (changes := held[0][1]["domain_changes"]) and not target.model:
+            notify(f"The domain of {model.path.name} differs from the project's ({listed(changes)})")
+            await stack.aclose()
+            loading = _Loading(layout, replace(target, train=True), endpoints, notify, meanwhile)
+            model, held = await loading.load(stack)
         identity = _identity(layout, model, endpoints, held[0][1], loading.warnings)
         workers = [DrivenAssistant(submit, identity, target.turn_timeout) for submit, _ in held]
-        yield workers[0] if len(workers) == 1 else Workers(workers)
+        another = partial(loading.another_host, stack, model, identity)
+        yield workers[0] if is_in_process(workers[0]) else Workers(workers, another)
 
 
 @dataclass
@@ -88,6 +90,24 @@ class _Loading:
     notify: Notify
     meanwhile: Callable[[], None]
     warnings: list[str] = field(default_factory=list)
+
+    async def load(self, stack: AsyncExitStack) -> tuple[Model, list[_Held]]:
+        """Drivers that have all loaded the same assistant."""
+        model, held = await (self.warm(stack) if self.target.keep_warm else self.cold(stack))
+        for _, loaded in held:
+            if "error" in loaded:
+                raise (UsageError if loaded["usage"] else AssistantUnavailable)(loaded["error"])
+        if len({(loaded["model_id"], loaded["code_hash"]) for _, loaded in held}) > 1:
+            raise AssistantUnavailable("The model or the actions changed while the workers loaded them. Run again.")
+        return model, held
+
+    async def another_host(self, stack: AsyncExitStack, model: Model, identity: Identity) -> DrivenAssistant:
+        """A host in place of one that has ended. It is not kept warm."""
+        target = replace(self.target, model=model.path, train=False, workers=1, keep_warm=None, own_process=True)
+        _, [(submit, loaded)] = await replace(self, target=target, meanwhile=lambda: None).load(stack)
+        if (loaded["model_id"], loaded["code_hash"]) != (identity.model_id, identity.code_hash):
+            raise AssistantUnavailable("the model or the actions have changed since the command began")
+        return DrivenAssistant(submit, identity, target.turn_timeout)
 
     async def cold(self, stack: AsyncExitStack) -> tuple[Model, list[_Held]]:
         """Drivers that end with the stack, or that of this process."""
@@ -137,7 +157,12 @@ class _Loading:
         return asyncio.ensure_future(asyncio.to_thread(find_python, self.target.python, folders))
 
     async def _archive(self) -> Path:
-        if archive := _trained(self.layout, self.target):
+        archive = _trained(self.layout, self.target)
+        if archive and not self.target.model and is_outdated(archive, self.layout):
+            self.notify(f"The domain, config or data have changed since {archive.name} was trained")
+            # It is there already when a change was taken back, or another branch checked out.
+            archive = next(archive.parent.glob(model_name(self.layout)), None)
+        if archive:
             return archive
         python = await self._python or sys.executable
         if self.layout.config:

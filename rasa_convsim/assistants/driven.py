@@ -14,7 +14,7 @@ Submit = Callable[[Json], Future[Json]]
 """Carries one request to a driver, and its reply back."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class DrivenAssistant:
     """An assistant that a driver has loaded."""
 
@@ -34,6 +34,15 @@ class DrivenAssistant:
         return await self._turn(
             {"op": "send", "conversation": conversation_id, "text": text, "metadata": dict(metadata)}
         )
+
+    async def read_backend(self, conversation_id: str, request: Json) -> Json:
+        """The `value` that a function of the team's returns in the actions' process, or its `failure`."""
+        reply = await self._turn(
+            {**request, "op": "read", "conversation": conversation_id, "timeout": self.turn_timeout}
+        )
+        if reply.outage or reply.crashes:
+            return {"failure": reply.outage or reply.crashes[0].error}
+        return dict(reply.events[0])
 
     async def close(self, conversation_id: str) -> None:
         """Forget the conversation."""

@@ -1,6 +1,7 @@
 """Runs the driver under another Python, in a process that does not outlive the connection."""
 
 import asyncio
+import json
 import os
 import signal
 import subprocess
@@ -14,6 +15,7 @@ from typing import IO, Any
 
 from rasa_convsim.assistants.channel import Channel
 from rasa_convsim.assistants.driven import Submit
+from rasa_convsim.assistants.driver.supervisor import REPORT
 from rasa_convsim.errors import AssistantUnavailable
 from rasa_convsim.tuning import GC_THRESHOLD
 
@@ -57,6 +59,7 @@ class _Host:
         self._python = python
         self._on_output = on_output
         self._tail: deque[str] = deque(maxlen=_TAIL_LINES)
+        self._stuck: dict[str, Any] = {}
         self._process = process = _start(python, root, variables)
         assert process.stdin and process.stdout and process.stderr
         self.channel = Channel(process.stdin)
@@ -78,7 +81,11 @@ class _Host:
                 self._note(line)
 
     def _note(self, line: bytes) -> None:
-        if text := line.decode(errors="replace").rstrip():
+        text = line.decode(errors="replace").rstrip()
+        if text.startswith(REPORT):
+            with suppress(ValueError):
+                self._stuck = json.loads(text.removeprefix(REPORT))
+        elif text:
             self._tail.append(text[:_LONGEST_LINE])
             if self._on_output:
                 self._on_output(text)
@@ -89,6 +96,10 @@ class _Host:
         self._kill()
         for reader in self._readers:
             reader.join(1)
+        if stuck := self._stuck:
+            why = f"the process that held the assistant had to be ended, because {stuck['why']}"
+            self.channel.fail(why, stuck.get("conversation"), stuck.get("crash"))
+            return
         how = f"was killed by signal {-status}" if status < 0 else f"ended with exit status {status}"
         output = "".join(f"\n  {line}" for line in self._tail.copy())
         last_words = f". Its last output:{output}" if output else ", and left no output"

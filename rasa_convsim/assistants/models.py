@@ -41,15 +41,26 @@ class Model:
 
     def staleness(self, layout: Layout, domain_changes: list[str]) -> str | None:
         """A warning, if the model may not be what the project's files would give."""
-        if self.is_ours:
-            stale = layout.training_files() and self.path.name != model_name(layout)
-            why = "the project's domain, config or data have changed since it was trained" if stale else None
+        if is_outdated(self.path, layout):
+            why = "the project's domain, config or data have changed since it was trained"
         elif domain_changes:
             why = f"its domain differs from the project's ({listed(domain_changes)})"
         else:
-            newer = [file for file in layout.training_files() if file.stat().st_mtime > self.trained_at.timestamp()]
-            why = f"{listed([_within(layout, file) for file in newer])} changed after it was trained" if newer else None
-        return why and f"The model {self.path.name} is out of date: {why}. Run with --train to test the present files."
+            return None if self.is_ours else self._doubt(layout)
+        return f"The model {self.path.name} is out of date: {why}. Leave out --model to test the present files."
+
+    def _doubt(self, layout: Layout) -> str | None:
+        """File times prove nothing, since a checkout changes them."""
+        newer = [file for file in layout.training_files() if file.stat().st_mtime > self.trained_at.timestamp()]
+        if not newer:
+            return None
+        why = f"{listed([_within(layout, file) for file in newer])} changed after it was trained"
+        return f"The model {self.path.name} may be out of date: {why}. Run with --train to test the present files."
+
+
+def is_outdated(archive: Path, layout: Layout) -> bool:
+    """Whether the archive's name shows that it was trained on other files than the project has now."""
+    return bool(_OUR_NAME.fullmatch(archive.name) and layout.training_files()) and archive.name != model_name(layout)
 
 
 def newest_model(folder: Path) -> Path | None:

@@ -8,6 +8,7 @@ import tarfile
 import pytest
 
 from rasa_convsim.assistants import Target, connect
+from rasa_convsim.assistants.models import model_name
 from rasa_convsim.errors import AssistantUnavailable, InvalidFiles, UsageError
 from rasa_convsim.project import Layout
 from tests.assistants.child import note, started, story
@@ -163,9 +164,31 @@ def test_our_model_is_stale_by_content_not_by_date(child, root):
 
     edit(root / "data" / "nlu.yml", "good morning", "good evening")
 
-    (warning,) = child.connect(root).warnings
+    (warning,) = child.connect(root, model=archive(root)).warnings
     assert "is out of date" in warning
-    assert "--train" in warning
+    assert "Leave out --model" in warning
+
+
+def test_a_model_that_is_known_not_to_match_is_not_the_one_tested(child, root):
+    original, text = archive(root).name, (root / "domain.yml").read_text()
+    shutil.copy(root / "models" / original, root / "models" / "by-rasa-train.tar.gz")
+    edit(root / "domain.yml", "Which size?", "What size?")
+
+    retrained = child.connect(root)
+    assert retrained.warnings == ()
+    assert retrained.model == model_name(Layout.of(root)) != original
+    assert "differs from the project's (response utter_ask_size)" in " ".join(child.notices())
+    child.disconnect()
+
+    (root / "domain.yml").write_text(text)
+    assert child.connect(root).model == original
+    assert "Training a model" not in child.notices()
+
+
+def test_our_outdated_model_gives_no_verdict_if_no_other_can_be_trained(other):
+    (other / "config.yml").unlink()
+
+    assert "There is no config.yml" in refused(other, UsageError)
 
 
 def test_a_model_from_rasa_train_is_stale_once_a_training_file_is_newer(child, root):
@@ -189,7 +212,7 @@ def test_a_model_from_rasa_train_is_stale_if_its_domain_differs_whatever_the_dat
     edit(domain, "[size, colour]\nslots", "[size, colour, sleeves]\nslots")
     os.utime(domain, (0, 0))
 
-    (warning,) = child.connect(root).warnings
+    (warning,) = child.connect(root, model=root / "models").warnings
     assert "its domain differs from the project's (entity sleeves, response utter_ask_size)" in warning
 
 

@@ -260,7 +260,7 @@ def test_a_host_whose_turn_was_cut_short_is_not_used_again(visit, hollow, text):
     command = hollow(keep_warm=600)
     pids = note(command.ask(PIDS, "a"))
 
-    command._assistant.submit({"op": "send", "conversation": "a", "text": text})
+    command._assistant._first.submit({"op": "send", "conversation": "a", "text": text})
     command.send("a", "0")
     command.disconnect()
 

@@ -48,19 +48,24 @@ def test_a_dead_worker_costs_only_its_own_conversations(hollow):
     assistant.close("a")
 
     assert note(assistant.send("b", "os.getpid()")) == survivor
-    assert holders(assistant, "cde") == [survivor] * 3
+    assert len({survivor, *holders(assistant, "cde")}) == 2
 
 
-def test_a_worker_that_died_idle_gets_no_conversation_and_with_none_left_there_is_an_outage(hollow):
-    assistant = hollow(workers=2)
-    first, second = holders(assistant, "ab")
-    assistant.close("a")
+@pytest.mark.parametrize("keep_warm", [None, 5])
+def test_a_host_that_died_idle_is_replaced_and_if_none_can_start_there_is_an_outage(
+    hollow, project, warm_folder, keep_warm
+):
+    assistant = hollow(keep_warm=keep_warm)
+    [first] = holders(assistant, "a")
 
     os.kill(first, signal.SIGKILL)
-    assert holders(assistant, "c") == [second]
+    [second] = holders(assistant, "b")
+    assert second != first
+    assert "killed by signal 9" in assistant.send("a", "1").outage
 
+    (project / "actions" / "__init__.py").write_text("raise ValueError('broken')")
     os.kill(second, signal.SIGKILL)
-    assert "killed by signal 9" in assistant.open("d").outage
+    assert "no other could start" in assistant.open("c").outage
 
 
 def test_litellm_is_imported_while_hosts_load(suite, provider, monkeypatch):

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -18,6 +19,8 @@ async def _run(self, dispatcher, tracker, domain):
         await asyncio.Event().wait()
     if deed == "blocks":
         time.sleep(3600)
+    if deed == "backtracks":
+        re.match(r"(a+)+$", "a" * 64 + "!")
     if deed == "exits":
         sys.exit(0)
     if deed == "floods":

@@ -11,12 +11,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from . import backend
+from .heartbeat import Heartbeat
 from .injection import Injection
 from .messages import Json, Refusal, plain
 from .process_state import inside_project
 from .project import Project
 from .tracebacks import one_line
-from .turns import Conversation, Turn, answered, promise
+from .turns import Call, Conversation, Turn, answered, promise
 
 if TYPE_CHECKING:
     from .project import AnyAgent
@@ -30,12 +32,15 @@ class Driver:
                  or error, usage, elsewhere
     open      conversation, seed, slots, seeds, metadata, stubs, failing, timeout -> events, crashes, outage
     send      conversation, text, metadata -> events, crashes, outage
+    read      conversation, function, arguments, run, home, timeout -> events (one reading), crashes, outage
     close     conversation
     reimport  Closes all conversations, and imports the actions again. -> changed (empty); or error
     shutdown  Ends one `load`, however that went. Rasa Open Source's agent stays in memory for the next.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, in_host: bool = True) -> None:
+        self._in_host = in_host
+        self._heartbeat: Heartbeat | None = None
         self._lock = threading.RLock()
         self._project: Project | None = None
         self._connections = 0
@@ -48,6 +53,7 @@ class Driver:
             "load": self._load,
             "open": self._open,
             "send": self._send,
+            "read": self._read,
             "close": self._close,
             "reimport": self._reimport,
             "shutdown": self._shutdown,
@@ -95,9 +101,37 @@ class Driver:
         if conversation.cut_short:
             return _outage("an earlier turn of this conversation was cut short")
         turn = Turn(conversation, opens=request["op"] == "open")
-        project.watchdog.watch(turn)
+        self._watch(project, turn)
         project.thread.start(partial(_take, turn, project.agent, request), turn)
         return turn.reply
+
+    def _read(self, request: Json) -> Future[Json]:
+        """Run like an action, on the actions' thread and within a turn's time, but in no conversation's history."""
+        project = self._project
+        if not (project and project.actions and self._connections):
+            return _outage("no assistant is connected")
+        readings: list[Json] = []
+        name, timeout = request["conversation"], request["timeout"]
+        conversation = Conversation(name, timeout, random.Random(), readings.copy, Injection({}), stubs={}, failing={})
+        turn = Turn(conversation, opens=True)
+        turn.call = Call(turn, request["function"], "")
+        self._watch(project, turn)
+        project.actions.thread.start(partial(_read_backend, turn.call, request, project.root, readings), turn)
+        return turn.reply
+
+    def _watch(self, project: Project, turn: Turn) -> None:
+        assert project.watchdog is not None
+        timeout = turn.conversation.timeout
+        # A warm host's next command may allow more time, or less.
+        if self._heartbeat is None or self._heartbeat.turn_timeout != timeout:
+            self._stop_heartbeat()
+            self._heartbeat = Heartbeat(project.root, timeout, self._in_host)
+        project.watchdog.watch(turn)
+
+    def _stop_heartbeat(self) -> None:
+        if self._heartbeat is not None:
+            self._heartbeat.stop()
+            self._heartbeat = None
 
     def _close(self, request: Json) -> Future[Json]:
         project, conversation = self._project, self._conversations.pop(request["conversation"], None)
@@ -118,6 +152,7 @@ class Driver:
     def _shutdown(self, request: Json) -> Future[Json]:
         self._connections = max(self._connections - 1, 0)
         if not self._connections:
+            self._stop_heartbeat()
             for name in list(self._conversations):
                 self._close({"conversation": name})
             if self._surroundings is not None:
@@ -146,6 +181,13 @@ async def _take(turn: Turn, agent: AnyAgent, request: Json) -> None:
     except BaseException as error:
         agent.escaped(turn, error)
     turn.finish()
+
+
+async def _read_backend(call: Call, request: Json, root: Path, readings: list[Json]) -> None:
+    call.task = asyncio.current_task()
+    if not call.turn.ended:
+        readings.append(await backend.read(request, root))
+        call.turn.finish()
 
 
 def _outage(why: str) -> Future[Json]:

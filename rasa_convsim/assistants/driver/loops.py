@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import ctypes
+import inspect
 import logging
 import sys
 import threading
@@ -13,6 +14,7 @@ from contextvars import Context
 from types import FrameType
 from typing import Any, Callable, Coroutine
 
+from .heartbeat import named_after
 from .turns import CURRENT_TURN, Turn, promise
 
 STRANGER = object()
@@ -86,7 +88,13 @@ class _DaemonExecutor(ThreadPoolExecutor):
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         future = promise()
-        threading.Thread(target=_settle, args=(future, lambda: fn(*args, **kwargs)), daemon=True).start()
+        turn = CURRENT_TURN.get()
+        call = turn.call if turn else None
+
+        def run() -> None:
+            (named_after(call, _settle) if call else _settle)(future, lambda: fn(*args, **kwargs))
+
+        threading.Thread(target=run, daemon=True).start()
         return future
 
 
@@ -98,9 +106,18 @@ def _settle(future: Future[Any], work: Callable[[], Any]) -> None:
 
 
 def _task_of_current_turn(loop: asyncio.AbstractEventLoop, coro: Any, **options: Any) -> asyncio.Task[Any]:
-    task: asyncio.Task[Any] = asyncio.Task(coro, loop=loop, **options)
-    task.turn = CURRENT_TURN.get()  # type: ignore[attr-defined]
+    turn = CURRENT_TURN.get()
+    call = turn.call if turn and inspect.iscoroutine(coro) else None
+    task: asyncio.Task[Any] = asyncio.Task(named_after(call, _await)(coro) if call else coro, loop=loop, **options)
+    task.turn = turn  # type: ignore[attr-defined]
+    if call:
+        # Or Python warns that it was never awaited, if the task is cancelled before it begins.
+        task.add_done_callback(lambda _: coro.close())
     return task
+
+
+async def _await(coro: Any) -> Any:
+    return await coro
 
 
 def _log_stray_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:

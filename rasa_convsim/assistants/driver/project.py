@@ -35,11 +35,12 @@ class Project:
     """Imports the code once, and loads a model whenever it is not the one already loaded."""
 
     def __init__(self, root: Path) -> None:
+        self.root = root
         self.thread = LoopThread("convsim-agent")
         self.agent: AnyAgent | None = None
         self.watchdog: Watchdog | None = None
         self._sources = Sources(root)
-        self._actions: ActionRunner | None = None
+        self.actions: ActionRunner | None = None
         self._actions_module: str | None = None
         self._loaded: Any = None
 
@@ -48,10 +49,10 @@ class Project:
         root = self._sources.root
         if Path(request["root"]) != root:
             raise Refusal(f"This process already holds the assistant in {root}. {_ONE_PER_PROCESS}", elsewhere=True)
-        if self._actions is None:
+        if self.actions is None:
             return
         changed = self._sources.changed()
-        if self._actions.imports and request["endpoints"]["actions_module"] != self._actions_module:
+        if self.actions.imports and request["endpoints"]["actions_module"] != self._actions_module:
             changed.append("`actions_module`")
         if changed:
             names = ", ".join(changed[:5])
@@ -70,7 +71,7 @@ class Project:
 
     def reimport(self) -> Future[Json]:
         """Import the actions again, and keep the model."""
-        return self._actions.reimport() if self._actions else answered({"error": "nothing is loaded"})
+        return self.actions.reimport() if self.actions else answered({"error": "nothing is loaded"})
 
     def release(self) -> Future[Json]:
         """Let go of an agent that holds connections, as Rasa Pro's does."""
@@ -106,15 +107,15 @@ class Project:
         }
 
     async def _import_actions(self, module: str | None, imports: bool) -> ActionRunner:
-        if self._actions is None or (imports and not self._actions.imports):
+        if self.actions is None or (imports and not self.actions.imports):
             _require("rasa_sdk.executor")
             from .actions import ActionRunner
 
-            self._actions, self._actions_module = ActionRunner(module, self._sources, imports), module
-            self.watchdog = Watchdog(self.thread, self._actions, self._sources)
+            self.actions, self._actions_module = ActionRunner(module, self._sources, imports), module
+            self.watchdog = Watchdog(self.thread, self.actions, self._sources)
         if imports:
-            await asyncio.wrap_future(self._actions.imported)
-        return self._actions
+            await asyncio.wrap_future(self.actions.imported)
+        return self.actions
 
     async def _load_agent(self, request: Json, actions: ActionRunner, pro: bool) -> AnyAgent:
         _require("rasa.core.agent")

@@ -49,7 +49,7 @@ class EvaluateAgent(Arguments):
     seed: int | None = None
     """The same seed gives the same offline users."""
     train: bool = False
-    """Train a model first. Needed after a change to the domain, data or config; not after one to actions."""
+    """Train a model first. Needed only when a warning says that the model may be out of date."""
     user: Literal["llm", "offline"] | None = None
     """Who plays the customer. The offline user calls no LLM."""
     assertions_only: bool = False
