@@ -21,6 +21,7 @@ def test_the_healthy_bank_passes_every_run_without_a_warning(suite):
         ("ignored_correction", "transfer_corrected", '"50" was extracted, but validation kept 500.0'),
         ("repeated_question", "transfer_volunteered", "(utter_ask_recipient)"),
         ("crashing_action", "transfer_corrected", "action_transfer crashed: "),
+        ("double_debit", "transfer_booked", "fell by 50, but it fell by 100"),
         ("inescapable_form", "transfer_cancelled", "it is still asking for"),
     ],
 )

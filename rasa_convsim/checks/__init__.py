@@ -2,6 +2,7 @@
 
 from rasa_convsim.checks import (
     actions,
+    backend,
     custom,
     deadlines,
     flows,
@@ -23,6 +24,7 @@ __all__ = [
     "Assertion",
     "Verdict",
     "actions",
+    "backend",
     "custom",
     "deadlines",
     "flows",

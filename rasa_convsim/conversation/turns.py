@@ -1,7 +1,7 @@
 """A conversation as a row of turns."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
 from pydantic import Field
@@ -85,6 +85,8 @@ class Conversation:
     """A whole conversation, or the part of one that a step's checks may see."""
 
     turns: tuple[Turn, ...]
+    backend: Mapping[str, tuple[Any, Any]] = field(default_factory=dict)
+    """What each function that a `backend` assertion names returned before the run, and after it."""
 
     def all_facts(self) -> Iterator[tuple[int, Fact]]:
         """Each fact, in order, with the number of its turn."""

@@ -67,6 +67,13 @@ class Ending(Record):
     detail: str = ""
 
 
+class BackendReading(Record):
+    """What a function that reads the team's backend returned."""
+
+    before: Any
+    after: Any
+
+
 class RunResult(Record):
     """All that is known of one run."""
 
@@ -102,6 +109,8 @@ class RunResult(Record):
     """As it stood in its file."""
     transcript: tuple[Turn, ...] = ()
     events: tuple[dict[str, Any], ...] = ()
+    backend: dict[str, BackendReading] = Field(default_factory=dict)
+    """By the function and its arguments."""
 
     @property
     def id(self) -> RunId:
@@ -123,7 +132,7 @@ class RunResult(Record):
 
     @property
     def conversation(self) -> Conversation:
-        return Conversation(self.transcript)
+        return Conversation(self.transcript, {call: (it.before, it.after) for call, it in self.backend.items()})
 
     @property
     def metrics(self) -> dict[str, float]:

@@ -11,6 +11,7 @@ from rasa_convsim.assistants.protocol import NO_STUBS
 from rasa_convsim.assistants.seeds import seed_fields, split_seeds
 from rasa_convsim.errors import UsageError, suggestion
 from rasa_convsim.project import files_under
+from rasa_convsim.running.backend import RunLock
 from rasa_convsim.running.environments import TargetOptions, chosen_environment, target_of
 from rasa_convsim.running.hooks import HookedRun, Hooks, SetupFailure
 from rasa_convsim.scenario import Scenario, Workspace
@@ -31,6 +32,7 @@ class AssistantSetup:
     seeds: frozenset[str]
     before: Hooks
     after: Hooks
+    lock: RunLock
 
     @classmethod
     def of(cls, workspace: Workspace, options: TargetOptions) -> "AssistantSetup":
@@ -48,6 +50,7 @@ class AssistantSetup:
             seeds=seed_fields(workspace.project.layout.root),
             before=Hooks.load("before_run", chosen.before_run, workspace.root),
             after=Hooks.load("after_run", chosen.after_run, workspace.root),
+            lock=RunLock(workspace.root),
         )
 
     def connect(

@@ -7,10 +7,13 @@ from typing import Any
 from uuid import uuid4
 
 from rasa_convsim.assistants import Assistant, Start
+from rasa_convsim.checks.backend import backend_checks
 from rasa_convsim.conversation import Conversation
 from rasa_convsim.llm import Meter
 from rasa_convsim.results import Ending, RunId, RunResult, Secrets, timestamp
+from rasa_convsim.results.run import BackendReading
 from rasa_convsim.running.assistant_setup import SetupFailure
+from rasa_convsim.running.backend import BackendReader, requiring_readings
 from rasa_convsim.running.blame import reviewed
 from rasa_convsim.running.context import RunContext
 from rasa_convsim.running.dialogue import Dialogue
@@ -32,9 +35,11 @@ class Job:
 
 async def run_once(context: RunContext, assistant: Assistant | None, job: Job) -> RunResult:
     """The run's whole result, with secrets hidden. Only a run that is skipped can do without an assistant."""
-    began_at, began = timestamp(), time.perf_counter()
+    alone = any(not check.per_run for check in backend_checks(job.variant.scenario.goals.assertions))
     with context.providers.metered(job.run) as meter:
-        played, from_hooks = await _play(context, assistant, job, meter)
+        async with context.assistant_setup.lock.held(alone=alone):
+            began_at, began = timestamp(), time.perf_counter()
+            played, from_hooks = await _play(context, assistant, job, meter)
         result = await assess(context, job, played, meter, from_hooks)
     return result.model_copy(update={"timestamp": began_at, "duration_s": round(time.perf_counter() - began, 3)})
 
@@ -44,6 +49,7 @@ async def assess(
 ) -> RunResult:
     """The result of a conversation that is over, wherever it took place."""
     scenario = job.variant.scenario
+    played = requiring_readings(played, scenario)
     checks, measures = await context.checker.check(scenario, played)
     judgement = await context.judge_runner.judge_run(scenario, played, meter)
     checks += judgement.checks
@@ -74,6 +80,9 @@ async def assess(
         scenario=job.file.written,
         transcript=played.transcript or played.conversation.turns,
         events=played.events,
+        backend={
+            call: BackendReading(before=old, after=new) for call, (old, new) in played.conversation.backend.items()
+        },
     )
     return _hidden(context.secrets.including(from_hooks or {}), result)
 
@@ -100,15 +109,35 @@ async def _play(
     assert assistant is not None
     played, from_hooks = PlayedConversation(Ending(reason="outage"), Conversation(())), {}
     try:
-        async with (
-            context.assistant_setup.prepared(scenario, job.run.slug, job.conversation_id, job.seed) as start,
-            Dialogue(assistant, job.conversation_id, start) as dialogue,
-        ):
+        async with context.assistant_setup.prepared(scenario, job.run.slug, job.conversation_id, job.seed) as start:
             from_hooks = _from_hooks(start, scenario)
-            played = await context.users.play(
-                scenario, dialogue, job.seed, meter, partial(context.judge_runner.review, meter=meter)
-            )
-            played = replace(played, transcript=dialogue.conversation.turns, events=tuple(dialogue.events))
+            reader = _backend_reader(context, assistant, job, start)
+            try:
+                before = await reader.read("before")
+            except SetupFailure:
+                await assistant.close(job.conversation_id)
+                raise
+            async with Dialogue(assistant, job.conversation_id, start) as dialogue:
+                played = await context.users.play(
+                    scenario, dialogue, job.seed, meter, partial(context.judge_runner.review, meter=meter)
+                )
+                played = replace(played, transcript=dialogue.conversation.turns, events=tuple(dialogue.events))
+                if before and not played.cut_short:
+                    readings = {call: (before[call], value) for call, value in (await reader.read("after")).items()}
+                    played = replace(played, conversation=replace(played.conversation, backend=readings))
     except SetupFailure as failure:
         played = replace(played, ending=Ending(reason="outage", detail=str(failure)))
     return played, from_hooks
+
+
+def _backend_reader(context: RunContext, assistant: Assistant, job: Job, start: Start) -> BackendReader:
+    setup, scenario = context.assistant_setup, job.variant.scenario
+    run = {
+        "conversation_id": job.conversation_id,
+        "slug": job.run.slug,
+        "seed": job.seed,
+        "slots": {**start.slots, **start.seeds},
+        "metadata": dict(start.metadata),
+        "environment": setup.environment,
+    }
+    return BackendReader(list(backend_checks(scenario.goals.assertions)), assistant, setup.target, setup.workspace, run)

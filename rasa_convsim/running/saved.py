@@ -108,7 +108,9 @@ def _of_run(path: Path, data: dict[str, Any]) -> Saved:
     elif ending.reason == "step_failed":
         # That was the verdict of the scenario as it then stood.
         ending = _OVER
-    played = PlayedConversation(ending, Conversation(turns), transcript=run.transcript, events=run.events)
+    played = PlayedConversation(
+        ending, replace(run.conversation, turns=turns), transcript=run.transcript, events=run.events
+    )
     return Saved(played, run.conversation_id, run.variant)
 
 

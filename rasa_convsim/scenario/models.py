@@ -5,6 +5,8 @@ from typing import Any
 
 from pydantic import Field, ValidationError, model_validator
 
+from rasa_convsim.checks.backend import backend_checks
+from rasa_convsim.checks.deadlines import WithinTurns
 from rasa_convsim.errors import suggestion
 from rasa_convsim.project.callables import CallableName
 from rasa_convsim.scenario.checked import Checked, CheckedGoals
@@ -22,6 +24,12 @@ MAX_VARIANTS = 1_000
 
 class Goals(CheckedGoals, JudgedGoals):
     """What must be true of the whole conversation."""
+
+    @model_validator(mode="after")
+    def _backend_has_no_deadline(self) -> "Goals":
+        if any(any(backend_checks(each.parts)) for each in self.assertions if isinstance(each, WithinTurns)):
+            raise ValueError('the backend is read before and after the whole run; move "backend" out of "within_turns"')
+        return self
 
 
 class Step(Checked, Judged):
@@ -55,6 +63,8 @@ class Step(Checked, Judged):
             )
         if self.generator is None and (self.retries or self.variables):
             raise ValueError(f'only a "generate" step has "{"retries" if self.retries else "variables"}"; remove it')
+        if any(backend_checks(self.assertions)):
+            raise ValueError('the backend is read before and after the whole run; move "backend" to the goals')
         return self
 
 

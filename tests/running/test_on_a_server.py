@@ -58,6 +58,7 @@ def with_an_inspector(server):
 
 def test_the_sample_suite_gets_the_same_verdicts_as_in_process(suite, server):
     suite.samples()
+    (suite.root / "eval/scenarios/transfer_booked.yml").unlink()
     suite.scenario(steps=[{"user": "hello", "assertions": [{"flow_started": "transfer_form"}]}])
 
     here, there = suite.run(), suite.run(url=server, token=TOKEN)
@@ -65,6 +66,18 @@ def test_the_sample_suite_gets_the_same_verdicts_as_in_process(suite, server):
     assert [each.verdict for each in there.scenarios] == [each.verdict for each in here.scenarios]
     assert [each.slug for each in there.scenarios if not each.passed] == ["case"]
     assert {run.rasa_inspector_url for run in runs_of(there)} == {None}
+
+
+def test_a_backend_is_read_from_outside_only_where_the_scenario_says_that_it_can_be(suite, server):
+    suite.samples("transfer_booked")
+    suite.write("eval/backend.py", "import time\n\ndef clock():\n    return time.time_ns()\n")
+    reading = {"function": "eval/backend.py:clock", "changed": True, "external": True}
+    suite.scenario(steps=[{"user": "hello"}], goals={"assertions": [{"backend": reading}]})
+
+    external, in_memory = runs_of(suite.run(url=server, token=TOKEN))
+
+    assert (external.outcome, in_memory.outcome) == ("passed", "error")
+    assert 'add "external: true"' in in_memory.reason
 
 
 def test_the_drivers_shortcuts_give_the_events_that_plain_rasa_gives(suite, server):

@@ -9,6 +9,7 @@ inescapable_form    Cancelling does not end the form, which asks again.
 silent_action       action_tell_balance says nothing.
 unfilled_response   action_tell_balance leaves {balance} out of its response.
 needless_fallback   action_contact falls back on a request that was understood.
+double_debit        action_transfer says the right amount, and books it twice.
 """
 
 from __future__ import annotations
@@ -25,6 +26,7 @@ DEFECTS = (
     "silent_action",
     "unfilled_response",
     "needless_fallback",
+    "double_debit",
 )
 
 

@@ -10,7 +10,7 @@ from rasa_sdk.events import EventType
 from rasa_sdk.executor import CollectingDispatcher
 from rasa_sdk.types import DomainDict
 
-from . import bank, defects, tasks
+from . import bank, defects, ledger, tasks
 
 DOLLARS_AND_CENTS = re.compile(r"(\d+|\d{1,3}(,\d{3})+)(\.\d{1,2})?")
 
@@ -70,6 +70,8 @@ class Transfer(Action):
     def run(self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: DomainDict) -> list[EventType]:
         if tracker.get_slot("confirmed"):
             defects.crash_on_payment()
+            for _ in range(2 if defects.planted("double_debit") else 1):
+                ledger.debit(tracker.sender_id, tracker.get_slot("amount"))
             dispatcher.utter_message(response="utter_transfer_sent", **_summary(tracker))
         else:
             dispatcher.utter_message(response="utter_transfer_declined")
