@@ -34,7 +34,7 @@ def report(
 
 
 def compare(before: Path, after: Path) -> SuiteResult:
-    """The verdict that `after` would have had with `before` as its baseline. Nothing is written."""
+    """The verdict on `after` with `before` as its baseline. No run is made, and nothing is written."""
     folder = ResultsFolder(Path(after).resolve())
     manifest = folder.manifest().model_copy(update={"baseline": read_baseline(Path(before))})
     return summarise(folder, _wall_clock_s(folder), manifest=manifest)

@@ -10,6 +10,7 @@ from rasa_convsim.assistants import Assistant, Target
 from rasa_convsim.errors import ConvsimError, shown
 from rasa_convsim.gate import summarise
 from rasa_convsim.reports import prepare_junit, write_junit, write_run_report, write_suite_reports
+from rasa_convsim.reports.words import plural
 from rasa_convsim.results import ResultsFolder, Secrets, SuiteResult
 from rasa_convsim.results.secret_sources import configuration
 from rasa_convsim.running import Notice, Options, Plan, Progress, RunEnded, Started, Status, make_plan
@@ -47,6 +48,7 @@ async def run_suite(
     """Run an open workspace's scenarios. `connect` is for a caller that keeps the assistant between suites."""
     began, plan = time.perf_counter(), make_plan(workspace, options)
     if options.junit:
+        plan.destination.check_beside(options.junit)
         prepare_junit(options.junit)
 
     def finish(folder: ResultsFolder, *, interrupted: bool = False) -> SuiteResult:
@@ -103,8 +105,9 @@ def _connection(plan: Plan, tell: Listener, connect: Connect | None) -> Abstract
 
 
 async def _make_runs(plan: Plan, assistant: Assistant | None, folder: ResultsFolder, tell: Listener) -> None:
-    backlog = Backlog(plan, folder.runs(plan.draft))
-    tell(Started(backlog.counts))
+    backlog = Backlog(plan, folder)
+    counts = dict(backlog.counts)
+    tell(Started(counts))
     link = await _inspector_links(plan.context.assistant_setup.target) if assistant else None
     async with aclosing(run_all(plan, assistant, backlog)) as results:
         async for result in results:
@@ -114,6 +117,11 @@ async def _make_runs(plan: Plan, assistant: Assistant | None, folder: ResultsFol
             write_run_report(folder, result)
             folder.save_run(result)
             tell(RunEnded(result))
+            slug = result.scenario_slug
+            if more := backlog.counts[slug] - counts[slug]:
+                counts = dict(backlog.counts)
+                tell(Status(f"{slug} may be worse than in the baseline, and gets {plural(more, 'more run')}"))
+                tell(Started(counts))
 
 
 async def _inspector_links(target: Target) -> Callable[[str], str | None] | None:

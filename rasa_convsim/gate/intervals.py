@@ -1,6 +1,6 @@
 """How much a number of runs says about a rate."""
 
-from math import comb, sqrt
+from math import comb, exp, log, sqrt
 
 _Z = 1.959964
 """For 95% confidence."""
@@ -25,3 +25,11 @@ def chance_of_so_many(failed: int, runs: int, failed_before: int, runs_before: i
     failures = failed + failed_before
     ways = sum(comb(runs, now) * comb(runs_before, failures - now) for now in range(failed, min(runs, failures) + 1))
     return ways / comb(runs + runs_before, failures)
+
+
+def chance_of_so_few(failed: int, runs: int, rate: float) -> float:
+    """How often at most this many runs would fail, if each did with this chance."""
+    if rate >= 1:
+        return float(failed >= runs)
+    # In logarithms, since the number of ways overflows a float at about a thousand runs.
+    return sum(exp(log(comb(runs, n)) + n * log(rate) + (runs - n) * log(1 - rate)) for n in range(failed + 1))

@@ -7,11 +7,20 @@ from pathlib import Path
 
 from rasa_convsim.errors import UsageError, shown
 from rasa_convsim.gate.coverage import Part, coverage_of, parts_reached, shortfall
-from rasa_convsim.gate.regressions import compare
+from rasa_convsim.gate.regressions import BaselineGate
 from rasa_convsim.gate.stats import causes, figures
 from rasa_convsim.gate.verdicts import Standing, exit_code
 from rasa_convsim.llm import Usage
-from rasa_convsim.results import Baseline, Change, Manifest, ResultsFolder, RunSummary, ScenarioResult, SuiteResult
+from rasa_convsim.results import (
+    Baseline,
+    BriefRun,
+    Change,
+    Manifest,
+    ResultsFolder,
+    RunSummary,
+    ScenarioResult,
+    SuiteResult,
+)
 
 INTERRUPTED = 130
 
@@ -29,7 +38,7 @@ def summarise(
     saved = _read(folder, manifest)
     attempts, names = saved.attempts, saved.names
     standings = _standings(manifest, attempts)
-    changes = _changes(manifest, standings)
+    changes = _changes(manifest, standings, saved.brief)
     before = manifest.baseline.scenarios if manifest.baseline else {}
     scenarios = []
     for slug, standing in standings.items():
@@ -43,6 +52,7 @@ def summarise(
             reason=reason,
             runs=tuple(standing.runs),
             replaced_runs=tuple(run for run in attempts[slug] if run.replaced),
+            repeats=tuple(standing.repeats),
             **figures(standing.runs),
         )
         scenarios.append(result)
@@ -71,15 +81,19 @@ def summarise(
 
 
 def read_baseline(path: Path) -> Baseline:
-    """An earlier suite's results, as counts."""
+    """An earlier suite's counted runs, in brief."""
     folder = ResultsFolder(path.resolve())
     manifest = folder.manifest()
+    # Extra runs were made because of bad results, so they are no fair sample.
+    manifest = manifest.model_copy(update={"runs": manifest.planned_runs})
+    saved = _read(folder, manifest)
     tallies = {
-        slug: standing.tally for slug, standing in _standings(manifest, _read(folder, manifest).attempts).items()
+        slug: standing.tally.model_copy(update={"runs": tuple(run for run in saved.brief[slug] if run.counts)})
+        for slug, standing in _standings(manifest, saved.attempts).items()
     }
     if not any(tally.counted for tally in tallies.values()):
         raise UsageError(f"{shown(folder.path)} holds no run that passed or failed, so it cannot be a baseline")
-    return Baseline(source=shown(folder.path), scenarios=tallies)
+    return Baseline(source=shown(folder.path), scenarios=tallies, seed=manifest.seed)
 
 
 @dataclass
@@ -87,6 +101,7 @@ class _Saved:
     """What is kept of the runs, which are too many to hold whole."""
 
     attempts: dict[str, list[RunSummary]] = field(default_factory=lambda: defaultdict(list))
+    brief: dict[str, list[BriefRun]] = field(default_factory=lambda: defaultdict(list))
     names: dict[str, str] = field(default_factory=dict)
     reached: set[Part] = field(default_factory=set)
 
@@ -95,31 +110,37 @@ def _read(folder: ResultsFolder, manifest: Manifest) -> _Saved:
     saved = _Saved()
     for run in folder.runs(manifest):
         saved.attempts[run.scenario_slug].append(folder.summary_of(run))
+        if not run.replaced:
+            saved.brief[run.scenario_slug].append(BriefRun.of(run))
         saved.names[run.scenario_slug] = run.name
         saved.reached.update(parts_reached(run.conversation))
     return saved
 
 
 def _standings(manifest: Manifest, attempts: Mapping[str, list[RunSummary]]) -> dict[str, Standing]:
+    # Runs that stopped early may have stopped at an old failure, short of a new one.
+    policy = manifest.policy.model_copy(update={"stop_early": False}) if manifest.baseline else manifest.policy
+    repeats = {(each.run.slug, each.run.variant, each.run.index) for each in manifest.extra_runs if each.repeats}
+    planned = Counter(run.slug for run in manifest.runs if (run.slug, run.variant, run.index) not in repeats)
+    final = {slug: [run for run in attempts[slug] if not run.replaced] for slug in planned}
     return {
         slug: Standing(
-            runs=[run for run in attempts[slug] if not run.replaced],
-            planned=planned,
-            policy=manifest.policy,
+            runs=[run for run in runs if (slug, run.variant, run.index) not in repeats],
+            repeats=[run for run in runs if (slug, run.variant, run.index) in repeats],
+            planned=planned[slug],
+            policy=policy,
             notes=manifest.notes(slug),
             scenario_hash=manifest.scenario_hashes.get(slug, ""),
         )
-        for slug, planned in Counter(run.slug for run in manifest.runs).items()
+        for slug, runs in final.items()
     }
 
 
-def _changes(manifest: Manifest, standings: Mapping[str, Standing]) -> dict[str, Change]:
+def _changes(
+    manifest: Manifest, standings: Mapping[str, Standing], runs: Mapping[str, list[BriefRun]]
+) -> dict[str, Change]:
     if manifest.baseline is None:
         return {}
-    before = manifest.baseline.scenarios
-    # Counted over all shards, so that a verdict is the same however the suite is split.
-    suite = {run.slug for run in (manifest.shard.suite if manifest.shard else manifest.runs)}
-    family = sum(slug in before and not manifest.notes(slug).deterministic for slug in suite)
-    changes = {slug: compare(slug, before.get(slug), each.tally, family) for slug, each in standings.items()}
-    gone = [] if manifest.filtered else [slug for slug in before if slug not in suite]
-    return changes | {slug: compare(slug, before[slug], None, family) for slug in gone}
+    gate = BaselineGate(manifest, manifest.baseline)
+    changes = [gate.compare(slug, runs[slug], each.tally.checks).change for slug, each in standings.items()]
+    return {change.slug: change for change in (*changes, *gate.gone())}

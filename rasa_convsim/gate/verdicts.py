@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from rasa_convsim.gate.regressions import new_checks
 from rasa_convsim.results import Change, Outcome, Policy, RunSummary, ScenarioNotes, Tally, Verdict
 
 _SLACK = 1e-9
@@ -20,6 +19,7 @@ class Standing:
     policy: Policy = field(default_factory=Policy)
     notes: ScenarioNotes = field(default_factory=ScenarioNotes)
     scenario_hash: str = ""
+    repeats: Sequence[RunSummary] = ()
 
     @property
     def tally(self) -> Tally:
@@ -33,6 +33,7 @@ class Standing:
             by_check=Counter(key for run in failed for key in dict.fromkeys(each.key for each in run.failures)),
             crashes=tuple(dict.fromkeys(each.check for run in failed for each in run.failures if each.is_crash)),
             checks=max((run.checks for run in self.runs), default=0),
+            excuse=self.notes.excuse,
         )
 
     def verdict(self, change: Change | None = None, before: Tally | None = None) -> tuple[Verdict, str | None]:
@@ -50,19 +51,21 @@ class Standing:
 
     def _on_failures(self, change: Change | None, before: Tally | None) -> tuple[Verdict, str | None]:
         tally, least = self.tally, self.policy.min_pass_rate
+        compared = change if change and change.kind not in ("new", "changed") else None
+        # Writing or rewording `known_failure` accepts today's failure. Left as it was, it covers only the old one.
+        accepted = self.notes.known_failure and not (before and before.failed and before.excuse == self.notes.excuse)
+        if compared and compared.blocks and not accepted:
+            return "failed", f"{compared.before} before, {compared.after} now: {compared.message}"
         if self.notes.known_failure:
-            return self._as_known_failure(before if change and change.kind != "changed" else None)
+            return self._as_known_failure(before if compared else None)
         if not tally.failed:
             return "passed", None
-        compared = change if change and change.kind not in ("new", "changed") else None
-        if compared and compared.kind == "regressed":
-            return "failed", f"regressed from {compared.before}: {compared.message}"
         if (least or not compared) and _out_of_reach(self._outcomes, self.planned, least or 1):
             return "failed", f"its pass rate is below {least:.0%}" if least else None
         if compared is None:
             return "passed", None
         if compared.kind == "undecided":
-            return "no_verdict", compared.message
+            return "no_verdict", f"{compared.before} before, {compared.after} now: {compared.message}"
         return "passed" if tally.passed else "known_failure", compared.message
 
     def _as_known_failure(self, before: Tally | None) -> tuple[Verdict, str | None]:
@@ -72,7 +75,8 @@ class Standing:
         if known:
             others = [each.key for run in self.runs for each in run.failures if not {each.key, each.check} & set(known)]
         else:
-            others = [*tally.crashes, *(new_checks(before, tally) if before and before.failed else [])]
+            excused = before.by_check if before and before.failed else tally.by_check
+            others = [*tally.crashes, *(check for check in tally.by_check if check not in excused)]
         if others:
             return "failed", f"{others[0]} fails, which is not the known failure"
         return "known_failure", self.notes.known_failure
@@ -82,6 +86,8 @@ class Standing:
         runs, policy = self.runs, self.policy
         if errors := [run for run in runs if run.outcome == "error"]:
             return f"{len(errors)} of {len(runs)} runs ended in an error: {errors[0].reason}"
+        if lost := [run for run in self.repeats if run.outcome == "error"]:
+            return f"a new failure could not be confirmed, since its repeat ended in an error: {lost[0].reason}"
         if len(invalid := [run for run in runs if run.outcome == "invalid"]) * 2 > len(runs):
             return f"{len(invalid)} of {len(runs)} runs were invalid: {invalid[0].reason}"
         if len(runs) < self.planned and not is_settled(self._outcomes, self.planned, policy):

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -16,6 +16,7 @@ from rasa_convsim.reports.words import (
     VERDICTS,
     breakdown,
     caveats,
+    change_line,
     harmless,
     like_it,
     notable_changes,
@@ -69,12 +70,13 @@ def show_suite(console: Console, suite: SuiteResult, repeat: Repeat | None = Non
     width = max((len(scenario.slug) for scenario in suite.scenarios), default=0)
     lines += [Text(), *(line for scenario in suite.scenarios for line in _verdict(scenario, width)), Text()]
     lines += [Text(line, "dim") for line in coverage_lines(suite.coverage, 0 if suite.filtered else _NAMES_MISSED)]
-    _show(console, [*lines, *_closing(suite), Text(f"Report: {suite.report_url}")])
+    _show(console, [*lines, *_closing(suite, notable_changes(suite)), Text(f"Report: {suite.report_url}")])
 
 
 def show_comparison(console: Console, suite: SuiteResult) -> None:
-    """What has changed since the baseline, and the tally."""
-    _show(console, list(_closing(suite)))
+    """Each scenario before and now, with the unchanged ones first, and the tally."""
+    changes = sorted(suite.changes, key=lambda change: change.kind != "unchanged")
+    _show(console, list(_closing(suite, map(change_line, changes))))
 
 
 def warning_line(message: str) -> Text:
@@ -87,10 +89,9 @@ def _show(console: Console, lines: list[Text]) -> None:
         console.print(line if inert == line.plain else Text(inert, line.style), soft_wrap=True)
 
 
-def _closing(suite: SuiteResult) -> Iterator[Text]:
+def _closing(suite: SuiteResult, changes: Iterable[str]) -> Iterator[Text]:
     if suite.baseline:
-        changes = notable_changes(suite)
-        yield Text(f"Against {one_line(suite.baseline)}:" + ("" if changes else " no change."))
+        yield Text(f"Against {one_line(suite.baseline)}:")
         yield from (Text(f"  {one_line(line)}") for line in changes)
     yield from map(warning_line, suite.warnings)
     yield from map(Text, caveats(suite))

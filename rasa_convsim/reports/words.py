@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Sized
+from collections.abc import Iterable, Sized
 
 from rasa_convsim.gate import INTERRUPTED
 from rasa_convsim.llm.usage import Share
-from rasa_convsim.results import CheckResult, RunResult, RunSummary, ScenarioResult, SuiteResult, Verdict
+from rasa_convsim.results import Change, CheckResult, Rate, RunResult, RunSummary, ScenarioResult, SuiteResult, Verdict
 
 VERDICTS: dict[Verdict, str] = {
     "passed": "PASS",
@@ -100,19 +100,30 @@ def headline(scenario: ScenarioResult) -> str:
 
 
 def notable_changes(suite: SuiteResult) -> list[str]:
-    """A line for each scenario that does not stand as it did in the baseline."""
-    return [
-        f"{each.kind}: {each.slug} ({each.before or 'none'} before, {each.after or 'none'} now): {each.message}"
-        for each in suite.changes
-        if each.kind != "unchanged"
-    ]
+    """A line for each scenario that does not stand as it did in the baseline, and one for all the rest."""
+    lines = [change_line(each) for each in suite.changes if each.kind != "unchanged"]
+    if same := [each for each in suite.changes if each.kind == "unchanged"]:
+        before, after = _total(each.before for each in same), _total(each.after for each in same)
+        lines.append(f"unchanged: {plural(len(same), 'scenario')} ({before} before, {after} now)")
+    return lines
+
+
+def change_line(change: Change) -> str:
+    """One scenario's passed runs before and now, and what the difference means."""
+    rates = f"{change.before or 'none'} before, {change.after or 'none'} now"
+    return ": ".join(filter(None, (change.kind.replace("_", " "), f"{change.slug} ({rates})", change.message)))
+
+
+def _total(rates: Iterable[Rate | None]) -> Rate:
+    known = [rate for rate in rates if rate]
+    return Rate(passed=sum(rate.passed for rate in known), counted=sum(rate.counted for rate in known))
 
 
 def tally(suite: SuiteResult) -> str:
     """The suite in one line."""
     verdicts = Counter(scenario.verdict for scenario in suite.scenarios)
     parts = [f"{verdicts[each]} {_COUNTED_AS.get(each, each)}" for each in VERDICTS if verdicts[each]]
-    runs = sum(len(scenario.runs) - scenario.count("skipped") for scenario in suite.scenarios)
+    runs = sum(len(each.runs) + len(each.repeats) - each.count("skipped") for each in suite.scenarios)
     effort = f"{plural(runs, 'run')}, {suite.wall_clock_s:.1f}s"
     return f"{plural(len(suite.scenarios), 'scenario')}: {', '.join(parts)} ({effort})"
 
@@ -126,6 +137,8 @@ def caveats(suite: SuiteResult, *, bill: bool = True) -> list[str]:
         lines.append(
             f"Replaced: {plural(count, 'run')} in which the simulated user broke its role or left a check untested."
         )
+    if count := sum(len(scenario.repeats) for scenario in suite.scenarios):
+        lines.append(f"Repeats: {plural(count, 'run')} made only to confirm a new failure, and in no pass rate.")
     if bill and suite.usage.llm_calls:
         lines.append(
             "Used by " + "; ".join(f"the {role}: {_bill(share)}" for role, share in suite.usage.by_role.items()) + "."

@@ -3,7 +3,7 @@
 from rasa_convsim.results.assessment import Assessment
 from rasa_convsim.results.checks import CheckResult, Finding
 from rasa_convsim.results.folder import ResultsFolder, read_result
-from rasa_convsim.results.manifest import Baseline, Manifest, Policy, ScenarioNotes, Shard, Tally
+from rasa_convsim.results.manifest import Baseline, BriefRun, ExtraRun, Manifest, Policy, ScenarioNotes, Shard, Tally
 from rasa_convsim.results.measures import Measures
 from rasa_convsim.results.run import Ending, EndReason, Outcome, RunId, RunResult, timestamp
 from rasa_convsim.results.secrets import Secrets
@@ -12,11 +12,13 @@ from rasa_convsim.results.suite import Cause, Change, Rate, RunSummary, Scenario
 __all__ = [
     "Assessment",
     "Baseline",
+    "BriefRun",
     "Cause",
     "Change",
     "CheckResult",
     "EndReason",
     "Ending",
+    "ExtraRun",
     "Finding",
     "Manifest",
     "Measures",

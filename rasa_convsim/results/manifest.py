@@ -1,10 +1,11 @@
 """What a suite set out to do. It is written before any run, and holds all that the gate needs besides the runs."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
 
-from rasa_convsim.results.run import RunId
+from rasa_convsim.results.run import Outcome, RunId, RunResult
 from rasa_convsim.values import Record
 
 
@@ -26,12 +27,48 @@ class ScenarioNotes(Record):
     name: str | None = None
     file: str | None = None
     deterministic: bool = False
-    """Scripted, unjudged, and on an assistant with no LLM."""
+    """Nothing is left to chance: no live LLM or function of the team's plays or judges, and the assistant has none."""
+    extendable: bool = False
+    """The suite makes more runs of it while its comparison with the baseline is in doubt."""
     known_failure: str | None = None
     known_checks: tuple[str, ...] = ()
     """The checks that are known to fail; any, if none is named."""
     conditions: dict[str, str] = Field(default_factory=dict)
     """What bears on its pass rate besides its file and the assistant, such as who plays and who judges."""
+
+    @property
+    def excuse(self) -> tuple[str, ...]:
+        """Its `known_failure` whole: the reason, then the checks."""
+        return (self.known_failure, *self.known_checks) if self.known_failure else ()
+
+
+class BriefRun(Record):
+    """What a comparison needs of a run."""
+
+    variant: str = ""
+    index: int
+    attempt: int = 1
+    outcome: Outcome
+    failures: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """The messages of each check that failed. A judge's prose is left out, since it never repeats."""
+
+    @classmethod
+    def of(cls, run: RunResult) -> "BriefRun":
+        judged = {check.label for check in run.checks_of("criterion")}
+        failures: dict[str, tuple[str, ...]] = {}
+        for each in run.failures:
+            failures[each.key] = () if each.check in judged else (*failures.get(each.key, ()), each.message)
+        return cls(
+            variant=run.variant, index=run.run_index, attempt=run.attempt, outcome=run.outcome, failures=failures
+        )
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome == "passed"
+
+    @property
+    def counts(self) -> bool:
+        return self.outcome in ("passed", "failed", "exhausted")
 
 
 class Tally(Record):
@@ -48,6 +85,8 @@ class Tally(Record):
     crashes: tuple[str, ...] = ()
     checks: int = 0
     """How many checks the scenario has."""
+    excuse: tuple[str, ...] = ()
+    runs: tuple[BriefRun, ...] = ()
 
     @property
     def counted(self) -> int:
@@ -59,6 +98,15 @@ class Baseline(Record):
 
     source: str
     scenarios: dict[str, Tally]
+    seed: int | None = None
+
+
+class ExtraRun(Record):
+    """A run that was added to the plan to settle a comparison."""
+
+    run: RunId
+    repeats: RunId | None = None
+    """The run whose seed it has, if it is there to confirm that one's failure."""
 
 
 class Shard(Record):
@@ -79,6 +127,8 @@ class Manifest(Record):
     seed: int
     policy: Policy
     runs: tuple[RunId, ...]
+    """Extra runs included."""
+    extra_runs: tuple[ExtraRun, ...] = ()
     shard: Shard | None = None
     filtered: bool = False
     """Only some scenarios were asked for, so the absence of others means nothing."""
@@ -95,6 +145,23 @@ class Manifest(Record):
     rasa_version: str | None = None
     baseline: Baseline | None = None
     warnings: tuple[str, ...] = ()
+
+    @property
+    def planned_runs(self) -> tuple[RunId, ...]:
+        """The runs that were planned from the start."""
+        extra = {each.run for each in self.extra_runs}
+        return tuple(run for run in self.runs if run not in extra) if extra else self.runs
+
+    @property
+    def baseline_counts(self) -> dict[str, tuple[str, int, int]]:
+        """What every release has kept of a baseline, by which two can be told apart."""
+        tallies = self.baseline.scenarios if self.baseline else {}
+        return {slug: (each.scenario_hash, each.passed, each.failed) for slug, each in tallies.items()}
+
+    def with_extra(self, extra_runs: Sequence[ExtraRun]) -> "Manifest":
+        """A copy that plans these runs too."""
+        runs = (*self.runs, *(each.run for each in extra_runs))
+        return self.model_copy(update={"runs": runs, "extra_runs": (*self.extra_runs, *extra_runs)})
 
     def notes(self, slug: str) -> ScenarioNotes:
         return self.scenarios.get(slug, ScenarioNotes())

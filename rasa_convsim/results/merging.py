@@ -13,7 +13,7 @@ def merged_manifest(folders: Sequence[ResultsFolder]) -> Manifest:
     """The manifest of all parts together. It plans a missing shard's runs too, so that they are missed."""
     manifests = [folder.manifest() for folder in folders]
     _check_agreement(folders, manifests)
-    planned = (run for each in manifests for run in (each.shard.suite if each.shard else each.runs))
+    planned = (run for each in manifests for run in (each.shard.suite if each.shard else each.planned_runs))
     warnings = [warning for each in manifests for warning in each.warnings]
     shards = [each.shard for each in manifests if each.shard]
     present = {(shard.index, shard.count) for shard in shards}
@@ -25,6 +25,7 @@ def merged_manifest(folders: Sequence[ResultsFolder]) -> Manifest:
         warnings.append("The parts were not all run on the same server, model and actions.")
     whole = {
         "runs": tuple(dict.fromkeys(planned)),
+        "extra_runs": (),
         "shard": None,
         "filtered": all(each.filtered for each in manifests),
         "scenario_hashes": {slug: digest for each in manifests for slug, digest in each.scenario_hashes.items()},
@@ -33,7 +34,7 @@ def merged_manifest(folders: Sequence[ResultsFolder]) -> Manifest:
         | {run.slug: each.notes(run.slug) for each in manifests for run in each.runs},
         "warnings": tuple(dict.fromkeys(warnings)),
     }
-    return manifests[0].model_copy(update=whole)
+    return manifests[0].model_copy(update=whole).with_extra([run for each in manifests for run in each.extra_runs])
 
 
 def _check_agreement(folders: Sequence[ResultsFolder], manifests: Sequence[Manifest]) -> None:

@@ -12,7 +12,9 @@ from rasa_convsim.results.run import EndReason, Outcome
 from rasa_convsim.values import Record
 
 Verdict = Literal["passed", "failed", "known_failure", "no_verdict", "skipped"]
-ChangeKind = Literal["regressed", "fixed", "new", "changed", "gone", "unchanged", "undecided"]
+ChangeKind = Literal[
+    "regressed", "new_failure", "undecided", "within_chance", "unchanged", "improved", "fixed", "new", "changed", "gone"
+]
 
 
 class RunSummary(Record):
@@ -60,7 +62,12 @@ class Change(Record):
     before: Rate | None = None
     after: Rate | None = None
     p_value: float | None = None
+    """One-sided, of the change that the message names. None where the verdict needed no test."""
     message: str = ""
+
+    @property
+    def blocks(self) -> bool:
+        return self.kind in ("regressed", "new_failure")
 
 
 class Cause(Record):
@@ -75,7 +82,7 @@ class Cause(Record):
 
 
 class ScenarioResult(Record):
-    """The gate's word on one scenario."""
+    """One scenario's verdict, figures and runs."""
 
     slug: str
     name: str
@@ -99,6 +106,8 @@ class ScenarioResult(Record):
     runs: tuple[RunSummary, ...]
     replaced_runs: tuple[RunSummary, ...] = ()
     """Invalid attempts, in whose place others were made."""
+    repeats: tuple[RunSummary, ...] = ()
+    """Runs that were made again with their own seeds, to confirm a failure. They are in no rate."""
 
     def count(self, *outcomes: Outcome) -> int:
         """How many runs had one of these outcomes."""
@@ -110,7 +119,7 @@ class ScenarioResult(Record):
 
 
 class SuiteResult(Record):
-    """The gate's word on all scenarios."""
+    """The suite's exit code, and each scenario's result."""
 
     format_version: Literal[1] = 1
     passed: bool

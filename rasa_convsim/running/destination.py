@@ -11,16 +11,17 @@ from rasa_convsim.results import Manifest, ResultsFolder
 from rasa_convsim.scenario import is_folder_name
 
 _MUST_MATCH = {
-    "runs": "the planned runs are others",
+    "planned_runs": "the planned runs are others",
     "seed": "the seed is another",
     "scenario_hashes": "a scenario has changed",
     "policy": "the gate's flags are others",
     "settings_hash": "the settings have changed",
-    "baseline": "the baseline is another",
+    "baseline_counts": "the baseline is another",
     "url": "the assistant is at another address",
     "model_id": "the model has changed",
     "code_hash": "the actions have changed",
 }
+_OWN_SUFFIXES = (".json", ".txt", ".md", ".html")
 
 
 @dataclass(frozen=True)
@@ -44,37 +45,47 @@ class Destination:
             if not manifests:
                 raise UsageError(f"there is no suite to resume in {shown(parent)}; leave out --resume")
             name = manifests[-1].parent.name
-        exists = name is not None and (parent / name).exists()
+        exists = name is not None and _is_taken(parent / name)
         if exists and not resume:
             raise ResultsFolder.taken(parent / str(name), if_taken)
         return cls(parent, name, exists)
 
     def check(self, manifest: Manifest) -> None:
         """Refuse to mix runs of different things. What the manifest does not know yet is not compared."""
-        if not self.resumes or (earlier := self._earlier()) is None:
+        if not self.resumes:
             return
+        earlier = ResultsFolder(self.parent / str(self.name)).manifest()
         for key, difference in _MUST_MATCH.items():
             unknown = key in ("url", "model_id", "code_hash") and manifest.model_id is None
             if not unknown and getattr(manifest, key) != getattr(earlier, key):
                 mend = "repeat the command that began it, or start afresh under another --name"
                 raise UsageError(f"cannot resume {self.name}: {difference}; {mend}")
 
+    def check_beside(self, junit: Path) -> None:
+        """Refuse a JUnit file that would take the place of the folder, or of one of its own files."""
+        path, folder = junit.resolve(), self.parent / (self.name or "")
+        if self.name and (path == folder or (path.is_relative_to(folder) and path.suffix in _OWN_SUFFIXES)):
+            raise UsageError(f"--junit {junit} could overwrite results; use {shown(folder / 'junit.xml')}")
+
     @contextmanager
     def opened(self, manifest: Manifest) -> Iterator[ResultsFolder]:
         """The folder with its manifest written, locked against other commands."""
         name = self.name or datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
-        exact = self.name is not None
-        folder = (
-            ResultsFolder(self.parent / name) if self.resumes else ResultsFolder.claim(self.parent, name, exact=exact)
-        )
+        if self.name and (self.parent / name).is_dir():
+            folder = ResultsFolder(self.parent / name)
+        else:
+            folder = ResultsFolder.claim(self.parent, name, exact=self.name is not None)
         with folder.locked():
+            if not self.resumes and _is_taken(folder.path):
+                raise ResultsFolder.taken(folder.path)
             self.check(manifest)
-            if not self.resumes or self._earlier() is None:
+            if not self.resumes:
                 folder.save_manifest(manifest)
             yield folder
 
-    def _earlier(self) -> Manifest | None:
-        """None for a folder whose suite was killed before it had written anything."""
-        path = self.parent / str(self.name)
-        begun = not path.is_dir() or any(not entry.name.startswith(".") for entry in path.iterdir())
-        return ResultsFolder(path).manifest() if begun else None
+
+def _is_taken(path: Path) -> bool:
+    """Whether there is anything to overwrite. Empty folders, such as `--junit` and `--record` make, are nothing."""
+    if not path.is_dir():
+        return path.exists()
+    return any(_is_taken(entry) for entry in path.iterdir() if not entry.name.startswith(".") or entry.is_dir())

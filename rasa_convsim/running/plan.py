@@ -94,7 +94,7 @@ def make_plan(workspace: Workspace, options: Options) -> Plan:
         filtered=options.filtered,
         inventory=inventory(workspace.project),
         scenario_hashes={file.slug: scenario_hash(file) for file in files},
-        scenarios={file.slug: _notes(file, context, settings) for file in files},
+        scenarios={file.slug: _notes(file, context, settings, options) for file in files},
         settings_hash=_digest(
             [
                 settings.model_dump(mode="json", exclude=_NO_BEARING_ON_RESULTS, exclude_defaults=True),
@@ -125,12 +125,12 @@ def _policy(settings: Settings, options: Options) -> Policy:
         min_pass_rate=settings.min_pass_rate,
         # A project's minimum is meant for its whole suite.
         min_coverage=options.min_coverage if options.filtered else settings.min_coverage,
-        # The exact test assumes that the number of runs was fixed beforehand.
+        # The exact test assumes that the size of each round of runs was fixed beforehand.
         stop_early=settings.stop_early and options.baseline is None,
     )
 
 
-def _notes(file: ScenarioFile, context: RunContext, settings: Settings) -> ScenarioNotes:
+def _notes(file: ScenarioFile, context: RunContext, settings: Settings, options: Options) -> ScenarioNotes:
     scenario, known = file.scenario, file.scenario.known_failure
     judged = context.judge_runner.judge is not None and context.judge_runner.is_needed(scenario)
     user, models = context.users.kind_of_user(scenario), context.providers.models
@@ -141,10 +141,14 @@ def _notes(file: ScenarioFile, context: RunContext, settings: Settings) -> Scena
         "judge": models["evaluation"] if judged else "nobody",
         "settings": _digest(standing),
     }
+    seeded_user = user in ("scripted", "offline") and not any(step.generator for step in scenario.steps)
+    replayed = options.replay is not None and (judged or user == "llm")
     return ScenarioNotes(
         name=scenario.name,
         file=shown(file.document.path),
-        deterministic=user == "scripted" and not judged,
+        deterministic=(seeded_user or user == "llm") if replayed else (seeded_user and not judged),
+        # A recording holds no answers for further runs.
+        extendable=options.baseline is not None and not replayed,
         known_failure=known.reason if known else None,
         known_checks=known.checks if known else (),
         conditions=conditions,

@@ -21,7 +21,7 @@ class Notice:
 
 @dataclass(frozen=True)
 class Started:
-    """The runs begin."""
+    """The runs begin. It comes again, with the new totals, whenever extra runs are planned."""
 
     runs: dict[str, int]
     """How many are planned for each slug."""

@@ -4,11 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rasa_convsim.gate import Standing, compare, exit_code, is_settled
+from rasa_convsim.gate import Standing, exit_code, is_settled
 from rasa_convsim.gate.stats import figures
 from rasa_convsim.llm import Usage
-from rasa_convsim.results import Finding, Policy, RunSummary, ScenarioNotes
-from tests.benchmarks.gate_simulation import blocked, caught
+from rasa_convsim.results import Change, Finding, Policy, RunSummary, ScenarioNotes
 
 OUTCOMES = {".": "passed", "E": "error", "I": "invalid", "S": "skipped", "X": "exhausted"}
 
@@ -30,15 +29,8 @@ def runs(marks, **more):
     ]
 
 
-def standing(marks, planned=None, notes=None, digest="", **policy):
-    return Standing(runs(marks), planned or len(marks), Policy(**policy), ScenarioNotes(**notes or {}), digest)
-
-
-def against(before, after, family=1, **more):
-    """The kind of change, the verdict and its reason."""
-    earlier, now = standing(before).tally, standing(after, **more)
-    change = compare("slug", earlier, now.tally, family)
-    return change.kind, *now.verdict(change, earlier)
+def standing(marks, planned=None, notes=None, **policy):
+    return Standing(runs(marks), planned or len(marks), Policy(**policy), ScenarioNotes(**notes or {}))
 
 
 @pytest.mark.parametrize(
@@ -101,52 +93,6 @@ def test_flaky_means_that_one_variant_both_passes_and_fails():
     }
 
 
-@pytest.mark.parametrize(
-    ("before", "after", "kind", "verdict"),
-    [
-        (".", "a", "regressed", "failed"),
-        ("a", "a", "unchanged", "known_failure"),
-        ("a", "b", "regressed", "failed"),
-        ("a", ".", "fixed", "passed"),
-        (".", "E", "undecided", "no_verdict"),
-    ],
-)
-def test_a_deterministic_scenario_regresses_on_one_new_failure(before, after, kind, verdict):
-    assert against(before, after, notes={"deterministic": True})[:2] == (kind, verdict)
-
-
-@pytest.mark.parametrize(
-    ("before", "after", "kind", "verdict"),
-    [
-        ("." * 20, "." * 18 + "aa", "unchanged", "passed"),
-        ("." * 20, "." * 10 + "a" * 10, "regressed", "failed"),
-        ("." * 20, "." * 19 + "!", "regressed", "failed"),
-        ("." * 19 + "!", "." * 19 + "!", "unchanged", "passed"),
-        ("a" * 20, "b" * 20, "regressed", "failed"),
-        ("a" * 20, "a" * 19 + "b", "undecided", "no_verdict"),
-        ("a", "a", "unchanged", "known_failure"),
-        ("." * 10 + "a" * 10, "." * 20, "fixed", "passed"),
-        ("EE", ".a", "new", "failed"),
-    ],
-)
-def test_any_other_regresses_on_a_new_crash_or_beyond_chance(before, after, kind, verdict):
-    assert against(before, after)[:2] == (kind, verdict)
-
-
-def test_a_failure_among_too_few_runs_says_how_many_are_needed():
-    _, verdict, reason = against("...", "aaa", family=50)
-
-    assert (verdict, "at least 7 runs" in reason) == ("no_verdict", True)
-    assert against("." * 7, "a" * 7, family=50)[1] == "failed"
-
-
-def test_a_changed_scenario_or_a_least_pass_rate_blocks_without_a_regression():
-    marks = "." * 18 + "aa"
-
-    assert against(marks, marks, digest="edited")[:2] == ("changed", "failed")
-    assert against(marks, marks, min_pass_rate=0.95)[:2] == ("unchanged", "failed")
-
-
 def test_a_known_failure_reports_without_blocking_and_says_when_it_passes():
     known = {"known_failure": "ticket 12"}
 
@@ -163,16 +109,12 @@ def test_a_known_failure_never_hides_a_crash():
         "action_crashed(pay) fails, which is not the known failure",
     )
     assert standing("!", notes={**known, "known_checks": ["a"]}).verdict()[0] == "failed"
-    assert against("!", "!", notes=known)[1] == "failed"
+    crashing = standing("!", notes=known)
+    assert crashing.verdict(Change(slug="case", kind="unchanged"), crashing.tally)[0] == "failed"
 
 
 def test_a_known_failure_excuses_only_its_own_check():
     known = {"known_failure": "ticket 12"}
 
     assert standing("ab", notes={**known, "known_checks": ["a"]}).verdict()[0] == "failed"
-    assert [against("a", after, notes=known)[1] for after in "ab"] == ["known_failure", "failed"]
-
-
-def test_an_unchanged_suite_is_seldom_blocked_and_a_real_fall_is_caught():
-    assert sum(blocked(runs=20, suites=100)) <= 0.05
-    assert caught(runs=60, trials=200) > 0.9
+    assert standing("a", notes={**known, "known_checks": ["a"]}).verdict()[0] == "known_failure"

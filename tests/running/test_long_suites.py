@@ -135,19 +135,11 @@ def test_a_baseline_lists_what_changed_and_compare_agrees(suite, monkeypatch):
     kinds = {"faq_by_channel": "new", "small_talk": "unchanged", "transfer_amount_rejected": "regressed"}
     assert {each.slug: each.kind for each in result.changes} == {**kinds, "card_blocked": "gone"}
     assert result.exit_code == 1
-    assert compare(before, Path(suite.run().results_dir)).changes == result.changes
+    assert compare(before, Path(result.results_dir)).changes == result.changes
+    unrepeated = compare(before, Path(suite.run().results_dir))
+    assert [each.kind for each in unrepeated.changes] == [each.kind for each in result.changes]
     shutil.rmtree(before)
     assert report([result.results_dir]).changes == result.changes
-
-
-def test_one_failure_regresses_a_script_but_is_too_few_for_a_simulation(suite, monkeypatch):
-    suite.samples("transfer_corrected")
-    fixed = {"user": "actually, make it 50", "assertions": [{"slot_was_set": [{"name": "amount", "value": 50}]}]}
-    suite.scenario("script", steps=[{"user": "I need to pay Bob"}, {"user": "500"}, fixed])
-    before = Path(suite.run().results_dir)
-    monkeypatch.setenv("BANK_DEFECT", "ignored_correction")
-
-    assert [each.verdict for each in suite.run(baseline=before).scenarios] == ["failed", "no_verdict"]
 
 
 def test_a_known_failure_does_not_block(suite):

@@ -14,7 +14,7 @@ from rasa_convsim.cli.flags import FOLDER, json_flag
 def command(before: Path, after: Path, as_json: bool) -> None:
     """List what regressed, was fixed, is new or is gone between two sets of results.
 
-    Exits as `test --baseline BEFORE` would have for AFTER.
+    Exits as `test --baseline BEFORE` does, but makes no runs to confirm a failure.
     """
     from rasa_convsim.api.reporting import compare
     from rasa_convsim.cli.output import command_output

@@ -170,7 +170,7 @@ def reading(run: RunResult) -> Reading:
 
 def comparison(suite: SuiteResult) -> Comparison:
     """What has changed, regressions first."""
-    changes = sorted((each for each in suite.changes if each.kind != "unchanged"), key=lambda c: c.kind != "regressed")
+    changes = sorted((each for each in suite.changes if each.kind != "unchanged"), key=lambda c: not c.blocks)
     summary = f"{plural(len(changes), 'change')}; {tally(suite)}"
     undecided = [_line(f"{each.slug}: {each.reason}") for each in suite.scenarios if each.verdict == "no_verdict"]
     warnings = (*suite.warnings, *undecided[:_WARNINGS])

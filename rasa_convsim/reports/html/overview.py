@@ -60,7 +60,7 @@ class Overview:
             "about": self._about(),
             "warnings": suite.warnings,
             "notes": caveats(suite, bill=False),
-            "notMade": len(self.manifest.runs) - sum(len(scenario.runs) for scenario in suite.scenarios),
+            "notMade": len(self.manifest.runs) - sum(len(each.runs) + len(each.repeats) for each in suite.scenarios),
             "causes": [cause.model_dump(exclude={"inspector_url"}) for cause in suite.causes],
             "scenarios": [self._scenario(scenario) for scenario in suite.scenarios],
             "runs": self._runs,

@@ -2,7 +2,10 @@
 
 const CHANGES = {
   regressed: { sign: "↓", tone: "bad" },
+  new_failure: { sign: "✕", tone: "bad" },
   undecided: { sign: "?", tone: "warn" },
+  within_chance: { sign: "≈", tone: "idle" },
+  improved: { sign: "↑", tone: "good" },
   fixed: { sign: "↑", tone: "good" },
   changed: { sign: "≠", tone: "info" },
   new: { sign: "+", tone: "info" },
@@ -16,7 +19,7 @@ function baselineCard() {
   const row = (change) =>
     el(
       "li.change",
-      badge(CHANGES[change.kind], change.kind),
+      badge(CHANGES[change.kind], change.kind.replace("_", " ")),
       el("", scenarioLink(scenarios.get(change.slug)?.name ?? change.slug, runsBySlug.get(change.slug)), words(".quiet", change.message)),
       el("b", `${rate(change.before)} → ${rate(change.after)}`),
     );

@@ -1,0 +1,71 @@
+"""Whether runs fail as earlier runs did: on the same checks, and with the same wrong values."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from rasa_convsim.llm.masks import Masks
+from rasa_convsim.results import BriefRun
+from rasa_convsim.results.checks import CRASH
+
+_PLACE = re.compile(r"\b(?:turn|line) \d+(?:, \d+)*|(?<=\.py):\d+")
+_PIECE = re.compile(r"""
+    "((?:[^"\\]|\\.)*)"      # a value, as JSON
+    | (?<!\w)'([^']*)'(?!\w) # a value in an exception's text
+    | (-?\w+(?:[-.:]\w+)*)
+""", re.VERBOSE)  # fmt: skip
+_NOT_PROSE = re.compile(r"[\d_]|[a-z][A-Z]|^(?:true|false|null)$")
+_IDS_AND_TIMES = Masks()
+
+
+def values_in(message: str) -> tuple[str, ...]:
+    """The quoted words, numbers and names in a failure's message. Our own wording may change between releases."""
+    values: list[str] = []
+    for double, single, word in _PIECE.findall(_PLACE.sub("", message)):
+        values += [word] if _NOT_PROSE.search(word) else (double or single).split()
+    return tuple(values)
+
+
+def values_of(run: BriefRun, check: str) -> set[str]:
+    """All values with which the run failed the check."""
+    return {value for message in run.failures.get(check, ()) for value in values_in(message)}
+
+
+def new_steady_values(check: str, before: Iterable[BriefRun], after: Iterable[BriefRun]) -> set[str]:
+    """The values that every failure of the check has now, and none had before. One that keeps changing is not here."""
+    old = [run for run in before if run.failures.get(check)]
+    new = [values_of(run, check) for run in after if check in run.failures]
+    return set.intersection(*new).difference(*(values_of(run, check) for run in old)) if old and new else set()
+
+
+def new_crash(before: Sequence[BriefRun], after: Iterable[BriefRun]) -> str | None:
+    """The first crash of an action that did not crash before."""
+    crashes = (check for run in after for check in run.failures if check.startswith(f"{CRASH}("))
+    return next((crash for crash in crashes if not any(crash in run.failures for run in before)), None)
+
+
+def new_failures(before: Sequence[BriefRun], plays: Sequence[BriefRun]) -> Iterator[str]:
+    """In words, each failure that all plays of one conversation have, and that the runs before did not."""
+    for check in (check for check in plays[0].failures if all(check in play.failures for play in plays)):
+        if not any(check in run.failures for run in before):
+            yield f"{check} fails, and did not in the baseline"
+        elif _has_other_values(check, before, plays):
+            yield other_value(check, before, plays[0])
+
+
+def other_value(check: str, before: Iterable[BriefRun], run: BriefRun) -> str:
+    """In words, how the check failed before and how it fails in this run."""
+    then = next(earlier.failures[check] for earlier in before if earlier.failures.get(check))
+    return f"{check} fails with another value. Before: {'; '.join(then)}. Now: {'; '.join(run.failures[check])}"
+
+
+def _has_other_values(check: str, before: Sequence[BriefRun], plays: Sequence[BriefRun]) -> bool:
+    old = [message for run in before for message in run.failures.get(check, ())]
+    if not old or all(any(_alike(then, now) for then in old) for now in plays[0].failures[check]):
+        return False
+    # A reference number differs in every play, and is no news; the amount beside it may be.
+    steady = len({tuple(map(values_in, play.failures[check])) for play in plays}) == 1
+    return steady or bool(new_steady_values(check, before, plays))
+
+
+def _alike(then: str, now: str) -> bool:
+    return _IDS_AND_TIMES.changes(" ".join(values_in(then)), " ".join(values_in(now))) is not None
