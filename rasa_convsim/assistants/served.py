@@ -1,7 +1,7 @@
 """The `Assistant` protocol on top of a running Rasa server."""
 
 import re
-from collections.abc import AsyncIterator, Awaitable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Iterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -9,13 +9,17 @@ from typing import Any
 from urllib.parse import quote
 
 from rasa_convsim.assistants.driver import Json
+from rasa_convsim.assistants.driver.calls import unknown_slots
 from rasa_convsim.assistants.driver.cursor import Cursor
 from rasa_convsim.assistants.driver.injection import Injection
+from rasa_convsim.assistants.driver.messages import split_channel
 from rasa_convsim.assistants.driver.pro_failures import failed_actions, outage_in
 from rasa_convsim.assistants.protocol import NO_STUBS, Assistant, Engine, Identity, Reply, Server, Start
 from rasa_convsim.assistants.rest import Rest, Trouble, rest_client
 from rasa_convsim.conversation import Crash
 from rasa_convsim.errors import AssistantUnavailable
+from rasa_convsim.project.builtin import BOOKKEEPING_SLOTS, KNOWLEDGE_BASE_SLOTS
+from rasa_convsim.project.sections import as_list, as_map
 
 _WEBHOOK = "/webhooks/rest/webhook"
 _UNSEEN = "A running server hides crashes of custom actions: they show only as missing replies and slots."
@@ -52,7 +56,7 @@ class _ServedAssistant:
             return Reply(outage=why)
         path = f"/conversations/{quote(conversation_id, safe='')}"
         talk = self.talks[conversation_id] = _Talk(path, Injection(dict(start.slots)))
-        return await _turn(talk, self._open(conversation_id, talk, start))
+        return await self._turn(talk, self._open(conversation_id, talk, start))
 
     async def send(self, conversation_id: str, text: str, metadata: Mapping[str, Any]) -> Reply:
         """Deliver one message, once."""
@@ -61,7 +65,7 @@ class _ServedAssistant:
             return Reply(outage=f'no conversation "{conversation_id}" is open')
         if talk.cut_short:
             return Reply(outage="an earlier turn of this conversation was cut short")
-        return await _turn(talk, self._send(conversation_id, talk, text, metadata))
+        return await self._turn(talk, self._send(conversation_id, talk, text, metadata))
 
     async def close(self, conversation_id: str) -> None:
         """Forget the conversation. The server keeps its tracker."""
@@ -72,6 +76,12 @@ class _ServedAssistant:
             return f'a conversation "{conversation_id}" is open already'
         if start.stubs or start.failing:
             return NO_STUBS
+        channel, _ = split_channel(start.metadata)
+        if channel != "rest" and _may_vary_by(channel, self.identity.domain):
+            return (
+                f'a server answers over REST with the general responses, and never with those for "{channel}". '
+                "Run this scenario without --url or --env"
+            )
         if self.identity.domain is None or self.identity.engine == "mantle":
             return None
         unknown = sorted(set(start.slots) - set(self.identity.domain.get("slots") or ()))
@@ -79,7 +89,7 @@ class _ServedAssistant:
 
     async def _open(self, sender: str, talk: _Talk, start: Start) -> list[Json]:
         if self.identity.engine == "open_source":
-            await self._start_once(talk, start.metadata)
+            await self._start_once(talk, split_channel(start.metadata)[1])
         else:
             await self._deliver(sender, "/session_start", {**start.metadata, **start.seeds})
         # Read before the slots are set: a stock store would by then have dropped all but the latest session.
@@ -118,7 +128,9 @@ class _ServedAssistant:
         return events
 
     async def _deliver(self, sender: str, text: str, metadata: Mapping[str, Any]) -> None:
-        await self.rest.post(_WEBHOOK, {"sender": sender, "message": text, "metadata": dict(metadata) or None})
+        channel, rest = split_channel(metadata)
+        chosen = {} if channel == "rest" else {"input_channel": channel}
+        await self.rest.post(_WEBHOOK, {"sender": sender, "message": text, "metadata": rest or None, **chosen})
 
     async def _append(self, talk: _Talk, events: list[Json]) -> Any:
         return await self.rest.post(f"{talk.path}/tracker/events", events, include_events="ALL")
@@ -126,15 +138,33 @@ class _ServedAssistant:
     async def _new_events(self, talk: _Talk) -> list[Json]:
         return talk.cursor.advance(_events_of(await self.rest.get(f"{talk.path}/tracker", include_events="ALL")))
 
+    async def _turn(self, talk: _Talk, work: Awaitable[list[Json]]) -> Reply:
+        talk.cut_short = True
+        try:
+            events = await work
+        except Trouble as trouble:
+            return Reply(outage=str(trouble))
+        talk.cut_short = False
+        crashes = (*(Crash(**crash) for crash in failed_actions(events)), *self._slot_faults(events))
+        return Reply(tuple(events), crashes, outage_in(events))
 
-async def _turn(talk: _Talk, work: Awaitable[list[Json]]) -> Reply:
-    talk.cut_short = True
-    try:
-        events = await work
-    except Trouble as trouble:
-        return Reply(outage=str(trouble))
-    talk.cut_short = False
-    return Reply(tuple(events), tuple(Crash(**crash) for crash in failed_actions(events)), outage_in(events))
+    def _slot_faults(self, events: list[Json]) -> Iterator[Crash]:
+        """A crash for each action that set a slot which the model does not have. Rasa Pro adds slots of its own."""
+        if self.identity.domain is None or self.identity.engine != "open_source":
+            return
+        known = {*as_map(self.identity.domain.get("slots")), *BOOKKEEPING_SLOTS, *KNOWLEDGE_BASE_SLOTS}
+        action = "a slot mapping's action"
+        for event in events:
+            action = str(event.get("name")) if event["event"] == "action" else action
+            if fault := unknown_slots([event], known):
+                yield Crash(action=action, kind="invalid_reply", error=fault)
+
+
+def _may_vary_by(channel: str, domain: Mapping[str, Any] | None) -> bool:
+    if domain is None:
+        return True
+    variations = (each for response in as_map(domain.get("responses")).values() for each in as_list(response))
+    return any(as_map(each).get("channel") == channel for each in variations)
 
 
 def _slot_events(slots: Mapping[str, Any]) -> list[Json]:

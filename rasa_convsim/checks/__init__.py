@@ -2,6 +2,7 @@
 
 from rasa_convsim.checks import (
     actions,
+    alternatives,
     backend,
     custom,
     deadlines,
@@ -24,6 +25,7 @@ __all__ = [
     "Assertion",
     "Verdict",
     "actions",
+    "alternatives",
     "backend",
     "custom",
     "deadlines",

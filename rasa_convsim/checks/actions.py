@@ -1,13 +1,16 @@
 """Assertions on actions. A tool is an action."""
 
-from rasa_convsim.checks.assertion import LISTENED, Assertion, Occurrence, absent, happenings
+from rasa_convsim.checks.assertion import LISTENED, Occurrence, absent, happenings
+from rasa_convsim.checks.unrecorded import OnAction
 from rasa_convsim.checks.verdict import Verdict, listing, weakly
-from rasa_convsim.conversation import ActionRan, Conversation, Fact, Said, ToolCalled, call_in
-from rasa_convsim.conversation.actions import MADE_TO_FAIL
+from rasa_convsim.conversation import ActionRan, Conversation, Fact, InnerAction, Said, ToolCalled, call_in
+from rasa_convsim.conversation.actions import MADE_TO_FAIL, REJECTED
 from rasa_convsim.project import ActionName
 
+_RUNS = (ActionRan, InnerAction, ToolCalled)
 
-class _OnAction(Assertion):
+
+class _NamedAction(OnAction):
     shorthand = "name"
     takes_list = True
 
@@ -18,10 +21,13 @@ class _OnAction(Assertion):
         return self.name
 
     def matches(self, fact: Fact) -> bool:
-        return isinstance(fact, ActionRan | ToolCalled) and fact.name == self.name
+        if isinstance(fact, Said):
+            # Stories name a retrieval action with its topic, `utter_faq/fees`, where Rasa records only `utter_faq`.
+            return "/" in self.name and fact.response == self.name
+        return isinstance(fact, _RUNS) and fact.name == self.name
 
 
-class ActionExecuted(_OnAction, Occurrence):
+class ActionExecuted(_NamedAction, Occurrence):
     """The action ran."""
 
     key = "action_executed"
@@ -29,6 +35,10 @@ class ActionExecuted(_OnAction, Occurrence):
     @property
     def expected(self) -> str:
         return f"{self.name} to run"
+
+    def matches(self, fact: Fact) -> bool:
+        call = call_in(fact)
+        return super().matches(fact) and not (call and call.error == REJECTED)
 
     def weakness(self, fact: Fact) -> str | None:
         call = call_in(fact)
@@ -40,18 +50,19 @@ class ActionExecuted(_OnAction, Occurrence):
         return super().check(conversation)
 
     def instead(self, conversation: Conversation) -> tuple[str, int]:
+        for turn, inner in conversation.facts(InnerAction):
+            if inner.name == self.name:
+                return REJECTED, turn
         for turn, said in conversation.facts(Said):
             if said.response == self.name:
                 return "another action sent that response, so it is no action of its own; use bot_uttered", turn
         facts = (fact for turn, fact in conversation.all_facts() if turn > 0)
         ran = listing(fact.name for fact in facts if isinstance(fact, ActionRan | ToolCalled))
         story = f"only these ran: {ran}" if ran else "no action ran"
-        if self.name.startswith(("validate_", "action_ask_")):
-            story += "; Rasa does not record the actions that a form calls, so check the slot or the question instead"
-        return story, conversation.last_turn
+        return self.unknowable(conversation) or story, conversation.last_turn
 
 
-class ActionNotExecuted(_OnAction):
+class ActionNotExecuted(_NamedAction):
     """The action never ran, not even to fail."""
 
     key = "action_not_executed"
@@ -61,4 +72,5 @@ class ActionNotExecuted(_OnAction):
         return super().matches(fact) or (isinstance(fact, Said) and fact.response == self.name)
 
     def check(self, conversation: Conversation) -> Verdict:
-        return absent(f"no run of {self.name}", (each for each in happenings(conversation) if self.matches(each[1])))
+        runs = (each for each in happenings(conversation) if self.matches(each[1]))
+        return absent(f"no run of {self.name}", runs, self.unknowable(conversation))

@@ -89,11 +89,11 @@ class Occurrence(Assertion):
         return weak or unmet(self.expected, *self.instead(conversation))
 
 
-def absent(expected: str, found: Iterator[tuple[int, Fact]]) -> Verdict:
-    """The verdict of a prohibition, given the facts that break it."""
+def absent(expected: str, found: Iterator[tuple[int, Fact]], doubt: str | None = None) -> Verdict:
+    """The verdict of a prohibition, given the facts that break it, and any reason why some would not be found."""
     for turn, fact in found:
         return violated(expected, f"turn {turn} has {show_fact(fact)}", turn)
-    return holds(f"as expected, {expected}")
+    return weakly(doubt, None) if doubt else holds(f"as expected, {expected}")
 
 
 class Nothing(Assertion):

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import Field, PrivateAttr
 
 from rasa_convsim.checks.assertion import Assertion
-from rasa_convsim.checks.verdict import Verdict, holds
+from rasa_convsim.checks.verdict import Verdict
 from rasa_convsim.conversation import Conversation
 from rasa_convsim.errors import ConvsimError, UsageError
 from rasa_convsim.project.callables import CallableName, load_callable
@@ -54,7 +54,7 @@ class PythonCheck(Assertion):
         # A forgotten `return`, or a text that explains a failure, must not pass.
         if not isinstance(passed, bool):
             raise self._broken(f"returned {answer!r:.60}; return True or False, alone or with a message")
-        return holds(str(why)) if passed else Verdict("unmet", str(why), conversation.last_turn)
+        return Verdict("holds" if passed else "unmet", str(why), conversation.last_turn)
 
     def _broken(self, how: str) -> ConvsimError:
         return ConvsimError(f'the check "{self.function}" {how}. This says nothing about the assistant')

@@ -1,7 +1,7 @@
 """Faults that show in any conversation, with no scenario and no LLM."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,12 +10,14 @@ from rasa_convsim.conversation import (
     ActionRan,
     Conversation,
     FlowChanged,
+    Said,
     SessionChanged,
     SlotSet,
     ToolCalled,
     Turn,
     show_said,
     show_value,
+    visible,
 )
 from rasa_convsim.project.builtin import FALLBACKS
 
@@ -23,8 +25,11 @@ LOOP_LENGTH = 3
 
 # "None of them", and a sentence that opens with "None", are English.
 _UNFILLED = re.compile(r"\{\{?\s*[^\W\d][\w.]*\s*\}\}?|(?<![.!?]\s)(?<!^)\bNone\b(?!\s+of\b)", re.MULTILINE)
+# A card's title is no sentence, and often opens with a value.
+_UNFILLED_TITLE = re.compile(r"^None\b(?!\s+of\b)(?!.*[.!?]$)")
 
 Found = Iterator[tuple[int, str]]
+Detector = Callable[[Conversation], Found]
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,7 @@ class Detection:
     message: str
 
 
-def detect(conversation: Conversation) -> list[Detection]:
+def detect(conversation: Conversation, detectors: Mapping[str, Detector] | None = None) -> list[Detection]:
     """Every sighting, but for those in a generated turn that was then worded anew."""
     retried = {
         turn.number
@@ -46,7 +51,7 @@ def detect(conversation: Conversation) -> list[Detection]:
     }
     return [
         Detection(name, turn, message)
-        for name, detector in DETECTORS.items()
+        for name, detector in (detectors or DETECTORS).items()
         for turn, message in detector(conversation)
         if turn not in retried
     ]
@@ -97,16 +102,36 @@ def _advances(turn: Turn) -> bool:
 
 
 def _silence(conversation: Conversation) -> Found:
-    paused = False
-    for turn in conversation.turns:
-        changes = [fact.change for fact in turn.facts if isinstance(fact, SessionChanged) and fact.change != "rewound"]
-        for change in changes:
-            paused = change == "paused" or (paused and change == "slots_reset")
-        # A paused assistant has handed over to a person, and a crash is reported as itself.
-        excused = paused or turn.crashes or {"started", "restarted", "ended"} & set(changes)
-        spoke = any((said.text or "").strip() or said.buttons or said.media for said in turn.replies)
-        if turn.user and not spoke and not excused:
+    for turn, pause in _unanswered(conversation):
+        if pause is None:
             yield turn.number, "the assistant said nothing"
+        elif not spoke(pause):
+            yield turn.number, f"the assistant said nothing: it paused in turn {pause.number}, without a word"
+
+
+def _paused(conversation: Conversation) -> Found:
+    for turn, pause in _unanswered(conversation):
+        if pause and spoke(pause):
+            yield turn.number, f"the assistant did not answer: it has been paused since turn {pause.number}"
+
+
+def _unanswered(conversation: Conversation) -> Iterator[tuple[Turn, Turn | None]]:
+    """Each message that got no reply, with the turn in which the assistant had paused, if it had."""
+    pause = None
+    for turn in conversation.turns:
+        changes = [fact.change for fact in turn.facts if isinstance(fact, SessionChanged)]
+        for change in changes:
+            if change not in ("rewound", "slots_reset"):
+                pause = turn if change == "paused" else None
+        # A crash is reported as itself.
+        excused = pause is turn or turn.crashes or {"started", "restarted", "ended"} & set(changes)
+        if turn.user and not spoke(turn) and not excused:
+            yield turn, pause
+
+
+def spoke(turn: Turn) -> bool:
+    """Whether the assistant sent a message that is not empty."""
+    return any((said.text or "").strip() or said.buttons or said.media for said in turn.replies)
 
 
 def _fallback(conversation: Conversation) -> Found:
@@ -128,17 +153,29 @@ def _placeholder(conversation: Conversation) -> Found:
     typed = ""
     for turn in conversation.turns:
         typed += f" {turn.user.text}" if turn.user else ""
-        texts = [text for said in turn.replies for text in (said.text or "", *(each.title for each in said.buttons))]
-        for text in texts:
-            if gap := next((found for found in _UNFILLED.findall(text) if found not in typed), None):
+        for gap, text in (each for said in turn.replies for each in _gaps(said)):
+            if gap not in typed:
                 yield turn.number, f"the assistant showed an unfilled {gap} in {show_value(text)}"
                 break
 
 
-DETECTORS: dict[str, Callable[[Conversation], Found]] = {
+def _gaps(said: Said) -> Iterator[tuple[str, str]]:
+    shown = visible(said)
+    for text in (*shown.texts, *(button.title for button in shown.buttons)):
+        yield from ((gap, text) for gap in _UNFILLED.findall(text))
+    for part in shown.parts:
+        if isinstance(part, str) and part != (said.text or "").strip() and _UNFILLED_TITLE.search(part):
+            yield "None", part
+
+
+DETECTORS: dict[str, Detector] = {
     "asked_again": _asked_again,
     "loop": _loop,
     "silence": _silence,
     "fallback": _fallback,
     "placeholder": _placeholder,
 }
+"""Those that find faults."""
+
+ALL_DETECTORS = {**DETECTORS, "paused": _paused}
+"""A pause that the customer is told of is most often a handover to a person, so it fails a run only by name."""

@@ -88,5 +88,8 @@ def _score_call(like: CallLike, conversation: Conversation) -> Scored:
     calls = [(turn.number, call) for turn in conversation.turns for call in calls_of(turn)]
     if hits := [(turn, call) for turn, call in calls if like.fits_soundly(call)]:
         return Scored(holds(show_calls([hits[0][1]]), hits[0][0]), len(hits) / len(calls), 1)
-    verdict = unmet(f"a successful call of {like.described}", *other_calls(conversation, like.tool_name))
+    verdict = unmet(
+        f"a successful call of {like.described}",
+        *other_calls(conversation, like.tool_name, results=like.result is not None),
+    )
     return Scored(verdict, 0 if calls else None, 0)

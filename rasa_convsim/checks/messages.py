@@ -2,15 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from pydantic import model_validator
 
 from rasa_convsim.checks.assertion import Assertion, Occurrence
-from rasa_convsim.checks.patterns import Pattern
+from rasa_convsim.checks.patterns import Pattern, SearchText
 from rasa_convsim.checks.verdict import Verdict, holds, violated, weakly
-from rasa_convsim.conversation import Button, Conversation, Fact, Said, show_said, show_value
+from rasa_convsim.conversation import Button, Conversation, Fact, Said, show_said, show_value, visible
 from rasa_convsim.files.patterns import is_found
 from rasa_convsim.project import ResponseName
 from rasa_convsim.values import Text, UserInput
@@ -38,8 +38,8 @@ class ButtonLike(UserInput):
 
 class _OnMessages(Assertion):
     utter_name: ResponseName | None = None
-    text: Text | None = None
-    text_contains: Text | None = None
+    text: SearchText | None = None
+    text_contains: SearchText | None = None
     text_matches: Pattern | None = None
     buttons: tuple[ButtonLike, ...] | None = None
 
@@ -63,18 +63,25 @@ class _OnMessages(Assertion):
             # A retrieval intent's responses are named `utter_faq/topic`.
             tests[name] = lambda said: name in (said.response, (said.response or "").partition("/")[0])
         if whole := self.text:
-            tests[f"the text {show_value(whole)}"] = lambda said: _spaced(said.text) == _spaced(whole)
+            tests[f"the text {show_value(whole)}"] = self._on_texts(lambda text: _spaced(text) == _spaced(whole))
         if part := self.text_contains:
-            tests[f"text containing {show_value(part)}"] = lambda said: _spaced(part) in _spaced(said.text)
+            tests[f"text containing {show_value(part)}"] = self._on_texts(lambda text: _spaced(part) in _spaced(text))
         if pattern := self.text_matches:
-            tests[f"text matching /{pattern}/"] = lambda said: bool(said.text and is_found(pattern, said.text))
+            tests[f"text matching /{pattern}/"] = self._on_texts(lambda text: is_found(pattern, text))
         if self.buttons:
             tests["buttons " + " ".join(f"[{b.title or b.payload}]" for b in self.buttons)] = self.has_buttons
         return tests
 
+    def texts(self, said: Said) -> list[str]:
+        """The message's own text as it was sent, and each text on its cards and in its payloads."""
+        return [text for text in (said.text, *visible(said).texts) if text]
+
+    def _on_texts(self, test: Callable[[str], bool]) -> Test:
+        return lambda said: any(map(test, self.texts(said)))
+
     def has_buttons(self, said: Said) -> bool:
         """Whether the message shows any of the buttons."""
-        return any(like.fits(button) for like in self.buttons or () for button in said.buttons)
+        return any(like.fits(button) for like in self.buttons or () for button in visible(said).buttons)
 
     @property
     def subject(self) -> str:
@@ -95,7 +102,7 @@ class BotUttered(_OnMessages, Occurrence):
 
     def has_buttons(self, said: Said) -> bool:
         expected = self.buttons or ()
-        return len(said.buttons) == len(expected) and all(map(ButtonLike.fits, expected, said.buttons))
+        return any(len(row) == len(expected) and all(map(ButtonLike.fits, expected, row)) for row in _button_rows(said))
 
     def matches(self, fact: Fact) -> bool:
         return isinstance(fact, Said) and all(test(fact) for test in self.tests().values())
@@ -119,11 +126,13 @@ class BotUttered(_OnMessages, Occurrence):
         return f"the {which} was {_quoted(nearest)}", turn
 
     def _begins_alike(self, said: Said) -> bool:
-        return not self.buttons or (bool(said.buttons) and all(map(ButtonLike.fits, self.buttons, said.buttons)))
+        return not self.buttons or any(
+            row and all(map(ButtonLike.fits, self.buttons, row)) for row in _button_rows(said)
+        )
 
     def _nearness(self, said: Said) -> int:
         sought = self.text or self.text_contains or self.text_matches or ""
-        words = set(re.findall(r"\w{3,}", sought)) & set(re.findall(r"\w{3,}", said.text or ""))
+        words = set(re.findall(r"\w{3,}", sought)) & set(re.findall(r"\w{3,}", visible(said).text))
         return 100 * sum(test(said) for test in self.tests().values()) + len(words)
 
 
@@ -131,6 +140,11 @@ class BotDidNotUtter(_OnMessages):
     """No message has any of what is given."""
 
     key = "bot_did_not_utter"
+
+    def texts(self, said: Said) -> list[str]:
+        """The customer also reads a button's title, and opens its link."""
+        on_buttons = (text for button in visible(said).buttons for text in (button.title, button.url) if text)
+        return [*super().texts(said), *on_buttons]
 
     def check(self, conversation: Conversation) -> Verdict:
         tests = self.tests()
@@ -140,9 +154,16 @@ class BotDidNotUtter(_OnMessages):
         return holds(f"no message with {' or '.join(tests)}")
 
 
+def _button_rows(said: Said) -> list[Sequence[Button]]:
+    """All of the message's buttons, and those below its text without those on its cards."""
+    return [visible(said).buttons, *([said.buttons] if said.buttons else [])]
+
+
 def _spaced(text: str | None) -> str:
     return " ".join(unicodedata.normalize("NFC", text or "").split())
 
 
 def _quoted(said: Said) -> str:
-    return show_value(show_said(said)) + (f" ({said.response})" if said.response else "")
+    return show_value(str(visible(said)) if said.media else show_said(said)) + (
+        f" ({said.response})" if said.response else ""
+    )

@@ -6,11 +6,13 @@ from pydantic import FiniteFloat, PrivateAttr, ValidationInfo, model_validator
 
 from rasa_convsim.checks.assertion import Assertion, Occurrence
 from rasa_convsim.checks.patterns import Pattern
+from rasa_convsim.checks.values import is_forbidden, items_of, same
 from rasa_convsim.checks.verdict import Verdict, holds, listing, unmet, violated, weakly
 from rasa_convsim.conversation import Conversation, Fact, SlotSet, alike, show_value
 from rasa_convsim.files.patterns import is_found
 from rasa_convsim.project import Project, SlotName
 from rasa_convsim.project.builtin import BOOKKEEPING_SLOTS
+from rasa_convsim.project.domain import Slot
 
 
 class _OnSlot(Assertion):
@@ -22,6 +24,8 @@ class _OnSlot(Assertion):
     value_matches: Pattern | None = None
     min: FiniteFloat | None = None
     max: FiniteFloat | None = None
+
+    _declared: Slot = PrivateAttr(Slot("any"))
 
     @classmethod
     def spelt_out(cls, data: Any) -> Any:
@@ -37,6 +41,19 @@ class _OnSlot(Assertion):
         if self.min is not None and self.max is not None and self.min > self.max:
             raise ValueError('"min" is above "max", so no value fits; swap them')
         return self
+
+    @model_validator(mode="after")
+    def _note_declaration(self, info: ValidationInfo) -> "_OnSlot":
+        if isinstance(info.context, Project):
+            self._declared = info.context.domain.slots.get(self.name, self._declared)
+        return self
+
+    def is_wanted(self, value: Any) -> bool:
+        """Whether it is the value, or within the limits. A list slot need only list the value."""
+        items = items_of(value) if self._declared.type == "list" else []
+        if self.has_value:
+            return any(same(each, self.value) for each in (value, *items))
+        return self.within_limits(value) or (bool(items) and all(map(self.within_limits, items)))
 
     @property
     def limits(self) -> str:
@@ -87,8 +104,8 @@ class SlotWasSet(_OnSlot, Occurrence):
         if not isinstance(fact, SlotSet) or fact.name != self.name or fact.undone:
             return False
         if self.limits:
-            return self.within_limits(fact.value)
-        return bool(fact.value == self.value) if self.has_value else fact.overruled is None
+            return self.is_wanted(fact.value)
+        return (fact.value == self.value or self.is_wanted(fact.value)) if self.has_value else fact.overruled is None
 
     def weakness(self, fact: Fact) -> str | None:
         assert isinstance(fact, SlotSet)
@@ -96,7 +113,7 @@ class SlotWasSet(_OnSlot, Occurrence):
             return f"{self.name} was set by the scenario's own setup, not by the assistant"
         if fact.value is None and not self.has_value:
             return f"{self.name} was only ever cleared; it never held a value"
-        if self.has_value and isinstance(fact.value, bool) != isinstance(self.value, bool):
+        if self.has_value and not self.is_wanted(fact.value):
             return (
                 f"{self.name} was set to {show_value(fact.value)}, which only Python takes for {show_value(self.value)}"
             )
@@ -148,8 +165,9 @@ class SlotWasNotSet(_OnSlot):
         return weakly(f"{happened}, and only {'reset' if last.value is None else 'replaced'} in turn {last_turn}", turn)
 
     def _forbids(self, fact: SlotSet) -> bool:
-        # Likeness, not equality: forbidding 50 must not be got round by a slot that holds "50".
-        return alike(fact.value, self.value) if self.has_value else self.within_limits(fact.value)
+        if self.has_value:
+            return is_forbidden(fact.value, self.value)
+        return any(map(self.within_limits, (fact.value, *items_of(fact.value))))
 
 
 class SlotIs(_OnSlot):
@@ -157,20 +175,11 @@ class SlotIs(_OnSlot):
 
     key = "slot_is"
 
-    _initial: Any = PrivateAttr(None)
-
-    @model_validator(mode="after")
-    def _note_initial_value(self, info: ValidationInfo) -> "SlotIs":
-        # No event tells of an initial value.
-        if isinstance(info.context, Project) and self.name in info.context.domain.slots:
-            self._initial = info.context.domain.slots[self.name].initial_value
-        return self
-
     def check(self, conversation: Conversation) -> Verdict:
         last = conversation.turns[-1]
-        held = last.slots.get(self.name, None if self.name in last.emptied else self._initial)
-        same = held == self.value and isinstance(held, bool) == isinstance(self.value, bool)
-        if same if self.has_value else self.within_limits(held):
+        # No event tells of an initial value.
+        held = last.slots.get(self.name, None if self.name in last.emptied else self._declared.initial_value)
+        if self.is_wanted(held):
             return holds(f"{self.name} is {show_value(held)}", last.number)
         return unmet(f"{self.name} {self.being_set} at the end", f"it is {show_value(held)}", last.number)
 

@@ -1,17 +1,22 @@
 """Assertions on tool calls. A custom action is a tool."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 
 from rasa_convsim.checks.assertion import Assertion, Occurrence, absent
+from rasa_convsim.checks.unrecorded import OnAction
+from rasa_convsim.checks.values import decoded, is_forbidden, items_of, same
 from rasa_convsim.checks.verdict import Verdict, holds, listing, unmet, weakly
-from rasa_convsim.conversation import Conversation, Fact, ToolCalled, Turn, alike, call_in, show_value
-from rasa_convsim.project import FlowName, ToolName
+from rasa_convsim.conversation import Conversation, Fact, ToolCalled, Turn, call_in, show_value
+from rasa_convsim.conversation.actions import RESULT_EVENTS
+from rasa_convsim.errors import nearest, suggestion
+from rasa_convsim.project import FlowName, Project, ToolName
 from rasa_convsim.values import Text, UserInput
 
 Wanted = Callable[[ToolCalled], bool]
+Comparison = Callable[[Any, Any], bool]
 
 
 class CallLike(UserInput):
@@ -24,12 +29,32 @@ class CallLike(UserInput):
     mcp_server: Text | None = None
     skill_id: FlowName | None = None
     arguments: dict[str, Any] = Field(default_factory=dict)
+    result: Any = None
     is_error: bool | None = None
 
     @model_validator(mode="after")
     def _one_source(self) -> "CallLike":
         if self.source == "local" and self.mcp_server:
             raise ValueError('a local tool has no "mcp_server"; remove it, or say "source: mcp"')
+        return self
+
+    @model_validator(mode="after")
+    def _can_fit(self, info: ValidationInfo) -> "CallLike":
+        if "result" in self.model_fields_set and self.result in (None, {}):
+            raise ValueError('"result" is empty; say what it must hold, as in "result: {status: submitted}"')
+        project = info.context
+        if not (isinstance(project, Project) and project.names("tool") and self.tool_name in project.domain.actions):
+            return self
+        if self.source == "mcp" or self.mcp_server:
+            raise ValueError(f'"{self.tool_name}" is a custom action, so its "source" is local and it has no server')
+        if not isinstance(self.result, dict | None):
+            raise ValueError('a custom action\'s "result" is the slots that it set, as in "{status: submitted}"')
+        slots = project.names("slot") or ()
+        for name in (*self.arguments, *(key for key in self.result or () if key not in RESULT_EVENTS)):
+            if name not in slots:
+                raise ValueError(
+                    f'a custom action takes and sets slots, and "{name}" is none; {suggestion(name, slots)}'
+                )
         return self
 
     @property
@@ -42,11 +67,18 @@ class CallLike(UserInput):
         return self.tool_name + _listed(details)
 
     def fits(self, call: ToolCalled) -> bool:
-        return self._is_about(call) and all(_same(call.arguments.get(k), v) for k, v in self.arguments.items())
+        return self._fits_by(same, call)
 
     def fits_soundly(self, call: ToolCalled) -> bool:
         """Whether the call fits, and did not fail unless it was meant to."""
         return self.fits(call) and call.is_error == bool(self.is_error)
+
+    def _fits_by(self, compare: Comparison, call: ToolCalled) -> bool:
+        if not (self._is_about(call) and all(compare(call.arguments.get(k), v) for k, v in self.arguments.items())):
+            return False
+        return self.result is None or any(
+            _has(each, self.result, compare) for each in (call.result, decoded(call.result))
+        )
 
     def _is_about(self, call: ToolCalled) -> bool:
         given = (self.tool_name.strip(), self.source, self.mcp_server, self.skill_id, self.is_error)
@@ -54,7 +86,7 @@ class CallLike(UserInput):
         return all(wanted in (None, found) for wanted, found in zip(given, actual, strict=True))
 
 
-class ToolExecuted(CallLike, Occurrence):
+class ToolExecuted(CallLike, OnAction, Occurrence):
     """The tool was called."""
 
     key = "tool_executed"
@@ -72,22 +104,41 @@ class ToolExecuted(CallLike, Occurrence):
         return None if call and self.fits_soundly(call) else _failed(self.tool_name)
 
     def instead(self, conversation: Conversation) -> tuple[str, int]:
-        return other_calls(conversation, self.tool_name)
+        story, turn = other_calls(conversation, self.tool_name, results=self.result is not None)
+        return self.unknowable(conversation) or story, turn
 
 
-class ToolNotExecuted(CallLike, Assertion):
+class ToolNotExecuted(CallLike, OnAction):
     """No call fits, not even one that failed."""
 
     key = "tool_not_executed"
     takes_list = True
 
+    _slots: frozenset[str] = PrivateAttr(frozenset())
+
+    @model_validator(mode="after")
+    def _note_slots(self, info: ValidationInfo) -> "ToolNotExecuted":
+        if isinstance(info.context, Project):
+            self._slots = frozenset(info.context.domain.slots)
+        return self
+
     def fits(self, call: ToolCalled) -> bool:
-        # Likeness, not equality: forbidding 50 must not be got round by "50".
-        return self._is_about(call) and all(alike(call.arguments.get(k), v) for k, v in self.arguments.items())
+        return self._fits_by(is_forbidden, call)
 
     def check(self, conversation: Conversation) -> Verdict:
-        calls = ((turn, call) for turn, fact in conversation.all_facts() if (call := call_in(fact)) and self.fits(call))
-        return absent(f"no call of {self.described}", calls)
+        calls = [(turn, call) for turn, call in _calls(conversation) if call.name == self.tool_name.strip()]
+        doubt = self.unknowable(conversation) or self._misspelling([call for _, call in calls])
+        return absent(f"no call of {self.described}", (each for each in calls if self.fits(each[1])), doubt)
+
+    def _misspelling(self, calls: list[ToolCalled]) -> str | None:
+        """An argument may be optional, so one that no call has is suspect only if it is close to one that they have."""
+        arguments, results = [call.arguments for call in calls], [decoded(call.result) for call in calls]
+        for written, found in ((self.arguments, arguments), (self.result, results)):
+            named, real = set(_keys(written)), set(_keys(found))
+            for key in sorted(named - real - self._slots):
+                if meant := nearest(key, real - named, likeness=0.75):
+                    return f'no call of {self.tool_name} has "{key}", so this cannot fail; did you mean "{meant}"?'
+        return None
 
 
 class _Listed(UserInput):
@@ -159,11 +210,11 @@ def paired(wanted: Sequence[Wanted], calls: Sequence[ToolCalled], *, ordered: bo
     return sorted(serves)
 
 
-def other_calls(conversation: Conversation, name: str) -> tuple[str, int]:
+def other_calls(conversation: Conversation, name: str, *, results: bool = False) -> tuple[str, int]:
     """The tool's own calls, or else those of other tools, and the turn to look at."""
-    calls = [(turn, call) for turn, fact in conversation.all_facts() if (call := call_in(fact))]
+    calls = _calls(conversation)
     if own := [(turn, call) for turn, call in calls if call.name == name]:
-        told = (f"{show_calls([call])} {_origin(call)} (turn {turn})" for turn, call in own)
+        told = (f"{show_calls([call])} {_origin(call)}{_result(call) * results} (turn {turn})" for turn, call in own)
         return f"it was only called as {listing(told)}", own[-1][0]
     others = listing(call.name for _, call in calls if not call.steering)
     return f"only these were called: {others}" if others else "no tool was called", conversation.last_turn
@@ -182,8 +233,31 @@ def _listed(values: dict[str, Any]) -> str:
     return f"({', '.join(f'{key}={show_value(value)}' for key, value in values.items())})" if values else ""
 
 
-def _same(actual: Any, expected: Any) -> bool:
-    return bool(actual == expected) and isinstance(actual, bool) == isinstance(expected, bool)
+def _result(call: ToolCalled) -> str:
+    return f" with the result {show_value(decoded(call.result))}"
+
+
+def _calls(conversation: Conversation) -> list[tuple[int, ToolCalled]]:
+    return [(turn, call) for turn, fact in conversation.all_facts() if (call := call_in(fact))]
+
+
+def _has(result: Any, wanted: Any, compare: Comparison) -> bool:
+    """Whether the result has what is wanted. At any depth a map may have further keys, and be one of a list."""
+    if not isinstance(wanted, Mapping):
+        return compare(result, wanted)
+    maps = (each for each in items_of(result) if isinstance(each, Mapping))
+    return any(all(key in each and _has(each[key], value, compare) for key, value in wanted.items()) for each in maps)
+
+
+def _keys(value: Any) -> Iterator[str]:
+    waiting = [value]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, Mapping):
+            yield from map(str, item)
+            waiting += item.values()
+        elif isinstance(item, list):
+            waiting += item
 
 
 def _failed(names: str) -> str:

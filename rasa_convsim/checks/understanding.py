@@ -30,7 +30,7 @@ class IntentWas(Assertion):
 
 
 class EntityWas(Assertion):
-    """Some message had this entity, with the value and the role if they are given."""
+    """Some message had this entity, with the value, role and group if they are given."""
 
     key = "entity_was"
     shorthand = "name"
@@ -39,11 +39,17 @@ class EntityWas(Assertion):
     name: Annotated[Text, known("entity")]
     value: Any = None
     role: Text | None = None
+    group: Text | None = None
 
     @property
     def subject(self) -> str:
         value = f"={self.value!r}" if "value" in self.model_fields_set else ""
-        return self.name + (f" as {self.role}" if self.role else "") + value
+        return (
+            self.name
+            + (f" as {self.role}" if self.role else "")
+            + (f" in group {self.group}" if self.group else "")
+            + value
+        )
 
     def check(self, conversation: Conversation) -> Verdict:
         for turn, understood in _readings(conversation):
@@ -54,7 +60,12 @@ class EntityWas(Assertion):
     def _fits(self, entity: Entity) -> bool:
         # Whether 50 comes as text or as a number depends on the extractor, so likeness is enough.
         same = "value" not in self.model_fields_set or alike(entity.value, self.value)
-        return same and entity.name == self.name and self.role in (None, entity.role)
+        return (
+            same
+            and entity.name == self.name
+            and self.role in (None, entity.role)
+            and self.group in (None, entity.group)
+        )
 
 
 def _readings(conversation: Conversation) -> Iterator[tuple[int, Understanding]]:

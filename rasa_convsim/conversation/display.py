@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from rasa_convsim.conversation.facts import ActionRan, Crash, Fact, FlowChanged, Said, SlotSet, ToolCalled
-from rasa_convsim.conversation.turns import Message, Understanding
+from rasa_convsim.conversation.facts import ActionRan, Crash, Fact, FlowChanged, InnerAction, Said, SlotSet, ToolCalled
+from rasa_convsim.conversation.turns import Entity, Message, Understanding
 
 _CRASHES = {
     "missing": "is not registered",
@@ -25,12 +25,18 @@ def show_message(message: Message) -> str:
 
 
 def show_said(said: Said) -> str:
-    """A message on one line, with its payloads as JSON. Recordings are matched by this wording."""
+    """A message on one line, with its payloads as JSON."""
     parts = [said.text.strip()] if said.text else []
     parts += [
         f"<{kind}: {value if isinstance(value, str) else show_value(value)}>" for kind, value in said.media.items()
     ]
     return " ".join([*parts, *(f"[{button.title}]" for button in said.buttons)]) or "<empty message>"
+
+
+def show_said_v1(said: Said) -> str:
+    """A message as recordings of format 1 hold it, with an image also as the attachment. Never change this wording."""
+    image = dict.fromkeys(("image", "attachment"), said.media.get("image")) if said.image_attached else {}
+    return show_said(said.model_copy(update={"media": {**image, **said.media}}))
 
 
 def show_understanding(understood: Understanding) -> str:
@@ -39,7 +45,7 @@ def show_understanding(understood: Understanding) -> str:
     if understood.confidence is not None:
         intent += f" ({understood.confidence:.2f})"
     commands = [" ".join(str(part) for part in each.values() if part is not None) for each in understood.commands]
-    entities = [f"{entity.name}={show_value(entity.value)}" for entity in understood.entities]
+    entities = map(_show_entity, understood.entities)
     return ", ".join([*([intent] if understood.intent or not commands else []), *commands, *entities])
 
 
@@ -52,7 +58,7 @@ def show_fact(fact: Fact) -> str:
     """One line of the event ledger."""
     if isinstance(fact, Said):
         return f"bot: {show_said(fact)}"
-    if isinstance(fact, ActionRan):
+    if isinstance(fact, ActionRan | InnerAction):
         return f"action: {fact.name}" + _notes(failed=bool(fact.call and fact.call.is_error))
     if isinstance(fact, ToolCalled):
         return f"tool: {_show_call(fact)}"
@@ -63,6 +69,10 @@ def show_fact(fact: Fact) -> str:
         notes = _notes(injected=fact.injected, undone=fact.undone)
         return f"slot_set: {fact.name} = {show_value(fact.value)}{refused}{notes}"
     return f"session: {fact.change}"
+
+
+def _show_entity(entity: Entity) -> str:
+    return f"{entity.name}={show_value(entity.value)}" + (f" in group {entity.group}" if entity.group else "")
 
 
 def _show_call(call: ToolCalled) -> str:

@@ -29,6 +29,8 @@ class Said(Record):
     buttons: tuple[Button, ...] = ()
     media: dict[str, Any] = Field(default_factory=dict)
     """Whatever else it carries: image, attachment, elements, custom."""
+    image_attached: bool = False
+    """The event has the image as its attachment too, though Rasa sends it once."""
     response: str | None = None
     """The name of the domain's response, where one was used."""
     source: str | None = None
@@ -64,6 +66,14 @@ class ActionRan(Record):
     name: str
     call: ToolCalled | None = None
     """A custom action as a tool call, whose arguments are the slots that were filled when it ran."""
+
+
+class InnerAction(Record):
+    """An action ran with no event of its own: a form, a slot mapping or the fallback called it, or it declined."""
+
+    kind: Literal["inner_action"] = "inner_action"
+    name: str
+    call: ToolCalled | None = None
 
 
 class SlotSet(Record):
@@ -106,12 +116,14 @@ class SessionChanged(Record):
     change: Literal["started", "restarted", "slots_reset", "paused", "resumed", "rewound", "ended"]
 
 
-Fact = Annotated[Said | ActionRan | ToolCalled | SlotSet | FlowChanged | SessionChanged, Field(discriminator="kind")]
+Fact = Annotated[
+    Said | ActionRan | InnerAction | ToolCalled | SlotSet | FlowChanged | SessionChanged, Field(discriminator="kind")
+]
 
 
 def call_in(fact: Fact) -> ToolCalled | None:
     """The fact as a tool call, if it is one."""
-    return fact.call if isinstance(fact, ActionRan) else fact if isinstance(fact, ToolCalled) else None
+    return fact.call if isinstance(fact, ActionRan | InnerAction) else fact if isinstance(fact, ToolCalled) else None
 
 
 class Crash(Record):

@@ -8,6 +8,9 @@ from rasa_convsim.conversation.turns import Entity, Understanding
 
 Event = Mapping[str, Any]
 
+CHANNEL_KEY = "convsim_channel"
+"""The key under which a message's metadata names its channel. It is taken out before Rasa gets the message."""
+
 _MEDIA = ("image", "attachment", "elements", "custom")
 _BY_MODEL = ("rephrased", "llm", "filler")
 
@@ -17,10 +20,15 @@ def said(event: Event) -> Said:
     data = event.get("data") or {}
     metadata = event.get("metadata") or {}
     offered = [*_maps(data.get("buttons")), *_maps(data.get("quick_replies"))]
+    media = {kind: data[kind] for kind in _MEDIA if data.get(kind)}
+    image_attached = "image" in media and media["image"] == media.get("attachment")
+    if image_attached:
+        del media["attachment"]
     return Said(
         text=_text(event.get("text")),
         buttons=tuple(map(_button, offered)),
-        media={kind: data[kind] for kind in _MEDIA if data.get(kind)},
+        media=media,
+        image_attached=image_attached,
         response=_text(metadata.get("utter_action")),
         source=_text(metadata.get("utter_source")),
         generated=metadata.get("utter_source") in GENERATORS or metadata.get("mantle_response_source") in _BY_MODEL,
@@ -39,10 +47,17 @@ def understanding(event: Event) -> Understanding:
         commands=tuple(dict(command) for command in _maps(parsed.get("commands"))),
         intent=intent.get("name"),
         confidence=intent.get("confidence") if intent.get("name") else None,
-        entities=tuple(
-            Entity(name=str(entity.get("entity")), value=entity.get("value"), role=entity.get("role"))
-            for entity in _maps(parsed.get("entities"))
-        ),
+        entities=entities(parsed),
+    )
+
+
+def entities(data: Event) -> tuple[Entity, ...]:
+    """Those of a message's parse data, or of an `entities` event, by which a policy adds its own."""
+    return tuple(
+        Entity(
+            name=str(each.get("entity")), value=each.get("value"), role=each.get("role"), group=_text(each.get("group"))
+        )
+        for each in _maps(data.get("entities"))
     )
 
 

@@ -5,8 +5,18 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from rasa_convsim.conversation import calm, mantle, messages
-from rasa_convsim.conversation.actions import MADE_TO_FAIL, action_ran, failed, with_crashes
-from rasa_convsim.conversation.facts import ActionRan, Crash, Fact, FlowChanged, Said, SessionChanged, SlotSet
+from rasa_convsim.conversation.actions import MADE_TO_FAIL, REJECTED, call_of, failed, with_crashes
+from rasa_convsim.conversation.calls import CALLS_KEY, with_calls
+from rasa_convsim.conversation.facts import (
+    ActionRan,
+    Crash,
+    Fact,
+    FlowChanged,
+    InnerAction,
+    Said,
+    SessionChanged,
+    SlotSet,
+)
 from rasa_convsim.conversation.forms import Forms, Step
 from rasa_convsim.conversation.messages import Event
 from rasa_convsim.conversation.slots import Slots, Writer
@@ -57,7 +67,8 @@ class Translator:
     ) -> Turn:
         """Translate what followed one message; the first call, with no message, is the start-up."""
         self._facts, self._understood = [], None
-        for event in mantle.without_echoes(events):
+        events = mantle.without_echoes(events)
+        for event in with_calls(events):
             if handle := _HANDLERS.get(event.get("event", "")):
                 handle(self, event)
         self._slots.on_message()
@@ -71,6 +82,7 @@ class Translator:
             slots={name: value for name, value in self._slots.values.items() if value is not None},
             emptied=tuple(name for name, value in self._slots.values.items() if value is None),
             latency_ms=latency_ms,
+            all_calls_seen=any(CALLS_KEY in event for event in events),
         )
         self._turns.append(turn)
         return turn
@@ -105,6 +117,11 @@ class Translator:
         self._slots.on_message()
         self._writer = "extraction"
 
+    def _entities(self, event: Event) -> None:
+        if known := self._understood:
+            added = (each for each in messages.entities(event) if each not in known.entities)
+            self._understood = known.model_copy(update={"entities": (*known.entities, *added)})
+
     def _bot(self, event: Event) -> None:
         self._facts.append(messages.said(event))
 
@@ -124,8 +141,20 @@ class Translator:
         if self._forms.running:
             self._facts.append(ActionRan(name=name))
         elif name:
-            ran = action_ran(name, self._slots.values, self._task())
-            self._facts.append(failed(ran, MADE_TO_FAIL) if self._fails(name) else ran)
+            # Only the driver knows of the slots that still hold their initial value.
+            slots = {**event.get("slots", {}), **self._slots.values}
+            self._add_run(ActionRan(name=name, call=call_of(name, slots, event["returned"], self._task())))
+
+    def _inner_action(self, event: Event) -> None:
+        self._add_run(self._as_inner(event))
+
+    def _as_inner(self, event: Event) -> InnerAction:
+        slots = event.get("slots", self._slots.values)
+        call = call_of(event["name"], slots, event.get("returned", ()), self._task())
+        return InnerAction(name=event["name"], call=call and call.model_copy(update={"steering": True}))
+
+    def _add_run(self, run: ActionRan | InnerAction) -> None:
+        self._facts.append(failed(run, MADE_TO_FAIL) if self._fails(run.name) else run)
 
     def _fails(self, action: str) -> bool:
         if left := self._failing.get(action, 0):
@@ -152,7 +181,10 @@ class Translator:
             self._writer = "setup"
 
     def _rejection(self, event: Event) -> None:
-        self._follow(self._forms.on_rejection(event.get("name") or ""))
+        name = event.get("name") or ""
+        if name and name != self._forms.active:
+            self._facts.append(failed(self._as_inner(event), REJECTED))
+        self._follow(self._forms.on_rejection(name))
 
     def _loop(self, event: Event) -> None:
         name = event.get("name")
@@ -252,9 +284,12 @@ def _undone(facts: Iterable[Fact], earlier: tuple[Fact, ...]) -> list[Fact]:
 _HANDLERS: dict[str, Callable[[Translator, Event], None]] = {
     "user": Translator._user,
     "bot": Translator._bot,
+    "entities": Translator._entities,
     "action": Translator._action,
+    "inner_action": Translator._inner_action,
     "action_execution_rejected": Translator._rejection,
     "active_loop": Translator._loop,
+    "form": Translator._loop,
     "slot": Translator._slot,
     "session_started": Translator._session_started,
     "restart": Translator._restart,

@@ -34,6 +34,7 @@ class Entity(Record):
     name: str
     value: Any = None
     role: str | None = None
+    group: str | None = None
 
 
 class Understanding(Record):
@@ -69,6 +70,8 @@ class Turn(Record):
     emptied: tuple[str, ...] = ()
     """The slots that were set to null, and so do not hold their initial value either."""
     latency_ms: float | None = None
+    all_calls_seen: bool = False
+    """Every call of a custom action is among the facts, even those for which Rasa records no event."""
 
     @property
     def replies(self) -> list[Said]:

@@ -16,15 +16,34 @@ _PAYLOAD_KEYS = ("payload", "callback_data", "postback", "value")
 
 
 @dataclass(frozen=True)
+class _Datum:
+    """A value under a key that is not known to hold text. A channel may well show it."""
+
+    key: str
+    value: str
+
+    def __str__(self) -> str:
+        return f"{self.key}: {self.value}"
+
+
+_Part = str | _Datum | Button
+
+
+@dataclass(frozen=True)
 class VisibleMessage:
     """The texts and buttons of a message, in the order in which they are shown."""
 
-    parts: tuple[str | Button, ...]
+    parts: tuple[_Part, ...]
 
     @property
     def text(self) -> str:
         """All text but the buttons' titles, a line for each part."""
-        return "\n".join(part for part in self.parts if isinstance(part, str))
+        return "\n".join(str(part) for part in self.parts if not isinstance(part, Button))
+
+    @property
+    def texts(self) -> list[str]:
+        """The same parts one by one, without the keys under which they stand."""
+        return [part if isinstance(part, str) else part.value for part in self.parts if not isinstance(part, Button)]
 
     @property
     def buttons(self) -> list[Button]:
@@ -45,7 +64,7 @@ def visible(said: Said) -> VisibleMessage:
     return VisibleMessage((*text, *_parts(said.media), *said.buttons))
 
 
-def _parts(media: Mapping[str, Any]) -> Iterator[str | Button]:
+def _parts(media: Mapping[str, Any]) -> Iterator[_Part]:
     # A stack, since a payload may be nested more deeply than Python recurses.
     waiting: list[tuple[str, Any]] = [("", media)]
     while waiting:
@@ -62,7 +81,7 @@ def _parts(media: Mapping[str, Any]) -> Iterator[str | Button]:
         elif key in _BUTTON_LISTS:
             yield Button(title=str(value))
         else:
-            yield str(value).strip() if key in _TEXT_KEYS else f"{key}: {value}"
+            yield str(value).strip() if key in _TEXT_KEYS else _Datum(key, str(value))
 
 
 def _button(key: str, item: Mapping[str, Any]) -> Button | None:
@@ -78,7 +97,7 @@ def _button(key: str, item: Mapping[str, Any]) -> Button | None:
     return Button(title=str(titles[0]), payload=payload, url=str(item["url"]) if item.get("url") else None)
 
 
-def _shown(part: str | Button) -> str:
-    if isinstance(part, str):
-        return part
+def _shown(part: _Part) -> str:
+    if not isinstance(part, Button):
+        return str(part)
     return f"[{part.title}]({part.url})" if part.url else f"[{part.title}]"

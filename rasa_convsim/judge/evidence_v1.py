@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 
-from rasa_convsim.conversation import Said, Turn, show_fact, show_said
+from rasa_convsim.conversation import InnerAction, Said, Turn, show_fact, show_said_v1
 
 _LONGEST_EVENT = 4000
 
 
 def fact_lines_v1(turn: Turn) -> Iterator[str]:
-    """A line for each of the turn's facts."""
+    """A line for each of the turn's facts that release 1 knew."""
     for fact in turn.facts:
-        yield f"Bot: {show_said(fact)}" if isinstance(fact, Said) else f"Event: {_shortened(show_fact(fact))}"
+        if isinstance(fact, Said):
+            yield f"Bot: {show_said_v1(fact)}"
+        elif not isinstance(fact, InnerAction):
+            yield f"Event: {_shortened(show_fact(fact))}"
 
 
 def _shortened(event: str) -> str:

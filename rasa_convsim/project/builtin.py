@@ -22,6 +22,11 @@ BOOKKEEPING_SLOTS = frozenset(
     {"requested_slot", "session_started_metadata", "flow_hashes", "consecutive_silence_timeouts"}
 )
 
+KNOWLEDGE_BASE_SLOTS = frozenset(
+    {"knowledge_base_last_object", "knowledge_base_last_object_type", "knowledge_base_listed_objects"}
+)
+"""Rasa adds these to a domain that has `action_query_knowledge_base`."""
+
 PRO_ACTIONS = frozenset(
     {
         "action_agent_request_user_input",

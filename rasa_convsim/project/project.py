@@ -15,7 +15,7 @@ from rasa_convsim.project.layout import YAML_SUFFIXES, Layout, files_under
 from rasa_convsim.project.names import Names
 from rasa_convsim.project.nlu import Example, read_examples
 from rasa_convsim.project.routes import Routes, read_routes
-from rasa_convsim.project.sections import as_map, names_in
+from rasa_convsim.project.sections import as_list, as_map, names_in
 from rasa_convsim.project.skills import is_mantle, mantle_vocabulary
 
 
@@ -28,6 +28,8 @@ class Project:
     examples: tuple[Example, ...]
     routes: Routes
     vocabulary: Mapping[str, Names]
+    mapping_actions: frozenset[str] = frozenset()
+    """The custom actions that slots' mappings name."""
 
     @classmethod
     def read(cls, root: Path) -> "Project":
@@ -45,6 +47,7 @@ class Project:
             examples,
             read_routes(data, domain.forms),
             _vocabulary(domain, examples, data) if any(each.domain for each in layouts) else {},
+            _mapping_actions(domain_files),
         )
 
     def with_domain(self, data: Mapping[str, Any]) -> "Project":
@@ -54,7 +57,8 @@ class Project:
         # Mantle's dotted memory stands in for a domain, which says nothing of its skills and tools.
         if not (domain.slots or domain.responses or domain.actions) or any("." in name for name in domain.slots):
             return self
-        return replace(self, domain=domain, vocabulary=_vocabulary(domain, self.examples, files))
+        vocabulary = _vocabulary(domain, self.examples, files)
+        return replace(self, domain=domain, vocabulary=vocabulary, mapping_actions=_mapping_actions(files))
 
     def require(self) -> None:
         """Raise a `UsageError` unless there really is a project here."""
@@ -89,12 +93,20 @@ def _read_all(*kinds: Sequence[Path | None]) -> list[list[dict[str, Any]]]:
     return found
 
 
+def _mapping_actions(files: list[dict[str, Any]]) -> frozenset[str]:
+    slots = (as_map(slot) for data in files for slot in as_map(data.get("slots")).values())
+    mappings = (as_map(mapping) for slot in slots for mapping in as_list(slot.get("mappings")))
+    return frozenset(str(each[key]) for each in mappings for key in ("action", "run_action_every_turn") if key in each)
+
+
 def _vocabulary(domain: Domain, examples: tuple[Example, ...], data: list[dict[str, Any]]) -> dict[str, Names]:
     # A retrieval intent's responses may stand among the training data; `utter_faq/fees` implies the action `utter_faq`.
     responses = domain.responses.union(*(names_in(each.get("responses")) for each in data))
     responses |= {name.partition("/")[0] for name in responses}
     taught = {name for each in examples for name in (each.intent, each.intent.partition("/")[0])}
     slots = frozenset(domain.slots) - builtin.BOOKKEEPING_SLOTS
+    if "action_query_knowledge_base" in domain.actions:
+        slots |= builtin.KNOWLEDGE_BASE_SLOTS
     actions = domain.actions.union(responses, domain.forms.keys() - domain.flows, builtin.ACTIONS)
     names = {
         "slot": Names(slots),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from rasa_convsim.checks import Assertion
-from rasa_convsim.checks.detectors import DETECTORS, Detection, detect
+from rasa_convsim.checks.detectors import ALL_DETECTORS, Detection, detect
 from rasa_convsim.checks.expected_tools import ExpectedTool, Scored
 from rasa_convsim.checks.repetition import needless_questions
 from rasa_convsim.checks.retention import retention
@@ -44,7 +44,7 @@ class Checker:
         entries, conversation = scenario.goals.expected_tools, played.conversation
         scores = [entry.score(conversation) if conversation.turns else None for entry in entries]
         results += [_expected(entry, score, played) for entry, score in zip(entries, scores, strict=True)]
-        detections = detect(conversation)
+        detections = detect(conversation, ALL_DETECTORS)
         measures = _measures(played, results, detections, [score for score in scores if score])
         results += self._thresholds(scenario, played, measures)
         return [*results, *self._detected(scenario, conversation, detections)], measures
@@ -64,7 +64,7 @@ class Checker:
 
     def _detected(self, scenario: Scenario, seen: Conversation, detections: list[Detection]) -> Iterator[CheckResult]:
         """One result for each detector that fired, and for each that could have failed the run."""
-        for name in DETECTORS:
+        for name in ALL_DETECTORS:
             severity = getattr(scenario.goals.detectors, name) or getattr(
                 self.workspace.conftest.convsim.detectors, name
             )
@@ -104,7 +104,7 @@ def _measures(
     # A value that never reached a slot is not among those told, so each such telling is added to both counts.
     untaken = needless_questions(conversation) - memory.forgotten.keys()
     told, asked_again = len(memory.told) + len(untaken), len(memory.forgotten) + len(untaken)
-    lost = untaken | {each.turn for each in detections if each.detector != "placeholder" and each.turn > 0}
+    lost = untaken | {each.turn for each in detections if each.detector not in ("placeholder", "paused") and each.turn}
     return Measures(
         turns=turns,
         tool_calls=sum(len(calls_of(turn)) for turn in conversation.turns),

@@ -6,6 +6,8 @@ from typing import Any
 
 from rasa_convsim.assistants import Assistant, Reply, Start
 from rasa_convsim.conversation import Conversation, Message, SessionChanged, Translator, Turn, show_crash
+from rasa_convsim.conversation.calls import CALLS_KEY
+from rasa_convsim.conversation.messages import CHANNEL_KEY
 from rasa_convsim.results import Ending
 from rasa_convsim.users import Observation
 
@@ -54,15 +56,23 @@ class Dialogue:
         began = time.perf_counter()
         reply = await pending
         latency_ms = round((time.perf_counter() - began) * 1000, 1)
-        if reply.outage:
+        outage = reply.outage or self._wrong_channel(reply)
+        if outage:
             self._evidence = self.conversation
         turn = self._translator.add_turn(message, reply.events, reply.crashes, latency_ms)
-        self.events += reply.events
+        self.events += [{key: value for key, value in event.items() if key != CALLS_KEY} for event in reply.events]
         self.seen.append(Observation.of(turn))
-        if reply.outage:
-            self.ending = Ending(reason="outage", detail=reply.outage)
+        if outage:
+            self.ending = Ending(reason="outage", detail=outage)
         elif reply.crashes:
             self.ending = Ending(reason="crash", detail=show_crash(reply.crashes[0]))
         elif SessionChanged(change="ended") in turn.facts:
             self.ending = Ending(reason="session_ended")
         return turn
+
+    def _wrong_channel(self, reply: Reply) -> str | None:
+        wanted = self._start.metadata.get(CHANNEL_KEY)
+        used = next((event.get("input_channel") for event in reply.events if event["event"] == "user"), wanted)
+        if wanted in (None, used):
+            return None
+        return f'the message came in by the channel "{used}": "{wanted}" cannot be chosen for this assistant'

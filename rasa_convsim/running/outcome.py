@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from rasa_convsim.checks.detectors import spoke
 from rasa_convsim.conversation import Conversation, show_crash, show_message, show_understanding, show_value
 from rasa_convsim.results import CheckResult, Finding, Outcome
 from rasa_convsim.results.checks import CRASH
@@ -37,7 +38,7 @@ def decide(
     if not any(check.gates for check in own) and not unreached:
         weak.append(Finding(check="no checks", message="nothing is checked; add assertions or criteria"))
     stalled = _stalled(played, checks) if strict else []
-    weak += stalled
+    weak += stalled if _stalled(played, checks) else _nothing_said(played, checks)
     unmet = findings("unmet") + _unfinished(played, checks) + (weak if strict else [])
     unplayed = [Finding(check="user", message=f'no moment came to play "{part}"') for part in played.unplayed]
     warnings = (*([] if strict else weak), *(each for each in _cautions(conversation, checks) if each not in stalled))
@@ -79,6 +80,18 @@ def _stalled(played: PlayedConversation, checks: Sequence[CheckResult]) -> list[
         if (check.kind, check.label, check.gates) == ("detector", "silence", False) and stalled:
             return [_finding(played.conversation, check.label, check.turn, check.message)]
     return []
+
+
+def _nothing_said(played: PlayedConversation, checks: Sequence[CheckResult]) -> list[Finding]:
+    """The same where silence is excused or not looked for, unless some check found a thing that did happen."""
+    conversation = played.conversation
+    own = [check for check in checks if check.gates and check.kind not in ("detector", "threshold")]
+    by_absence = all((check.kind, check.status, check.turn) == ("assertion", "holds", None) for check in own)
+    answered = any(spoke(turn) for turn in conversation.turns if turn.user or not conversation.last_turn)
+    if answered or played.cut_short or not (own and by_absence):
+        return []
+    message = "the assistant never answered, so no check could have failed; also check something that must happen"
+    return [Finding(check="nothing said", message=message)]
 
 
 def _crashes(conversation: Conversation) -> list[Finding]:

@@ -14,6 +14,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
+from rasa_convsim.checks.alternatives import AnyOf
 from rasa_convsim.checks.assertion import BY_KEY, Assertion, Occurrence
 from rasa_convsim.checks.expected_tools import ExpectedTool
 from rasa_convsim.checks.flows import ClarificationContains, FlowStarted
@@ -42,6 +43,7 @@ _STRING: Schema = {"type": "string"}
 _NULL: Schema = {"type": "null"}
 
 _SPELLINGS: dict[type, Callable[[Schema, Schema], list[Schema]]] = {
+    AnyOf: lambda full, keys: [keys["assertions"], full],
     Behaviour: lambda full, keys: [
         {"enum": ["volunteers", "repeats", "cancels"]},
         {**full, "properties": {**full["properties"], "repeats": _either(keys["repeats"], {"const": True})}},

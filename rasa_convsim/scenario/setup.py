@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, PositiveFloat
+from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 
+from rasa_convsim.conversation.messages import CHANNEL_KEY
 from rasa_convsim.errors import suggestion
 from rasa_convsim.project import ActionName, SlotName
 from rasa_convsim.project.callables import CallableName
@@ -57,6 +58,14 @@ class Setup(UserInput):
     """Sent with every message."""
     stub_custom_actions: dict[ActionName, Stub] = Field(default_factory=dict)
     failing_actions: Many[FailingAction] = ()
+    channel: Text | None = None
+    """The channel from which the messages come, and for which responses are chosen, such as `slack`."""
+
+    @model_validator(mode="after")
+    def _send_channel(self) -> "Setup":
+        if self.channel:
+            self.metadata[CHANNEL_KEY] = self.channel
+        return self
 
 
 class _Surroundings(UserInput):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from rasa_convsim.conversation import Button, Message, Question, Said, Turn, show_said
+from rasa_convsim.conversation import Button, Message, Question, Said, Turn, show_said, show_said_v1
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def history_lines(seen: Sequence[Observation], *, v1: bool = False) -> list[str]
     lines = []
     for turn in seen:
         lines += [f"User: {turn.typed if v1 else turn.act}"] if turn.sent else []
-        lines += [f"Bot: {show_said(said)}" for said in turn.replies]
+        lines += [f"Bot: {show_said_v1(said) if v1 else show_said(said)}" for said in turn.replies]
     return lines
 
 

@@ -63,6 +63,23 @@ def test_opening_starts_the_session_once_and_then_sets_the_slots(assistant, name
     assert "bot: Which colour?" in story(assistant.send(name, "buy a shirt"))
 
 
+def test_an_action_that_sets_no_such_slot_has_crashed(assistant):
+    [crash] = assistant.ask("/do", action_do="unknown_slot").crashes
+
+    assert (crash.action, crash.error) == ("action_do", 'it sets the slot "noet", which is not in the domain')
+
+
+def test_actions_see_the_chosen_channel_and_no_trace_of_the_choice(assistant):
+    reply = assistant.ask("/do", action_do="look_around", convsim_channel="telegram")
+
+    assert note(reply)["channel"] == "telegram"
+    assert "convsim_channel" not in reply.events[0]["metadata"]
+
+
+def test_a_server_cannot_give_a_channels_own_responses(remote, name):
+    assert 'never with those for "slack"' in remote.client.open(name, metadata={"convsim_channel": "slack"}).outage
+
+
 def test_the_session_starts_with_the_metadata(assistant, name):
     assert note(assistant.open(name, metadata={"action_session_start": "price"})) == 9.5
 

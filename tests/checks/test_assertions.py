@@ -35,7 +35,7 @@ def ruled(written, seen):
         ("action_executed: pay", FILLED + DONE, "holds", 3, "action: pay"),
         ("action_executed: pay", FILLED, "unmet", 2, "only these ran: F"),
         ("action_executed: utter_ask_amount", OPEN, "unmet", 1, "use bot_uttered"),
-        ("action_executed: validate_F", OPEN, "unmet", 1, "does not record"),
+        ("action_executed: validate_F", OPEN, "unmet", 1, "records no event"),
         ("slot_was_set: [{name: amount, value: 500}]", FILLED + DONE, "holds", 2, "amount = 500.0"),
         ("slot_was_set: [{name: amount, value: 50}]", FILLED, "unmet", 2, "only ever 500.0 (turn 2)"),
         ("slot_was_set: [{name: amount, value: '500'}]", FILLED, "unmet", 2, "mind the quotes"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 from typing import Any, Callable, Iterator
 
 import rasa
@@ -12,15 +13,16 @@ from rasa.shared.core.events import SlotSet
 from rasa.utils.endpoints import EndpointConfig
 
 from .actions import ActionRunner
+from .calls import CallLog
 from .endpoint import ActionEndpoint
 from .failures import Failures
 from .graphs import run_graph_directly
-from .messages import Json, Refusal
+from .messages import Json, Refusal, split_channel
 from .responses import WatchedGenerator
 from .sources import Sources
 from .start_checks import obstacle
 from .store import HistoryStore
-from .turns import Turn
+from .turns import CURRENT_TURN, Turn
 from .validation import validate_replies_quickly
 
 
@@ -32,11 +34,12 @@ class LoadedAgent:
         self._store = HistoryStore()
         self._actions = actions
         self._endpoints = endpoints
+        endpoint = ActionEndpoint(actions, endpoints)
         self._agent = Agent.load(
             model,
             generator=EndpointConfig.from_dict(endpoints["nlg"]) if endpoints["nlg"] else None,
             tracker_store=self._store,
-            action_endpoint=ActionEndpoint(actions, endpoints),
+            action_endpoint=endpoint,
         )
         self._processor = self._agent.processor
         if self._processor.model_metadata.training_type.name == "NLU":
@@ -48,7 +51,9 @@ class LoadedAgent:
         run_graph_directly(self._processor.graph_runner)
         self._processor.nlg = WatchedGenerator(self._agent.nlg)
         self._processor.handle_reminder = _ignore_reminder
+        self._processor.run_action_extract_slots = partial(_extracting, self._processor.run_action_extract_slots)
         self.domain = self._agent.domain
+        endpoint.slots = {slot.name for slot in self.domain.slots}
         self._failures = Failures(self._processor, sources)
 
     def identity(self) -> Json:
@@ -82,10 +87,15 @@ class LoadedAgent:
         if why:
             turn.abort(why)
             return
+        channel, metadata = split_channel(request["metadata"])
+        await self._log_calls(turn)
         tracker = await self._processor.fetch_tracker_with_initial_session(
-            turn.conversation.id, CollectingOutputChannel(), request["metadata"] or None
+            turn.conversation.id, _output(channel), metadata or None
         )
         await self._set(tracker, request["slots"])
+
+    async def _log_calls(self, turn: Turn) -> None:
+        turn.log = CallLog((await self._store.retrieve(turn.conversation.id)).events)
 
     async def _set(self, tracker: Any, slots: Json) -> None:
         for name, value in slots.items():
@@ -93,17 +103,15 @@ class LoadedAgent:
         await self._processor.save_tracker(tracker)
 
     async def send(self, turn: Turn, request: Json) -> None:
-        """Deliver a message as the REST channel does."""
+        """Deliver a message as its channel would."""
         erased = turn.conversation.injection.erased()
         if erased:
             await self._set(await self._processor.get_tracker(turn.conversation.id), erased)
             turn.conversation.new_events()  # Not the assistant's doing, so no check may see them.
+        channel, metadata = split_channel(request["metadata"])
+        await self._log_calls(turn)
         message = UserMessage(
-            request["text"],
-            CollectingOutputChannel(),
-            turn.conversation.id,
-            input_channel="rest",
-            metadata=request["metadata"] or None,
+            request["text"], _output(channel), turn.conversation.id, input_channel=channel, metadata=metadata or None
         )
         await self._agent.handle_message(message)
 
@@ -121,6 +129,24 @@ class LoadedAgent:
         ducklings = [node for node in metadata.predict_schema.nodes.values() if "Duckling" in node.uses.__name__]
         if any(not node.config.get("url") for node in ducklings) and not os.environ.get("RASA_DUCKLING_HTTP_URL"):
             yield "The pipeline has Duckling but no URL for it, so it finds no entities. Set RASA_DUCKLING_HTTP_URL."
+
+
+def _output(channel: str) -> Any:
+    """Rasa picks a response's variation by the output channel's name, which for REST is `collector`."""
+    output = CollectingOutputChannel()
+    if channel != "rest":
+        output.name = lambda: channel
+    return output
+
+
+async def _extracting(extract: Any, *args: Any) -> Any:
+    turn = CURRENT_TURN.get()
+    log = turn.log if turn and turn.log else CallLog(())
+    log.extracting = True
+    try:
+        return await extract(*args)
+    finally:
+        log.extracting = False
 
 
 async def _ignore_reminder(*_: Any) -> None:

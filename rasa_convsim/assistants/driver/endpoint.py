@@ -10,6 +10,7 @@ from typing import Any
 from rasa.utils.endpoints import ClientResponseError, EndpointConfig
 
 from .actions import NEEDS_DOMAIN, ActionRunner
+from .calls import unknown_slots
 from .messages import Json, plain
 from .outages import address, reason
 from .tracebacks import one_line
@@ -25,6 +26,8 @@ class ActionEndpoint(EndpointConfig):  # type: ignore[misc]
 
     def __init__(self, runner: ActionRunner, endpoints: Json) -> None:
         super().__init__(url="in-process", enable_selective_domain=endpoints["selective_domain"])
+        self.slots: set[str] | None = None
+        """The model's slots, where an action may set no others."""
         self._runner = runner
         self._stubs_only = endpoints["stubs_only"]
         self._server = EndpointConfig(url=endpoints["actions_url"]) if endpoints["actions_url"] else None
@@ -38,6 +41,16 @@ class ActionEndpoint(EndpointConfig):  # type: ignore[misc]
             # Actions have real effects, so none may start once the turn has been given up.
             raise asyncio.CancelledError
         action = options["json"]["next_action"]
+        noted = turn.log.begin(options["json"]) if turn.log else {}
+        reply = await self._answer(turn, action, options)
+        noted["returned"] = plain(_maps(reply, "events"))
+        turn.last_reply = action, [each.get("response") for each in _maps(reply, "responses")]
+        fault = unknown_slots(noted["returned"], self.slots) if self.slots is not None else None
+        if fault:
+            turn.crash(action, "invalid_reply", fault)
+        return reply
+
+    async def _answer(self, turn: Turn, action: str, options: Json) -> Any:
         if turn.conversation.fails(action):
             turn.made_to_fail.add(action)
             raise Reported(500, "The scenario makes this action fail", "")
@@ -64,6 +77,12 @@ class ActionEndpoint(EndpointConfig):  # type: ignore[misc]
         if status != 200:
             raise Reported(status, "The action did not run to its end", json.dumps(body))
         return dict(body)
+
+
+def _maps(reply: Json, key: str) -> list[Json]:
+    # Rasa has not validated the reply yet.
+    items = reply.get(key)
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
 async def _ask(server: Any, turn: Turn, action: str, options: Json) -> Any:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import json
-from typing import Any, Dict
+from typing import Any, Dict, Mapping
 
 Json = Dict[str, Any]
+
+CHANNEL_KEY = "convsim_channel"
+"""As in `conversation.messages`, which the driver cannot import."""
 
 
 class Refusal(Exception):
@@ -15,6 +18,12 @@ class Refusal(Exception):
         """`elsewhere` means that a new process would not refuse."""
         super().__init__(message)
         self.reply: Json = {"error": message, "usage": usage, "elsewhere": elsewhere}
+
+
+def split_channel(metadata: Mapping[str, Any]) -> tuple[str, Json]:
+    """The channel that a message's metadata names, and the rest, which is for Rasa."""
+    rest = dict(metadata)
+    return str(rest.pop(CHANNEL_KEY, "rest")), rest
 
 
 def plain(value: Any) -> Any:

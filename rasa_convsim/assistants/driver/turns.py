@@ -10,6 +10,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Callable
 
+from .calls import CallLog
 from .injection import Injection
 from .messages import Json
 
@@ -75,6 +76,10 @@ class Turn:
         self.reply: Future[Json] = promise()
         self.task: asyncio.Task[Any] | None = None
         self.call: Call | None = None
+        self.log: CallLog | None = None
+        """None where the engine's calls cannot be placed among its events."""
+        self.last_reply: tuple[str, list[Any]] = ("", [])
+        """The custom action that answered last, and the names of the responses that it asked for."""
         self.waiting_for: str | None = None
         """The server whose answer Rasa is awaiting."""
         self.seconds_in_actions = 0.0
@@ -122,6 +127,8 @@ class Turn:
     def _answer(self, outage: str | None) -> None:
         try:
             events = self.conversation.new_events()
+            if self.log is not None:
+                self.log.attach(events)
             if not self._opens:
                 self.conversation.injection.watch(events)
         except Exception as error:

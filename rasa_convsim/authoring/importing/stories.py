@@ -7,16 +7,17 @@ from typing import Any
 
 from rasa_convsim.authoring.importing.drafts import Check, Draft, Reading, Script, present, quoted
 from rasa_convsim.authoring.importing.sources import Node
-from rasa_convsim.authoring.importing.story_paths import MOST_PATHS, paths_to, slots_of, stretches_of
+from rasa_convsim.authoring.importing.story_paths import MOST_PATHS, is_message, paths_to, slots_of, stretches_of
 from rasa_convsim.errors import FileErrors
 from rasa_convsim.project import Project
 from rasa_convsim.project.builtin import BOOKKEEPING_SLOTS
 from rasa_convsim.project.nlu import parse_example
 
-_KEYS = ("user", "intent", "entities", "action", "bot", "active_loop", "slot_was_set")
+_KEYS = ("user", "intent", "entities", "action", "bot", "active_loop", "slot_was_set", "or")
 _FORM_TURNS = 20
-_GROUP = re.compile(r'"group\\?"\s*:')
+_GROUP = re.compile(r'"group"\s*:\s*"?([^",}]*[^",}\s])')
 _SEVERAL = re.compile(r"\]\[\s*\{[^]]*\}\s*,")
+_ANNOTATED = re.compile(r"\[[^\[\]]+\](?:\([^()]+\)|\{[^{}]+\}|\[\s*\{[^\[\]]+\])")
 
 
 def read_stories(file: Node, project: Project | None) -> Reading:
@@ -82,7 +83,7 @@ class _Telling:
         """Write one turn; False if the story cannot go on after it."""
         for step in turn:
             self.notes += [f'"{key}" on line {step[key].line} was left out' for key in step.other_keys(*_KEYS)]
-        entities = self._message(turn[0]) if _is_message(turn[0]) else set()
+        entities = self._message(turn) if is_message(turn[0]) else set()
         if not self.script.steps:
             self._prologue(turn)
             return True
@@ -108,35 +109,51 @@ class _Telling:
             if step.entries().keys() & {"action", "bot", "active_loop"}:
                 self.notes.append(f"line {step.line} was left out: it comes before the first message")
 
-    def _message(self, step: Node) -> set[str]:
+    def _message(self, turn: list[Node]) -> set[str]:
         """Begin a step, and give the names of its entities."""
+        step = turn[0]
         intent = step["intent"].text() if "intent" in step.entries() else None
         listed = [_entity(entity) for item in step["entities"].items() for entity in _entities(item)]
-        if _GROUP.search(json.dumps(step.value)):
-            self.notes.append(f"the groups of the entities on line {step.line} were left out")
         if "user" in step.entries():
             if _SEVERAL.search(step["user"].text()):
                 self.notes.append(f"where words on line {step.line} are several entities, only the first is checked")
-            example = parse_example(intent or "", step["user"].text())
-            self.script.add({"user": example.text()}, step.line)
-            # Where an annotation gives no value, a synonym may.
-            marked = [
-                present(name=each.entity, value=self._synonym(each.words, each.value), role=each.role)
-                for each in example.mentions
-            ]
+            self.script.add({"user": parse_example(intent or "", step["user"].text()).text()}, step.line)
+            marked = [each for text in _ANNOTATED.findall(step["user"].text()) for each in self._marked(text)]
             checks: list[Check] = [{"intent_was": intent}] if intent else []
             for check in (*checks, *({"entity_was": entity} for entity in (*marked, *listed))):
                 self.script.expect(check, step.line)
             return {entity["name"] for entity in (*marked, *listed)}
+        if example := self._retrieval_example(str(intent), turn):
+            self.script.add({"user": example}, step.line)
+            self.script.expect({"intent_was": intent}, step.line)
+            self.notes.append(f"line {step.line} has no text, and /{intent} selects no response, so an example is sent")
+            return set()
         given: dict[str, list[Any]] = {}
         for entity in listed:
             given.setdefault(entity["name"], []).append(entity.get("value", entity["name"]))
         values = {name: each if len(each) > 1 else each[0] for name, each in given.items()}
-        if any("role" in entity for entity in listed):
-            self.notes.append(f"the roles of the entities on line {step.line} were left out; give the step a text")
+        for part in (part for part in ("role", "group") if any(part in entity for entity in listed)):
+            self.notes.append(f"the {part}s of the entities on line {step.line} were left out; give the step a text")
         self.script.add({"user": f"/{intent}{json.dumps(values, ensure_ascii=False) if values else ''}"}, step.line)
         self.notes.append(f"line {step.line} has no text, so /{intent} is sent and NLU is not tested")
         return set(values)
+
+    def _marked(self, annotation: str) -> list[dict[str, Any]]:
+        """The entity of one annotation. Where that gives no value, a synonym may."""
+        group = _GROUP.search(annotation.partition("}")[0])
+        return [
+            present(
+                name=each.entity, value=self._synonym(each.words, each.value), role=each.role, group=group and group[1]
+            )
+            for each in parse_example("", annotation).mentions
+        ]
+
+    def _retrieval_example(self, intent: str, turn: list[Node]) -> str | None:
+        """Words for a retrieval intent, on the topic that the turn names, if it names one."""
+        topics = [each for each in self._project.examples_of(intent) if "/" in each.intent] if self._project else []
+        actions = {step["action"].value for step in turn if isinstance(step["action"].value, str)}
+        answered = [each for each in topics if f"utter_{each.intent}" in actions]
+        return next((each.text() for each in answered or topics), None)
 
     def _synonym(self, words: str, value: Any) -> Any:
         mentions = (each for example in self._project.examples for each in example.mentions) if self._project else ()
@@ -227,18 +244,36 @@ class _Telling:
         last = {
             slot["name"]: (index, place, slot) for index, step in enumerate(steps) for place, slot in slots_of(step)
         }
+        for index, step in enumerate(steps):
+            for name in self._expect_choice(step, _lasts(steps[index:])):
+                self._known.pop(name, None)
+                if name in last and last[name][0] < index:
+                    del last[name]
         for name, (index, place, slot) in last.items():
             if name in BOOKKEEPING_SLOTS:
                 self._expect_question(place, slot.get("value"))
                 continue
-            if "value" in slot:
-                slot = {"name": name, "value": self._typed(**slot)}
-            # A later action may clear the slot without the story saying so.
-            later = (str(step["action"].value) for step in steps[index:] if step["action"].value)
-            lasts = all(action.startswith("utter_") or action == "action_listen" for action in later)
+            slot = self._with_type(slot)
+            lasts = _lasts(steps[index:])
             if lasts or name not in self._known or self._known[name] != slot.get("value"):
                 self.script.expect({"slot_is" if lasts else "slot_was_set": [slot]}, place.line)
             self._known[name] = slot.get("value", self._known.get(name))
+
+    def _expect_choice(self, step: Node, lasts: bool) -> set[str]:
+        """Expect one of the alternatives of an `or`, and give the names of their slots."""
+        options = [
+            [self._with_type(slot) for _, slot in slots_of(option) if slot["name"] not in BOOKKEEPING_SLOTS]
+            for option in step["or"].items()
+        ]
+        if options and all(options):
+            keys = ("slot_is",) if lasts else ("slot_was_set", "slot_is")
+            self.script.expect({"any_of": [{key: slots} for key in keys for slots in options]}, step.line)
+        elif options:
+            self.notes.append(f'the "or" on line {step.line} is not checked: one of its alternatives sets no slot')
+        return {slot["name"] for slots in options for slot in slots}
+
+    def _with_type(self, slot: dict[str, Any]) -> dict[str, Any]:
+        return {**slot, "value": self._typed(**slot)} if "value" in slot else slot
 
     def _expect_question(self, place: Node, slot: Any) -> None:
         if slot is None or self._form is None:
@@ -260,14 +295,16 @@ class _Telling:
         return value
 
 
-def _is_message(step: Node) -> bool:
-    return bool(step.entries().keys() & {"user", "intent"})
+def _lasts(steps: list[Node]) -> bool:
+    """Whether a slot outlasts these steps. A custom action may clear it without the story saying so."""
+    actions = (str(step["action"].value) for step in steps if step["action"].value)
+    return all(action.startswith("utter_") or action == "action_listen" for action in actions)
 
 
 def _turns(steps: list[Node]) -> list[list[Node]]:
     turns: list[list[Node]] = []
     for step in steps:
-        if not turns or _is_message(step):
+        if not turns or is_message(step):
             turns.append([])
         turns[-1].append(step)
     return turns
@@ -278,17 +315,13 @@ def _requested(step: Node) -> bool:
 
 
 def _entities(item: Node) -> list[dict[str, Any]]:
-    """An item is a name, `{name: value}`, or `{entity: name, value: value}`; the last two may have a role."""
+    """An item is a name, `{name: value}`, or `{entity: name, value: value}`; the last two may have role and group."""
     if not isinstance(item.value, dict):
         return [{"name": item.text()}]
-    role = item["role"].value
+    labels = {part: item[part].value for part in ("role", "group")}
     if "entity" in item.value:
-        return [{"name": item["entity"].text(), "value": item["value"].value, "role": role}]
-    return [
-        {"name": name, "value": value, "role": role}
-        for name, value in item.value.items()
-        if name not in ("role", "group")
-    ]
+        return [{"name": item["entity"].text(), "value": item["value"].value, **labels}]
+    return [{"name": name, "value": value, **labels} for name, value in item.value.items() if name not in labels]
 
 
 def _entity(parts: dict[str, Any]) -> dict[str, Any]:

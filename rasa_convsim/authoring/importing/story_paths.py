@@ -38,7 +38,7 @@ def paths_to(end: Stretch, stretches: Sequence[Stretch], initial: Mapping[str, A
 
     def ways(stretch: Stretch, below: tuple[Stretch, ...]) -> Iterator[list[Node]]:
         for before in ways_in(stretch, (*below, stretch)) if stretch.entrances else [[]]:
-            yield from ([*before, *own] for own in product(*map(_choices, stretch.steps)))
+            yield from ([*before, *own] for own in product(*_choices(before, stretch.steps)))
 
     def ways_in(stretch: Stretch, below: tuple[Stretch, ...]) -> Iterator[list[Node]]:
         for earlier in stretches:
@@ -48,6 +48,11 @@ def paths_to(end: Stretch, stretches: Sequence[Stretch], initial: Mapping[str, A
                 yield from (way for way in ways(earlier, below) if any(_admits(door, way, initial) for door in doors))
 
     return list(islice(ways(end, ()), MOST_PATHS + 1))
+
+
+def is_message(step: Node) -> bool:
+    """Whether the user speaks in this step."""
+    return bool(step.entries().keys() & {"user", "intent"})
 
 
 def slots_of(step: Node) -> list[tuple[Node, dict[str, Any]]]:
@@ -62,7 +67,13 @@ def _admits(checkpoint: Node, way: list[Node], initial: Mapping[str, Any]) -> bo
     return all(held.get(slot["name"]) == slot.get("value") for _, slot in required)
 
 
-def _choices(step: Node) -> list[Node]:
-    if "or" in step.entries() and not step["or"].items():
-        raise step.refusal('"or" is empty; list the alternatives or remove it')
-    return step["or"].items() or [step]
+def _choices(before: list[Node], steps: list[Node]) -> Iterator[list[Node]]:
+    """Each step's alternatives. After a message it is the assistant that chooses among slots, so that `or` stays."""
+    begun = any(map(is_message, before))
+    for step in steps:
+        options = step["or"].items()
+        if "or" in step.entries() and not options:
+            raise step.refusal('"or" is empty; list the alternatives or remove it')
+        speaks = any(map(is_message, options or [step]))
+        yield options if options and (speaks or not begun or len(options) == 1) else [step]
+        begun = begun or speaks

@@ -17,7 +17,7 @@ forms:
   order_form:
     required_slots: [size, colour]
 responses:
-  utter_greet: [{text: Hello}, {text: Hi}, {text: Hey}, {text: Welcome}, {text: Good day}]
+  utter_greet: [{text: Hello}, {text: Hi}, {text: Hey}, {text: Welcome}, {text: Good day}, {text: Ahoy, channel: slack}]
   utter_ask_size:
     - text: Which size?
       buttons: [{title: Small, payload: '/order{{"size": "S"}}'}]

@@ -3,6 +3,7 @@
 import pytest
 
 from rasa_convsim.errors import InvalidFiles, UsageError
+from tests.support.suites import REPOSITORY
 
 E2E = """\
 fixtures:
@@ -207,6 +208,42 @@ def test_a_checkpoint_may_stand_midway_and_require_slots(importing):
 
     said = sorted(" ".join(step["user"] for step in each["steps"]) for each in scenarios)
     assert said == ["/deny", "/deny /goodbye", "/deny /thanks", "/greet /thanks"]
+
+
+@pytest.mark.parametrize(("names", "outcome"), [(("Ann", "Bob"), "passed"), (("Ann", "Cy"), "failed")])
+def test_an_or_of_slots_after_a_message_is_one_scenario_that_takes_any(importing, names, outcome):
+    either = {"or": [{"slot_was_set": [{"recipient": name}]} for name in names]}
+    steps = [{"user": "I need to pay Bob", "intent": "transfer_money"}, either, {"action": "transfer_form"}]
+
+    importing("stories.yml", {"stories": [{"story": "a", "steps": steps}]})
+
+    assert importing.outcomes() == {"a": outcome}
+
+
+def test_an_or_of_slots_before_the_first_message_is_a_scenario_for_each(importing):
+    either = {"or": [{"slot_was_set": [{"recipient": name}]} for name in ("Ann", "Bob")]}
+
+    scenarios = importing("stories.yml", {"stories": [{"story": "a", "steps": [either, {"intent": "greet"}]}]})
+
+    assert [each["setup"]["initial_slots"]["recipient"] for each in scenarios] == ["Ann", "Bob"]
+
+
+def test_the_groups_of_entities_are_checked(importing):
+    text = 'pay [Bob]{"entity": "recipient", "group": "1"}, [Cy](recipient), [Ann]{"entity": "recipient", "group": 2}'
+
+    [scenario] = importing("stories.yml", {"stories": [{"story": "a", "steps": [{"user": text}]}]})
+
+    assert [each["entity_was"].get("group") for each in scenario["steps"][0]["assertions"]] == ["1", None, "2"]
+
+
+@pytest.mark.parametrize(("intent", "action"), [("faq/wifi", "utter_faq"), ("faq", "utter_faq/wifi")])
+def test_a_retrieval_intent_without_text_is_sent_as_an_example_of_its_topic(importing, intent, action):
+    importing.suite.settings({"project": str(REPOSITORY / "tests" / "fixtures" / "library")})
+
+    [scenario] = importing("s.yml", {"stories": [{"story": "a", "steps": [{"intent": intent}, {"action": action}]}]})
+
+    checks = [{"intent_was": intent}, {"action_executed": action}]
+    assert scenario["steps"] == [{"user": "do you have wifi?", "assertions": checks}]
 
 
 def test_each_value_of_an_entity_is_sent_and_what_is_lost_of_it_is_reported(importing):

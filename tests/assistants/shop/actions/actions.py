@@ -9,6 +9,8 @@ from . import deeds
 class Obedient:
     async def run(self, dispatcher, tracker, domain):
         orders = tracker.latest_message.get("metadata") or tracker.get_slot("session_started_metadata") or {}
+        if "response" in orders:
+            dispatcher.utter_message(response=orders["response"])
         return await getattr(deeds, orders.get(self.name(), "nothing"))(tracker)
 
 

@@ -94,6 +94,10 @@ async def no_json(tracker):
     return [SlotSet("note", date(2024, 1, 2))]
 
 
+async def unknown_slot(tracker):
+    return [SlotSet("noet", None)]
+
+
 async def unknown_followup(tracker):
     return [FollowupAction("action_nowhere")]
 

@@ -10,6 +10,8 @@ rules:
     steps: [{intent: ghost}, {action: action_ghost}]
   - rule: garble
     steps: [{intent: garble}, {action: utter_garbled}]
+  - rule: clarify
+    steps: [{intent: nlu_fallback}, {action: action_two_stage_fallback}, {active_loop: action_two_stage_fallback}]
   - rule: start an order
     steps: [{intent: order}, {action: order_form}, {active_loop: order_form}]
   - rule: finish an order
