@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 import yaml
@@ -96,6 +97,10 @@ OPPOSITES = [
     ("tools_within_one_turn: {calls: [tool_executed: send], allow_extra_calls: false}", "tool_not_executed: send"),
     ("within_turns: 3", lambda played: len(played) > 3),
     ("within_turns: {turns: 2, assertions: [intent_was: order]}", first_order_is_not_early),
+    *(
+        (f"backend: {{function: 'bank.py:balance', {like}}}", "backend: {function: 'bank.py:balance', changed: false}")
+        for like in ("fell_by: 50", "changed: true", "value: 450")
+    ),
     ("intent_was: order", never("order")),
     ("entity_was: {name: size, group: 1}", never("order")),
     ("memory_was_cleared: drink", never("cleared")),
@@ -117,7 +122,12 @@ OPPOSITES = [
 def conversations():
     rng = random.Random(1)
     scripts = [rng.choices(list(TURNS), k=rng.randint(1, 7)) for _ in range(400)]
-    return [(played, conversation(*(part for name in played for part in TURNS[name]))) for played in scripts]
+    return [(played, as_conversation(played)) for played in scripts]
+
+
+def as_conversation(played):
+    talk = conversation(*(part for name in played for part in TURNS[name]))
+    return replace(talk, backend={"bank.py:balance()": (500, 500 - 50 * played.count("sent"))})
 
 
 def is_pass(verdict):
