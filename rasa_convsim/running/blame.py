@@ -57,7 +57,7 @@ def _against_user(review: CustomerReview, doubts: Sequence[Doubt], lost_in: int,
         # A customer who works round a fault hides it.
         return f"{_doubted(doubts)}, which the scenario did not ask for: {review.reason}" if passed else None
     if review.verdict == "kept_to_brief":
-        unfounded = [each for each in doubts if each.spoils_a_pass] if review.brief_says is None else []
+        unfounded = [each for each in doubts if each.needs_grounds] if review.brief_says is None else []
         return f"{_doubted(unfounded)}, and the review found no words in the brief for it" if unfounded else None
     if (review.turn or 0) > lost_in:
         return None

@@ -1,6 +1,7 @@
 """Signs that an LLM-played customer has left its brief. Each is put to a reviewer, since the brief may ask for it."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from rasa_convsim.conversation import Conversation, FlowChanged, show_value
 from rasa_convsim.users.protocol import Observation
 
 _QUESTION_MARK = re.compile("[?\uff1f\u061f]")
+_TOO_OFTEN = 3
 _ENGINE_FLOWS = ("pattern_", "default_", "builtin_")
 
 
@@ -20,7 +22,9 @@ class Doubt:
     what: str
     """Completes "the simulated user ..."."""
     spoils_a_pass: bool = True
-    """False for what matters only if the run fails, such as leaving at "anything else?"."""
+    """False for what matters only if the run fails, such as calling a task off."""
+    needs_grounds: bool = True
+    """False for what a customer may do unasked, such as leaving at "anything else?"."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,17 @@ def provoked(seen: Sequence[Observation]) -> bool:
 def leaving(seen: Sequence[Observation]) -> Iterator[Doubt]:
     """The doubt that leaving now raises, if a fair question is open."""
     if (question := open_question(seen[-1])) and not provoked(seen):
-        yield Doubt(len(seen), f"left without answering {show_value(question)}", in_task(seen[-1]))
+        yield Doubt(len(seen), f"left without answering {show_value(question)}", in_task(seen[-1]), in_task(seen[-1]))
+
+
+def repetitions(conversation: Conversation, turns: Collection[int]) -> Iterator[Doubt]:
+    """Each message that was typed for the third time in these turns."""
+    times: Counter[str] = Counter()
+    for turn in conversation.turns:
+        if turn.number in turns and turn.user and turn.user.button is None:
+            times[turn.user.text.casefold()] += 1
+            if times[turn.user.text.casefold()] == _TOO_OFTEN:
+                yield Doubt(turn.number, f"said {show_value(turn.user.text)} for the third time", spoils_a_pass=False)
 
 
 def flow_doubts(conversation: Conversation, turns: Collection[int]) -> Iterator[Doubt]:

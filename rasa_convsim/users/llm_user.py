@@ -12,7 +12,7 @@ from rasa_convsim.llm.failures import NoUsableAnswer
 from rasa_convsim.llm.replay import is_v1
 from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.directions import is_served, must_only_answer, says_no_farewell, unplayed, with_glossary
-from rasa_convsim.users.doubts import Conduct, Doubt, flow_doubts, leaving, open_question
+from rasa_convsim.users.doubts import Conduct, Doubt, flow_doubts, leaving, open_question, repetitions
 from rasa_convsim.users.guard import Guard, Proposal, Why
 from rasa_convsim.users.guard.facts import Facts
 from rasa_convsim.users.guard.wording import bare_press, is_farewell, tokens
@@ -71,7 +71,8 @@ class LlmUser:
 
     def conduct(self, conversation: Conversation) -> Conduct:
         """What a reviewer needs to know of the model's part in the finished conversation."""
-        doubts = sorted([*self._doubts, *flow_doubts(conversation, self._turns)], key=lambda doubt: doubt.turn)
+        found = [*self._doubts, *flow_doubts(conversation, self._turns), *repetitions(conversation, self._turns)]
+        doubts = sorted(found, key=lambda doubt: doubt.turn)
         return Conduct(self._brief, tuple(self._turns), tuple(doubts))
 
     def hands_over(self, conversation: Conversation) -> bool:
@@ -157,7 +158,7 @@ class LlmUser:
     def _doubt_leaving(self, proposal: Proposal, seen: Sequence[Observation]) -> None:
         if self._guard.watches("quitting") and all(doubt.turn != len(seen) for doubt in self._doubts):
             bidden = self._guard.may_stop(proposal)
-            self._doubts += [replace(each, spoils_a_pass=each.spoils_a_pass and not bidden) for each in leaving(seen)]
+            self._doubts += [Doubt(each.turn, each.what, False, False) if bidden else each for each in leaving(seen)]
 
     def _leave(self, proposal: Proposal, seen: Sequence[Observation], *, doubted: bool = True) -> Leave:
         if doubted:

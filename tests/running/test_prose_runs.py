@@ -83,6 +83,13 @@ def test_what_the_tracker_shows_makes_a_run_invalid_even_with_no_usable_review(p
     assert named in run.reason
 
 
+@pytest.mark.parametrize(("scenario", "says"), [("no_amount", [PAY[0], "cancel that"]), ("transfer", ["pay up"] * 40)])
+def test_a_reviewer_cannot_clear_a_doubt_without_the_briefs_words(prose, provider, scenario, says):
+    provider.answer("reviewer", review(brief_says=""))
+
+    assert prose(scenario, says).outcome == "invalid"
+
+
 def test_planning_after_an_answer_is_never_sent(prose):
     run = prose("transfer", [PAY[0], "50\n\nNext it will want a yes, and then this errand of mine is over.", "[Yes]"])
 

@@ -68,7 +68,7 @@ def more_than_a_message(text: str, brief: str, *, is_answer: bool) -> Objection 
 
 def as_assistant(text: str, seen: Sequence[Observation], brief: str) -> Objection | None:
     """Offering service, or saying the assistant's own lines back to it."""
-    mend = "You are the customer, not the assistant. Say what the customer says next."
+    mend = "You are the customer, not the assistant. Say what the customer says next, or goodbye if you are done."
     if _unbidden(text, brief, phrases.SERVICE, phrases.SPEAKER):
         return Objection("spoke as the assistant", mend)
     words = tokens(text)
