@@ -128,7 +128,18 @@ def test_secrets_and_a_personal_file_name_reach_no_file(importing, monkeypatch, 
     assert '"${SHOP_API_KEY}", "${password}"' in importing.notes
 
 
-def test_a_password_too_short_to_be_hidden_is_pointed_out(importing):
+def test_short_secrets_reach_no_file(importing, monkeypatch):
+    monkeypatch.setenv("DB_PWD", "zq-71")
+    monkeypatch.setenv("OTHER_PASSWORD", "then")
+    said = user("zq-71 and then quokka", metadata={"at": "https://tk9z@h/"})
+
+    importing("t.json", tracker(said, 'password="quokka" A:utter_greet B:utter_greet L'))
+
+    assert "${DB_PWD} and then ${password}" in importing.text
+    assert [secret for secret in ("zq-71", "quokka", "tk9z") if secret in importing.text] == []
+
+
+def test_a_password_that_reached_no_slot_is_pointed_out(importing):
     saved = tracker(user("log in"), "A:login loop:login rs=password B:utter_ask_password L", user("abc"), "L")
 
     importing("t.json", saved)
