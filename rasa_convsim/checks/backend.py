@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, model_validator
 
 from rasa_convsim.checks.assertion import Assertion
+from rasa_convsim.checks.deadlines import WithinTurns
 from rasa_convsim.checks.verdict import Verdict, holds, unmet, weakly
 from rasa_convsim.conversation import Conversation, show_value
 from rasa_convsim.errors import ConvsimError
@@ -119,6 +120,13 @@ def backend_checks(assertions: Sequence[Assertion]) -> Iterator[Backend]:
         if isinstance(assertion, Backend):
             yield assertion
         yield from backend_checks(assertion.parts)
+
+
+def has_deadline(assertion: Assertion) -> bool:
+    """Whether it holds, at any depth, a `within_turns` that has a backend check inside."""
+    if isinstance(assertion, WithinTurns):
+        return any(backend_checks(assertion.parts))
+    return any(map(has_deadline, assertion.parts))
 
 
 def _number(value: Any) -> Decimal | None:

@@ -5,8 +5,7 @@ from typing import Any
 
 from pydantic import Field, ValidationError, model_validator
 
-from rasa_convsim.checks.backend import backend_checks
-from rasa_convsim.checks.deadlines import WithinTurns
+from rasa_convsim.checks.backend import backend_checks, has_deadline
 from rasa_convsim.errors import suggestion
 from rasa_convsim.project.callables import CallableName
 from rasa_convsim.scenario.checked import Checked, CheckedGoals
@@ -27,7 +26,7 @@ class Goals(CheckedGoals, JudgedGoals):
 
     @model_validator(mode="after")
     def _backend_has_no_deadline(self) -> "Goals":
-        if any(any(backend_checks(each.parts)) for each in self.assertions if isinstance(each, WithinTurns)):
+        if any(map(has_deadline, self.assertions)):
             raise ValueError('the backend is read before and after the whole run; move "backend" out of "within_turns"')
         return self
 

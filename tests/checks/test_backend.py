@@ -94,7 +94,16 @@ def test_a_check_that_the_run_had_no_part_in_is_a_weak_pass():
             {
                 "goals": {
                     "assertions": [
-                        {"within_turns": {"turns": 2, "assertions": [{"backend": {"function": "a:b", "value": 1}}]}}
+                        {
+                            "any_of": [
+                                {
+                                    "within_turns": {
+                                        "turns": 2,
+                                        "assertions": [{"backend": {"function": "a:b", "value": 1}}],
+                                    }
+                                }
+                            ]
+                        }
                     ]
                 }
             },
