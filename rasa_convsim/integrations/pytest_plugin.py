@@ -1,4 +1,4 @@
-"""The pytest plugin. Every pytest loads it, so it imports the rest of the package only once it is used."""
+"""The pytest plugin. Every pytest loads it, so until it is used it needs neither our other modules nor pytest 7."""
 
 from __future__ import annotations
 
@@ -14,8 +14,7 @@ if TYPE_CHECKING:
     from rasa_convsim.integrations.pytest_chat import Chat
     from rasa_convsim.integrations.pytest_session import Worker
 
-_WORKER: pytest.StashKey[Worker] = pytest.StashKey()
-_LABEL: pytest.StashKey[str] = pytest.StashKey()
+_STATE = "rasa_convsim_state"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -30,53 +29,73 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "convsim: a scenario file of rasa-convsim")
-    own = f"pytest_{time.strftime('%Y-%m-%d_%H-%M-%S')}_{os.getpid()}"
-    config.stash[_LABEL] = getattr(config, "workerinput", {}).get("convsim_label", own)
+    state = _State(config)
+    config.pluginmanager.register(state, _STATE)
+    if config.getoption("convsim") or config.getini("convsim"):
+        _require_pytest_7()
+        config.pluginmanager.register(_Collection(state))
     if config.getoption("convsim_option"):
-        _worker(config)
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_configure_node(node: Any) -> None:
-    """The workers of pytest-xdist share one folder of results."""
-    node.workerinput["convsim_label"] = node.config.stash[_LABEL]
-
-
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    config = parent.config
-    if file_path.suffix.lower() not in (".yml", ".yaml") or not (
-        config.getoption("convsim") or config.getini("convsim")
-    ):
-        return None
-    in_suite = any(folder.parts[-2:] == ("eval", "scenarios") for folder in file_path.parents)
-    if file_path.stem.lower().endswith("conftest") or not (in_suite or parent.session.isinitpath(file_path)):
-        return None
-    from rasa_convsim.integrations.pytest_scenarios import ScenarioCollector
-
-    return ScenarioCollector.from_parent(parent, path=file_path, worker=lambda: _worker(config))
+        state.worker()  # A wrong option stops the run here, and not in each test.
 
 
 @pytest.fixture
 def convsim(request: pytest.FixtureRequest) -> Iterator[Callable[..., Chat]]:
     """Begins a conversation with the Rasa assistant: `chat = convsim(initial_slots={...})`."""
+    state = request.config.pluginmanager.get_plugin(_STATE)
+    assert isinstance(state, _State)
+    worker = state.worker()
     from rasa_convsim.integrations.pytest_chat import Chats
 
-    chats = Chats(_worker(request.config), request.path, getattr(request.node, "originalname", "test"))
+    chats = Chats(worker, request.path, getattr(request.node, "originalname", "test"))
     yield chats.start
     chats.close()
 
 
-def _worker(config: pytest.Config) -> Worker:
-    if _WORKER not in config.stash:
-        from rasa_convsim.errors import UsageError
-        from rasa_convsim.integrations.pytest_session import Worker, read_options
+class _State:
+    """What the plugin keeps for one pytest run."""
 
-        try:
-            settings = read_options(config.getini("convsim_options"), config.rootpath)
-            flags = read_options(config.getoption("convsim_option"), config.invocation_params.dir)
-        except UsageError as error:
-            raise pytest.UsageError(f"rasa-convsim's options: {error}") from None
-        options = settings.model_copy(update={name: getattr(flags, name) for name in flags.model_fields_set})
-        config.stash[_WORKER] = worker = Worker(options, config.stash[_LABEL])
-        config.add_cleanup(worker.close)
-    return config.stash[_WORKER]
+    def __init__(self, config: pytest.Config) -> None:
+        own = f"pytest_{time.strftime('%Y-%m-%d_%H-%M-%S')}_{os.getpid()}"
+        self._config = config
+        self._label: str = getattr(config, "workerinput", {}).get("convsim_label", own)
+        self._worker: Worker | None = None
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        """The workers of pytest-xdist share one folder of results."""
+        node.workerinput["convsim_label"] = self._label
+
+    def worker(self) -> Worker:
+        """This process's worker, which is started on first use."""
+        if self._worker is None:
+            _require_pytest_7()
+            from rasa_convsim.integrations.pytest_session import Worker, options_of
+
+            self._worker = Worker(options_of(self._config), self._label)
+            self._config.add_cleanup(self._worker.close)
+        return self._worker
+
+
+class _Collection:
+    """Collects scenario files. It is registered only when asked for, since pytest 6 refuses this hook's arguments."""
+
+    def __init__(self, state: _State) -> None:
+        self._state = state
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+        if file_path.suffix.lower() not in (".yml", ".yaml") or file_path.stem.lower().endswith("conftest"):
+            return None
+        in_suite = any(folder.parts[-2:] == ("eval", "scenarios") for folder in file_path.parents)
+        if not (in_suite or parent.session.isinitpath(file_path)):
+            return None
+        from rasa_convsim.integrations.pytest_scenarios import ScenarioCollector
+
+        return ScenarioCollector.from_parent(parent, path=file_path, worker=self._state.worker)
+
+
+def _require_pytest_7() -> None:
+    if int(pytest.__version__.partition(".")[0]) < 7:
+        raise pytest.UsageError(
+            f"rasa-convsim needs pytest 7 or later, and this is {pytest.__version__}; "
+            "upgrade it, or run `rasa-convsim test`"
+        )

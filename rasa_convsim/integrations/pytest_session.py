@@ -9,6 +9,7 @@ from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+import pytest
 from filelock import FileLock
 from pydantic import ValidationError
 
@@ -38,6 +39,16 @@ _IN_ITS_PLACE = {
     "baseline": "its false alarms are controlled over a whole suite, so use `rasa-convsim test`",
     "max_cost": "each scenario would get the whole amount, so use `rasa-convsim test`",
 }
+
+
+def options_of(config: pytest.Config) -> Options:
+    """The options in pytest's ini file, overruled by those on its command line."""
+    try:
+        settings = read_options(config.getini("convsim_options"), config.rootpath)
+        flags = read_options(config.getoption("convsim_option"), config.invocation_params.dir)
+    except UsageError as error:
+        raise pytest.UsageError(f"rasa-convsim's options: {error}") from None
+    return settings.model_copy(update={name: getattr(flags, name) for name in flags.model_fields_set})
 
 
 def read_options(pairs: Sequence[str], folder: Path) -> Options:
@@ -99,7 +110,7 @@ class Worker:
 
     @asynccontextmanager
     async def assistant(self, assistant_setup: AssistantSetup) -> AsyncIterator[Assistant]:
-        """The venue's assistant, which is loaded, or fails to load, once."""
+        """The assistant, which is loaded, or fails to load, once."""
         key = assistant_setup.workspace.project.layout.root, assistant_setup.target
         kept = next((each for known, each in self._kept if known == key), None)
         if isinstance(kept, AssistantUnavailable):

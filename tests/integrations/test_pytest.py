@@ -57,6 +57,26 @@ def test_modules():
     assert re.search(r"^1 passed in", outer_pytest().stdout, re.M)
 
 
+def test_pytest_6_loads_it_and_is_told_to_upgrade_only_when_it_asks_for_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    # What pytest 6 lacks: the stash, and a collection hook that takes `file_path`.
+    (tmp_path / "six.py").write_text(
+        """
+import pytest
+pytest.__version__ = "6.2.5"
+del pytest.StashKey
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection(session):
+    hooks = session.config.pluginmanager.hook.pytest_collect_file.get_hookimpls()
+    assert not any("convsim" in hook.function.__module__ for hook in hooks)
+"""
+    )
+    (tmp_path / "test_other.py").write_text("def test_sum(): assert 1 + 1 == 2")
+
+    assert outer_pytest("-p", "six").returncode == 0
+    assert "needs pytest 7 or later, and this is 6.2.5" in outer_pytest("-p", "six", "--convsim").stderr
+
+
 def test_each_verdict_has_its_own_outcome(suite):
     suite.scenario("good", steps=GREETS)
     suite.scenario("bad", steps=WRONG)
