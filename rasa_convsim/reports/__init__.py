@@ -1,12 +1,7 @@
 """Results for people and for CI: text, Markdown, JUnit, the HTML report and the terminal."""
 
-from pathlib import Path
-from tempfile import TemporaryFile
-
-from rasa_convsim.errors import ConvsimError, UsageError
-from rasa_convsim.files import write_text
 from rasa_convsim.reports.html import write_report
-from rasa_convsim.reports.junit import junit_xml
+from rasa_convsim.reports.junit import prepare_junit, write_junit
 from rasa_convsim.reports.markdown import summary_markdown
 from rasa_convsim.reports.text import run_text, summary_text
 from rasa_convsim.results import ResultsFolder, RunResult, SuiteResult
@@ -24,19 +19,3 @@ def write_suite_reports(folder: ResultsFolder, suite: SuiteResult) -> None:
     folder.write(folder.path / "summary.txt", summary_text(suite))
     folder.write(folder.path / "summary.md", summary_markdown(suite))
     write_report(folder, suite)
-
-
-def prepare_junit(path: Path) -> None:
-    """Refuse now a place that cannot be written to, rather than once the runs are paid for."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=path.parent).close()
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}; choose another --junit") from None
-
-
-def write_junit(path: Path, suite: SuiteResult) -> None:
-    try:
-        write_text(path, junit_xml(suite))
-    except OSError as error:
-        raise ConvsimError(f"cannot write {path}: {error.strerror}; the results are in {suite.results_dir}") from None

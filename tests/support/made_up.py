@@ -1,6 +1,6 @@
 """Made-up results, for what the sample bank cannot show: tools, judges, personas, thousands of runs."""
 
-from rasa_convsim.conversation import ActionRan, Button, FlowChanged, Message, Said, SlotSet, ToolCalled, Turn
+from rasa_convsim.conversation import ActionRan, Button, Crash, FlowChanged, Message, Said, SlotSet, ToolCalled, Turn
 from rasa_convsim.conversation import Understanding as Understood
 from rasa_convsim.gate import summarise
 from rasa_convsim.llm import Usage
@@ -35,6 +35,26 @@ def report_of(path, runs, **manifest):
         folder.save_run(run)
     write_report(folder, summarise(folder, 1.0))
     return folder.report.as_uri()
+
+
+def crashed(slug="case", index=1):
+    """A run whose one check held, and whose action crashed in turn 2."""
+    frames = [("actions/pay.py", 12, "run", "send(payee)"), ("actions/bank.py", 41, "send", 'to = payee["iban"]')]
+    traceback = "".join('  File "{}", line {}, in {}\n    {}\n'.format(*frame) for frame in frames) + "KeyError: 'iban'"
+    crash = Crash(action="action_pay", kind="raised", error="KeyError: 'iban'", traceback=traceback)
+    return made_up_run(
+        slug,
+        index,
+        "failed",
+        ending=Ending(reason="crash"),
+        transcript=(
+            Turn(number=0),
+            exchange(1, "pay Bob", Said(text="Sure?")),
+            exchange(2, "yes", ActionRan(name="action_pay"), crashes=(crash,)),
+        ),
+        checks=(CheckResult(kind="assertion", label="flow_started(pay)", status="holds", turn=1),),
+        failures=(Finding(check="action_crashed(action_pay)", turn=2, message="action_pay crashed: KeyError: 'iban'"),),
+    )
 
 
 def refund(index, persona, *, fails, **fields):
