@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from rasa_convsim.llm.masks import Masks
+from rasa_convsim.conversation.masks import Masks
 from rasa_convsim.results import BriefRun
 from rasa_convsim.results.checks import CRASH
 

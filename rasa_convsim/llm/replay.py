@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from itertools import takewhile, zip_longest
 from typing import Any
 
+from rasa_convsim.conversation.masks import Masks
 from rasa_convsim.llm.failures import LlmFailure, ProviderFailure
-from rasa_convsim.llm.masks import Masks
 from rasa_convsim.llm.recording import Call, Recording, without_retries
 
 Rewrite = Callable[[str], str]

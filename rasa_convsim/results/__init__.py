@@ -1,6 +1,7 @@
 """Result models and their files."""
 
 from rasa_convsim.results.assessment import Assessment
+from rasa_convsim.results.behaviour import BehaviourChange, BehaviourDiff, ChangedRun, Twin
 from rasa_convsim.results.checks import CheckResult, Finding
 from rasa_convsim.results.folder import ResultsFolder, read_result
 from rasa_convsim.results.manifest import Baseline, BriefRun, ExtraRun, Manifest, Policy, ScenarioNotes, Shard, Tally
@@ -12,9 +13,12 @@ from rasa_convsim.results.suite import Cause, Change, Rate, RunSummary, Scenario
 __all__ = [
     "Assessment",
     "Baseline",
+    "BehaviourChange",
+    "BehaviourDiff",
     "BriefRun",
     "Cause",
     "Change",
+    "ChangedRun",
     "CheckResult",
     "EndReason",
     "Ending",
@@ -35,6 +39,7 @@ __all__ = [
     "Shard",
     "SuiteResult",
     "Tally",
+    "Twin",
     "Verdict",
     "read_result",
     "timestamp",

@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 from rasa_convsim.errors import ConvsimError, FileError, InvalidFiles, UsageError, shown
 from rasa_convsim.files import read_text, write_text
+from rasa_convsim.results.behaviour import Twin
 from rasa_convsim.results.manifest import Manifest
 from rasa_convsim.results.run import RunId, RunResult
 from rasa_convsim.results.suite import RunSummary, SuiteResult
@@ -92,6 +93,17 @@ class ResultsFolder:
 
     def save_run(self, run: RunResult) -> None:
         self._save(self.run_file(run), run)
+
+    def save_twin(self, twin: Twin) -> None:
+        self._save(self._twin_file(twin.before.id), twin)
+
+    def twin(self, run: RunId) -> Twin | None:
+        """The baseline's conversation for this run, if the suite had a baseline and that had the run."""
+        path = self._twin_file(run)
+        return read_result(path, Twin, "delete it, and this run is left out of the diff") if path.is_file() else None
+
+    def _twin_file(self, run: RunId) -> Path:
+        return self.path / run.slug / run.variant / f"baseline_{run.index}.json"
 
     def save_summary(self, suite: SuiteResult) -> None:
         self._save(self.path / "summary.json", suite)

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import Field, computed_field
 
 from rasa_convsim.llm import Usage
+from rasa_convsim.results.behaviour import BehaviourDiff
 from rasa_convsim.results.checks import Finding
 from rasa_convsim.results.coverage import Coverage
 from rasa_convsim.results.measures import Goal
@@ -137,6 +138,7 @@ class SuiteResult(Record):
     causes: tuple[Cause, ...] = ()
     baseline: str | None = None
     changes: tuple[Change, ...] = ()
+    diff: BehaviourDiff | None = None
     scenarios: tuple[ScenarioResult, ...]
 
     @computed_field

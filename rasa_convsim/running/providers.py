@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
+from rasa_convsim.conversation.masks import Masks
 from rasa_convsim.errors import UsageError, shown
 from rasa_convsim.llm import Llm, Meter, ModelChoice
 from rasa_convsim.llm.account import Account, ConcurrencyLimit
 from rasa_convsim.llm.litellm_calls import preload
-from rasa_convsim.llm.masks import Masks
 from rasa_convsim.llm.replay import Player, Recorder
 from rasa_convsim.results import RunId, Secrets
 from rasa_convsim.running.recordings import Recordings

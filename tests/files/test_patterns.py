@@ -6,9 +6,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from rasa_convsim.conversation.masks import Masks
 from rasa_convsim.errors import ConvsimError
 from rasa_convsim.files import patterns
-from rasa_convsim.llm.masks import Masks
 
 PIECES = [*"ae1{}[]()^$|*+?.,:-", r"\d", r"\b", r"\[", "{e}", "{id}", "{2}", "{,2}", "{e<=1}", "[:alpha:]", "(?:"]
 RUNAWAY, BAIT = "(a|aa)+$", "a" * 80 + "!"

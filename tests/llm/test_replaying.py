@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
+from rasa_convsim.conversation.masks import Masks
 from rasa_convsim.errors import UsageError
 from rasa_convsim.llm import LlmFailure, Meter, Request, UnusableReply
-from rasa_convsim.llm.masks import Masks
 from rasa_convsim.results import RunId
 from rasa_convsim.running.providers import ProviderOptions, Providers
 from rasa_convsim.scenario import Conftest

@@ -1,0 +1,255 @@
+"""Where two conversations first part, and how."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby, zip_longest
+from typing import Any, Literal
+
+from rasa_convsim.conversation.display import show_crash, show_value
+from rasa_convsim.conversation.facts import ActionRan, Fact, FlowChanged, InnerAction, Said, SlotSet, ToolCalled
+from rasa_convsim.conversation.masks import Masks
+from rasa_convsim.conversation.turns import Conversation, Turn
+from rasa_convsim.conversation.variations import Responses, wording
+from rasa_convsim.values import Record
+
+DifferenceKind = Literal["intent", "action", "tool", "slot", "reply", "flow", "session", "crash", "backend"]
+
+_WORD = re.compile(r"\w+(?:[.,:]\d+)*|\S")
+
+
+class Difference(Record):
+    """One thing that the assistant does otherwise, given the same messages."""
+
+    turn: int
+    kind: DifferenceKind
+    name: str = ""
+    """The action, tool, slot, response, flow or backend function."""
+    before: str | None = None
+    after: str | None = None
+    """None on the side that has no such thing."""
+    causes: tuple[str, ...] = ()
+    """The action or response that it comes from. Several where it may be any of them; none for an intent."""
+
+    @property
+    def is_wording(self) -> bool:
+        """Whether only a reply's words differ, so that the conversations go on alike."""
+        return self.kind == "reply" and self.before is not None and self.after is not None
+
+
+@dataclass(frozen=True)
+class Noise:
+    """What may differ between two conversations of an unchanged assistant."""
+
+    masks: Masks = field(default_factory=Masks)
+    responses: Responses = field(default_factory=Responses)
+    values: bool = True
+    """False to compare only what happened: no reply's words, and no value of a slot, entity or argument."""
+
+
+def differences(
+    before: Conversation, after: Conversation, noise: Noise | None = None, replays: Sequence[Conversation] = ()
+) -> list[Difference]:
+    """Each reworded reply up to where the conversations part, and then the difference that parts them.
+
+    They are compared for as long as the user says the same. `replays` are further plays of the same messages on
+    the assistant of `after`: what comes and goes among these is left out, unless it is a crash.
+    """
+    noise, plays = noise or Noise(), [after, *replays]
+    found: list[Difference] = []
+    for number, old in enumerate(before.turns):
+        plays = [play for play in plays if number < len(play.turns) and _sent(play.turns[number]) == _sent(old)]
+        if not plays:
+            return found
+        turns = [play.turns[number] for play in plays]
+        by_play = [turn_differences(old, turn, noise, turns) for turn in turns]
+        alike = [index for index, each in enumerate(by_play) if all(one.is_wording for one in each)]
+        if not alike or any(each.kind == "crash" for each in by_play[0]):
+            return found + by_play[0]
+        found += by_play[alike[0]]
+        plays = [plays[index] for index in alike]
+    by_play = [list(_backend_differences(before, play, noise.masks)) for play in plays]
+    return found + (by_play[0] if all(by_play) else [])
+
+
+def first_difference(before: Conversation, after: Conversation, noise: Noise | None = None) -> Difference | None:
+    """The earliest of `differences`."""
+    return next(iter(differences(before, after, noise)), None)
+
+
+def shared_turns(before: Conversation, after: Conversation) -> int:
+    """How many turns from the start, the start-up included, have the same message in both."""
+    pairs = list(zip(before.turns, after.turns, strict=False))
+    return next((number for number, (old, new) in enumerate(pairs) if _sent(old) != _sent(new)), len(pairs))
+
+
+def turn_differences(old: Turn, new: Turn, noise: Noise | None = None, plays: Sequence[Turn] = ()) -> list[Difference]:
+    """The same for two turns, wherever they stand in their conversations. `plays` are other plays of the new one."""
+    noise = noise or Noise()
+    found: list[Difference] = []
+    were, are, others = _steps(old), _steps(new), [_steps(turn) for turn in plays]
+    for index, (was, now) in enumerate(zip_longest(were, are)):
+        if was is None or now is None or was.key != now.key:
+            return [*found, _parting(old, new, were[index:], are[index:])]
+        peers = [steps[index].text for steps in others if index < len(steps) and steps[index].key == now.key]
+        if not _is_same(was, now, noise, peers):
+            found.append(_other_value(new.number, was, now, noise.responses))
+            if not found[-1].is_wording:
+                break
+    return found
+
+
+@dataclass(frozen=True)
+class _Step:
+    """One thing that happened in a turn."""
+
+    kind: DifferenceKind
+    name: str
+    text: str
+    action: str | None = None
+    """The action that did it."""
+    generated: bool = False
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.kind, self.name
+
+
+def _sent(turn: Turn) -> str | None:
+    return turn.user.text if turn.user else None
+
+
+def _steps(turn: Turn) -> list[_Step]:
+    """An action with no event of its own is no step, since servers and older results do not show it."""
+    steps, action = list(_understood(turn)), None
+    crashes = {crash.action: _Step("crash", crash.action, show_crash(crash), crash.action) for crash in turn.crashes}
+    for fact in turn.facts:
+        if step := _step(fact, action, turn):
+            steps.append(step)
+        if isinstance(fact, ActionRan | InnerAction | ToolCalled):
+            action = fact.name
+            steps += [crashes.pop(action)] if action in crashes else []
+    # The order in which slots are set together means nothing.
+    runs = groupby([*steps, *crashes.values()], key=lambda step: step.kind == "slot")
+    return [step for slots, run in runs for step in (sorted(run, key=lambda step: step.name) if slots else run)]
+
+
+def _understood(turn: Turn) -> Iterator[_Step]:
+    if understood := turn.understood:
+        commands = [" ".join(str(part) for part in each.values() if part is not None) for each in understood.commands]
+        entities = {f"{e.name}{f' ({e.role})' if e.role else ''}={show_value(e.value)}" for e in understood.entities}
+        intent = understood.topic or understood.intent or ""
+        yield _Step("intent", intent, ", ".join(filter(None, [intent, *commands, *sorted(entities)])) or "no intent")
+
+
+def _step(fact: Fact, action: str | None, turn: Turn) -> _Step | None:
+    if isinstance(fact, InnerAction):
+        return None
+    if isinstance(fact, Said):
+        return _Step("reply", fact.response or "", wording(fact), action or fact.response, fact.generated)
+    if isinstance(fact, ActionRan):
+        return _Step("action", fact.name, fact.name, _sender_of(fact.name, turn) or fact.name)
+    if isinstance(fact, ToolCalled):
+        text = f"{fact.name}({_shown(fact.arguments)}){' failed' if fact.is_error else ''}"
+        return _Step("tool", fact.name, text, fact.name)
+    if isinstance(fact, SlotSet):
+        step = _Step("slot", fact.name, _shown(fact.value), _writer_of(fact, turn) or action)
+        return step if fact.changed and not fact.injected else None
+    if isinstance(fact, FlowChanged):
+        return _Step("flow", f"{fact.flow} {fact.change}", f"{fact.flow} {fact.change}", action or fact.flow)
+    return _Step("session", fact.change, f"session {fact.change}", action)
+
+
+def _shown(value: Any) -> str:
+    return show_value(dict(sorted(value.items(), key=str)) if isinstance(value, dict) else value)
+
+
+def _results(turn: Turn) -> Iterator[tuple[str, dict[str, Any]]]:
+    """What each custom action of the turn returned."""
+    calls = (fact.call for fact in turn.facts if isinstance(fact, ActionRan | InnerAction) and fact.call)
+    return ((call.name, call.result) for call in calls if isinstance(call.result, dict))
+
+
+def _sender_of(action: str, turn: Turn) -> str | None:
+    """The action that asked for this one as its follow-up."""
+    return next((name for name, result in _results(turn) if result.get("followup") == action), None)
+
+
+def _writer_of(slot: SlotSet, turn: Turn) -> str | None:
+    """The action that returned this value. A validator's place among the facts does not show that."""
+    wrote = (name for name, result in _results(turn) if slot.name in result and result[slot.name] == slot.value)
+    return next(wrote, None)
+
+
+def _is_same(was: _Step, now: _Step, noise: Noise, peers: Sequence[str]) -> bool:
+    if was.text == now.text or not noise.values or (was.generated and now.generated):
+        return True
+    values = noise.responses.values(now.name, was.text, now.text) if now.kind == "reply" else None
+    if values is not None and all(noise.masks.same(*pair) for pair in values):
+        return True
+    return any(noise.masks.same(was.text, text) for text in (now.text, *peers)) or _only_varies(
+        was.text, [now.text, *peers], noise.masks
+    )
+
+
+def _only_varies(old: str, plays: Sequence[str], masks: Masks) -> bool:
+    """Whether the text differs from play to play, as one with a reference does, and the rest of it is as it was."""
+    masked = [masks.masked(old, text) for text in plays]
+    was, words = _WORD.findall(masked[0][0]), [_WORD.findall(new) for _, new in masked]
+    steady = set(words[0]).intersection(*words)
+    varying = set().union(*words) - steady
+    if any(word.isalpha() and not word.isupper() for word in varying):
+        # Its prose is drawn or generated, so only the figures can be held to.
+        return {word for word in steady if any(map(str.isdigit, word))} <= set(was)
+    return bool(varying) and steady <= set(was) and len(was) == len(words[0])
+
+
+def _other_value(turn: int, was: _Step, now: _Step, responses: Responses) -> Difference:
+    if now.kind == "reply" and responses.is_reworded(now.name, was.text, now.text):
+        now = replace(now, action=now.name)
+    return _difference(turn, now, was.text, now.text)
+
+
+def _parting(old: Turn, new: Turn, were: Sequence[_Step], are: Sequence[_Step]) -> Difference:
+    """The difference at a point from which two turns go on with these steps."""
+    was, now = next(iter(were), None), next(iter(are), None)
+    lost = was if was and all(was.key != each.key for each in are) else None
+    gained = now if now and all(now.key != each.key for each in were) else None
+    if lost and gained and lost.kind == gained.kind and lost.kind in ("intent", "action", "tool", "flow"):
+        by_followup = gained.kind == "action" and gained.action != gained.name
+        return _difference(new.number, gained if by_followup else lost, lost.text, gained.text)
+    if lost and gained and lost.kind == gained.kind == "reply":
+        return _difference(new.number, gained, lost.text, gained.text)
+    is_new = was is None or (gained is not None and (lost is None or gained.kind == "crash"))
+    step = now if is_new else was
+    assert step is not None
+    if step.kind != "slot":
+        return _difference(new.number, step, None if is_new else step.text, step.text if is_new else None)
+    other = old if is_new else new
+    held = _shown(other.slots.get(step.name))
+    refused = (fact for fact in other.facts if isinstance(fact, SlotSet) and fact.name == step.name)
+    step = replace(step, action=next(filter(None, (_writer_of(fact, other) for fact in refused)), step.action))
+    return _difference(new.number, step, *((held, step.text) if is_new else (step.text, held)))
+
+
+def _difference(turn: int, step: _Step, before: str | None, after: str | None) -> Difference:
+    causes = (step.action,) if step.action else ()
+    return Difference(turn=turn, kind=step.kind, name=step.name, before=before, after=after, causes=causes)
+
+
+def _backend_differences(before: Conversation, after: Conversation, masks: Masks) -> Iterator[Difference]:
+    """No event says which action wrote to the backend, so each that does more than steer may be the cause."""
+    if len(before.turns) != len(after.turns):
+        return
+    calls = (fact.call if isinstance(fact, ActionRan) else fact for _, fact in after.all_facts())
+    actions = tuple(dict.fromkeys(call.name for call in calls if isinstance(call, ToolCalled) and not call.steering))
+    for name in sorted(before.backend.keys() & after.backend.keys()):
+        old, new = before.backend[name], after.backend[name]
+        if all(isinstance(value, int | float) and not isinstance(value, bool) for value in (*old, *new)):
+            was, now = (f"changes by {end - start:+.10g}" for start, end in (old, new))
+        elif masks.same(_shown(old[0]), _shown(new[0])):
+            was, now = (f"ends as {_shown(end)}" for _, end in (old, new))
+        else:
+            continue
+        if not masks.same(was, now):
+            yield Difference(turn=after.last_turn, kind="backend", name=name, before=was, after=now, causes=actions)
