@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from rasa_convsim.conversation import Conversation, FlowChanged, show_value
+from rasa_convsim.project import Project
 from rasa_convsim.users.protocol import Observation
 
 _QUESTION_MARK = re.compile("[?\uff1f\u061f]")
@@ -73,6 +74,25 @@ def repetitions(conversation: Conversation, turns: Collection[int]) -> Iterator[
             times[turn.user.text.casefold()] += 1
             if times[turn.user.text.casefold()] == _TOO_OFTEN:
                 yield Doubt(turn.number, f"said {show_value(turn.user.text)} for the third time", spoils_a_pass=False)
+
+
+def other_values(conversation: Conversation, turns: Collection[int], brief: str, project: Project) -> Iterator[Doubt]:
+    """Each value out of the project's NLU data that was given where the brief names another of the same entity."""
+    mentions = [each for example in project.examples for each in example.mentions if not each.words[0].isdigit()]
+    briefed = {(each.entity, str(each.value).casefold()) for each in mentions if _has_words(brief, each.words)}
+    rivals = [each for each in mentions if (each.entity, str(each.value).casefold()) not in briefed]
+    for turn in conversation.turns:
+        if turn.number in turns and turn.user and turn.understood:
+            entities = {each.name for each in turn.understood.entities} & {entity for entity, _ in briefed}
+            said = turn.user.button or turn.user.text
+            if found := sorted(
+                each.words for each in rivals if each.entity in entities and _has_words(said, each.words)
+            ):
+                yield Doubt(turn.number, f'said "{found[0]}", which is not in its brief', spoils_a_pass=False)
+
+
+def _has_words(text: str, words: str) -> bool:
+    return re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text, re.IGNORECASE) is not None
 
 
 def flow_doubts(conversation: Conversation, turns: Collection[int]) -> Iterator[Doubt]:

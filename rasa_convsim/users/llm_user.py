@@ -12,7 +12,7 @@ from rasa_convsim.llm.failures import NoUsableAnswer
 from rasa_convsim.llm.replay import is_v1
 from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.directions import is_served, must_only_answer, says_no_farewell, unplayed, with_glossary
-from rasa_convsim.users.doubts import Conduct, Doubt, flow_doubts, leaving, open_question, repetitions
+from rasa_convsim.users.doubts import Conduct, Doubt, flow_doubts, leaving, open_question, other_values, repetitions
 from rasa_convsim.users.guard import Guard, Proposal, Why
 from rasa_convsim.users.guard.facts import Facts
 from rasa_convsim.users.guard.wording import bare_press, is_farewell, tokens
@@ -72,6 +72,7 @@ class LlmUser:
     def conduct(self, conversation: Conversation) -> Conduct:
         """What a reviewer needs to know of the model's part in the finished conversation."""
         found = [*self._doubts, *flow_doubts(conversation, self._turns), *repetitions(conversation, self._turns)]
+        found += other_values(conversation, self._turns, self._brief, self._briefing.project)
         doubts = sorted(found, key=lambda doubt: doubt.turn)
         return Conduct(self._brief, tuple(self._turns), tuple(doubts))
 

@@ -83,7 +83,15 @@ def test_what_the_tracker_shows_makes_a_run_invalid_even_with_no_usable_review(p
     assert named in run.reason
 
 
-@pytest.mark.parametrize(("scenario", "says"), [("no_amount", [PAY[0], "cancel that"]), ("transfer", ["pay up"] * 40)])
+@pytest.mark.parametrize(
+    ("scenario", "says"),
+    [
+        ("no_amount", [PAY[0], "cancel that"]),
+        ("transfer", ["pay up"] * 40),
+        ("transfer", ["I need to pay Alice", *PAY[1:]]),
+        ("card", ["I lost my card", "[Credit card]", "[Yes]"]),
+    ],
+)
 def test_a_reviewer_cannot_clear_a_doubt_without_the_briefs_words(prose, provider, scenario, says):
     provider.answer("reviewer", review(brief_says=""))
 
@@ -108,7 +116,7 @@ def test_a_slip_that_only_the_review_can_see_is_not_the_assistants_failure(prose
 def test_a_failure_that_could_not_be_reviewed_has_no_verdict(prose, provider):
     provider.answer("reviewer", Http(400))
 
-    assert prose("transfer", ["I need to pay Alice", *PAY[1:]]).outcome == "error"
+    assert prose("transfer", [*PAY[:2], "[No]"]).outcome == "error"
 
 
 def test_the_users_own_model_reviews_when_the_judge_cannot(prose, suite, provider):
