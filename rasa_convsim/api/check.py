@@ -69,6 +69,7 @@ async def check_async(options: CheckOptions) -> SuiteResult:
             runs=(job.run,),
             filtered=True,
             scenario_hashes={file.slug: scenario_hash(file)},
+            initial_values=context.secrets.hidden_in_data(workspace.project.domain.initial_values),
             settings_hash="",
             warnings=tuple(map(context.secrets.hidden, mismatches(played, variant.scenario))),
         )

@@ -12,9 +12,9 @@ from rich.console import Console
 from rasa_convsim.errors import ConvsimError
 from rasa_convsim.files import read_yaml
 from rasa_convsim.integrations.pytest_session import Worker
-from rasa_convsim.reports.terminal import Repeat, show_suite
+from rasa_convsim.reports.terminal import show_suite
 from rasa_convsim.reports.words import one_line
-from rasa_convsim.results import Secrets, SuiteResult
+from rasa_convsim.results import Repeat, Secrets, SuiteResult
 
 
 class ScenarioCollector(pytest.File):

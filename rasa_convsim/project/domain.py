@@ -58,6 +58,11 @@ class Domain:
     texts: Mapping[str, str] = field(default_factory=dict)
     """For each response, its first variation's text, its buttons' titles and the kinds of its other parts."""
 
+    @property
+    def initial_values(self) -> dict[str, Any]:
+        """The `initial_value` of each slot that has one."""
+        return {name: slot.initial_value for name, slot in self.slots.items() if slot.initial_value is not None}
+
     @classmethod
     def merged(cls, files: Sequence[dict[str, Any]], flows: Mapping[str, tuple[str, ...]] | None = None) -> "Domain":
         """Combine the data of domain files, and the slots that flows collect."""

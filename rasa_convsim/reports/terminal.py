@@ -1,10 +1,7 @@
 """A finished suite in the terminal. Users' text is only ever `Text`, never markup."""
 
 import re
-import shlex
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 from rich.console import Console
@@ -27,41 +24,14 @@ from rasa_convsim.reports.words import (
     tally,
     troubled_runs,
 )
-from rasa_convsim.results import Finding, RunResult, RunSummary, ScenarioResult, SuiteResult, read_result
+from rasa_convsim.results import Finding, Repeat, RunResult, ScenarioResult, SuiteResult, read_result
 
 _COLOURS = {"passed": "green", "failed": "red", "known_failure": "yellow", "no_verdict": "yellow", "skipped": "dim"}
 _TRANSCRIPTS_PER_SCENARIO = 2
 _TURNS_AT_EACH_END = 6
 _NAMES_MISSED = 6
-_SCENARIOS = Path("eval/scenarios")
 # GitHub Actions and Azure Pipelines obey such lines in a job's output.
 _CI_COMMAND = re.compile(r"^\s*:(?=:)|#(?=#(?:vso)?\[)")
-
-
-@dataclass(frozen=True)
-class Repeat:
-    """The flags with which to repeat a run, as they are typed."""
-
-    assistant: tuple[str, ...] = ()
-    players: tuple[str, ...] = ()
-    judge: tuple[str, ...] = ()
-
-    def commands(self, scenario: ScenarioResult, run: RunSummary, seed: int) -> Iterator[str]:
-        file = Path(scenario.file or _SCENARIOS / scenario.slug)
-        # A slug is looked for only in the nearest `eval/`.
-        which = _argument(scenario.slug if file.is_relative_to(_SCENARIOS) else str(file))
-        numbers = [*([f"--seed {seed}"] if seed else []), *([f"--runs {run.index}"] if run.index > 1 else [])]
-        yield " ".join(["Rerun:   rasa-convsim test", which, *numbers, *self.assistant, *self.players, *self.judge])
-        if run.failures:
-            names = (f"{scenario.slug}_pinned{f'_{number}' if number > 1 else ''}.yml" for number in count(1))
-            out = _argument(str(next(path for path in map(file.with_name, names) if not path.exists())))
-            yield " ".join(
-                ["Pin:     rasa-convsim pin", _argument(run.file), "--out", out, *self.assistant, *self.judge]
-            )
-
-
-def _argument(word: str) -> str:
-    return shlex.quote(f"./{word}" if word.startswith("-") else word)
 
 
 def show_suite(console: Console, suite: SuiteResult, repeat: Repeat | None = None) -> None:

@@ -6,6 +6,7 @@ from rasa_convsim.results.checks import CheckResult, Finding
 from rasa_convsim.results.folder import ResultsFolder, read_result
 from rasa_convsim.results.manifest import Baseline, BriefRun, ExtraRun, Manifest, Policy, ScenarioNotes, Shard, Tally
 from rasa_convsim.results.measures import Measures
+from rasa_convsim.results.repeat import Repeat
 from rasa_convsim.results.run import Ending, EndReason, Outcome, RunId, RunResult, timestamp
 from rasa_convsim.results.secrets import Secrets
 from rasa_convsim.results.suite import Cause, Change, Rate, RunSummary, ScenarioResult, SuiteResult, Verdict
@@ -29,6 +30,7 @@ __all__ = [
     "Outcome",
     "Policy",
     "Rate",
+    "Repeat",
     "ResultsFolder",
     "RunId",
     "RunResult",

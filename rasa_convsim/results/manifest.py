@@ -1,10 +1,11 @@
 """What a suite set out to do. It is written before any run, and holds all that the gate needs besides the runs."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
+from rasa_convsim.results.repeat import Repeat
 from rasa_convsim.results.run import Outcome, RunId, RunResult
 from rasa_convsim.values import Record
 
@@ -136,6 +137,9 @@ class Manifest(Record):
     scenarios: dict[str, ScenarioNotes] = Field(default_factory=dict)
     inventory: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """The assistant's parts by kind, against which coverage is counted."""
+    initial_values: dict[str, Any] = Field(default_factory=dict)
+    """The `initial_value` of each slot that has one."""
+    flags: Repeat | None = None
     settings_hash: str
     model: str | None = None
     model_id: str | None = None
@@ -157,6 +161,13 @@ class Manifest(Record):
         """What every release has kept of a baseline, by which two can be told apart."""
         tallies = self.baseline.scenarios if self.baseline else {}
         return {slug: (each.scenario_hash, each.passed, each.failed) for slug, each in tallies.items()}
+
+    @property
+    def repeat(self) -> Repeat:
+        """How to repeat a run. The first release kept no flags, but some follow from the rest."""
+        policy = self.policy
+        known = {"url": self.url, "assertions_only": policy.assertions_only, "strict": policy.strict or None}
+        return self.flags or Repeat.of({**known, "user": "offline" if policy.offline_only else None})
 
     def with_extra(self, extra_runs: Sequence[ExtraRun]) -> "Manifest":
         """A copy that plans these runs too."""

@@ -65,6 +65,10 @@ class Secrets:
         clean = self._walk(data)
         return value if clean == data else type(value).model_validate(clean)
 
+    def hidden_in_data(self, data: Any) -> Any:
+        """The same, for maps and lists."""
+        return self._walk(data) if self._names else data
+
     @contextmanager
     def kept_from_errors(self) -> Iterator[None]:
         """Hide them in an error that ends the block. Whoever shows it no longer has the settings or the `.env`."""

@@ -12,7 +12,7 @@ from rasa_convsim.assistants import Identity
 from rasa_convsim.errors import shown
 from rasa_convsim.gate import read_baseline
 from rasa_convsim.gate.coverage import inventory
-from rasa_convsim.results import Manifest, Policy, RunId, ScenarioNotes, Shard, timestamp
+from rasa_convsim.results import Manifest, Policy, Repeat, RunId, ScenarioNotes, Shard, timestamp
 from rasa_convsim.running.context import RunContext
 from rasa_convsim.running.destination import Destination
 from rasa_convsim.running.options import Options
@@ -93,6 +93,8 @@ def make_plan(workspace: Workspace, options: Options) -> Plan:
         shard=shard,
         filtered=options.filtered,
         inventory=inventory(workspace.project),
+        initial_values=context.secrets.hidden_in_data(workspace.project.domain.initial_values),
+        flags=context.secrets.hidden_in(Repeat.of(options.model_dump())),
         scenario_hashes={file.slug: scenario_hash(file) for file in files},
         scenarios={file.slug: _notes(file, context, settings, options) for file in files},
         settings_hash=_digest(

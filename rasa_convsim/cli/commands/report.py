@@ -31,7 +31,7 @@ def command(
     """Render saved results again, merging shards. Exits as `test` would have."""
     from rasa_convsim.api.reporting import report
     from rasa_convsim.cli.output import command_output
-    from rasa_convsim.cli.suite import flags_in, present, repeat_of
+    from rasa_convsim.cli.suite import present
     from rasa_convsim.errors import UsageError
     from rasa_convsim.results import ResultsFolder
     from rasa_convsim.running.environments import TargetOptions
@@ -40,7 +40,7 @@ def command(
         if any(server.values()) and not upload:
             raise UsageError("a server is named only to upload to it; add --upload")
         suite = report(folders, out=out, junit=junit, upload_to=TargetOptions(**server) if upload else None)
-        present(output, suite, repeat_of(flags_in(ResultsFolder(Path(suite.results_dir)).manifest())))
+        present(output, suite, ResultsFolder(Path(suite.results_dir)).manifest().repeat)
         if opens:
             click.launch(suite.report_url)
     raise SystemExit(suite.exit_code)
