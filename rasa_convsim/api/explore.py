@@ -4,18 +4,15 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
 
+from rasa_convsim.authoring.draft import Line, ScenarioDraft
 from rasa_convsim.authoring.exploring.campaign import explore_all
 from rasa_convsim.authoring.exploring.confirming import Confirmed, Verdicts, confirm_all
 from rasa_convsim.authoring.exploring.explorer import Explorer
-from rasa_convsim.authoring.exploring.ground import Ground
 from rasa_convsim.authoring.exploring.saving import coverage_runs, save_finding, save_results
-from rasa_convsim.authoring.exploring.wording import Wording
-from rasa_convsim.authoring.replaying import Line, Script
-from rasa_convsim.authoring.values import Stock
+from rasa_convsim.authoring.exploring.scope import Scope
 from rasa_convsim.errors import InvalidFiles, UsageError, shown, suggestion
 from rasa_convsim.gate.coverage import coverage_of, inventory, shortfall
 from rasa_convsim.project import Project, files_under
@@ -32,6 +29,7 @@ from rasa_convsim.scenario import Scenario, Settings, Workspace
 from rasa_convsim.scenario.exploring import Exploring
 from rasa_convsim.scenario.gated import PassRate
 from rasa_convsim.scenario.workspace import open_settings
+from rasa_convsim.users.rng import Rng
 from rasa_convsim.values import Count, Many
 
 Listener = Callable[[Progress], None]
@@ -65,21 +63,20 @@ async def explore_async(options: ExploreOptions | None = None, *, on_progress: L
     ):
         project, settings = workspace.project, workspace.conftest.convsim
         context = _context(workspace, options)
-        ground = Ground(project, Stock.read(project), _checked(settings.explore, project))
+        scope = Scope(project, checked_settings(settings.explore, project))
         ignore, out = _ignored(settings, options), _writable(options.out or workspace.eval_folder / "findings")
         destination = Destination.of(options.results or workspace.eval_folder / "results", options.name)
-        setup = ground.settings.model_dump(mode="json", include={"initial_slots", "metadata"}, exclude_defaults=True)
-        start, seed = _start(context, setup), settings.seed if options.seed is None else options.seed
+        start, seed = start_of(workspace), settings.seed if options.seed is None else options.seed
         if real := real_actions(context.assistant_setup):
             tell(Notice(f"These actions will really run, also with odd values: {', '.join(real)}."))
         async with context.assistant_setup.connect(lambda line: tell(Status(line))) as assistant:
             for warning in assistant.identity.warnings:
                 tell(Notice(warning))
-            began, budget = time.perf_counter(), options.runs or ground.settings.runs
-            explorer = Explorer(context, assistant, ground, Wording(ground, seed), start, seed, budget)
+            began, budget = time.perf_counter(), options.runs or scope.settings.runs
+            explorer = Explorer(context, assistant, start, seed, budget, scope=scope, rng=Rng(seed))
             await explore_all(explorer, lambda line: tell(Status(line)))
             tell(Status("Confirming"))
-            verdicts = await confirm_all(explorer, setup, ignore)
+            verdicts = await confirm_all(explorer, settings.explore.setup, ignore)
             duration_s = time.perf_counter() - began
         taken = [path.stem for path in files_under(workspace.eval_folder / "scenarios")]
         saved = [(each, save_finding(each, out, taken, context.secrets)) for each in verdicts.confirmed]
@@ -100,9 +97,9 @@ def _context(workspace: Workspace, options: ExploreOptions) -> RunContext:
     return context
 
 
-def _checked(settings: Exploring, project: Project) -> Exploring:
+def checked_settings(settings: Exploring, project: Project) -> Exploring:
     """A misspelt name under `avoid` would let the very thing run that was to be kept away from."""
-    named = (("avoid", ("intent", "flow")), ("facts", ("slot",)), ("openings", ("flow",)))
+    named = (("avoid", ("intent", "flow")), ("facts", ("slot", "response", "action")), ("openings", ("flow", "intent")))
     for key, kinds in named:
         known = {name for kind in kinds for name in project.names(kind) or ()}
         for name in (name for name in getattr(settings, key) if name not in known):
@@ -129,9 +126,11 @@ def _writable(out: Path) -> Path:
     return out
 
 
-def _start(context: RunContext, setup: dict[str, Any]) -> Scenario:
+def start_of(workspace: Workspace) -> Scenario:
+    """A scenario with the setup from which every conversation begins."""
+    head = {"name": "Explore", "setup": workspace.conftest.convsim.explore.setup}
     try:
-        return Script((Line("/session_start"),), {"name": "Explore", "setup": setup}).file(context).scenario
+        return ScenarioDraft(head, (Line("/session_start"),)).file(workspace).scenario
     except InvalidFiles as invalid:
         raise UsageError(f"explore.initial_slots in conftest.yml: {invalid.faults[0].message}") from None
 
@@ -154,28 +153,30 @@ def _result(
     duration_s: float,
     folder: Path | None,
 ) -> Exploration:
-    log = explorer.log
-    coverage = coverage_of(inventory(explorer.ground.project), log.reached)
+    coverage = coverage_of(inventory(explorer.scope.project), explorer.reached)
     short = shortfall(coverage, options.min_coverage)
-    idle = [] if log.turns else ["Everything: no rule, story or entry of explore.openings says what a user could say"]
+    idle = (
+        [] if explorer.turns else ["Everything: no rule, story or entry of explore.openings says what a user could say"]
+    )
     # Coverage that an outage cut short is not the assistant's failure.
-    exit_code = 1 if saved else 3 if log.errors or idle else 1 if short else 0
+    exit_code = 1 if saved else 3 if explorer.errors or idle else 1 if short else 0
     return Exploration(
         passed=exit_code == 0,
         exit_code=exit_code,
         seed=explorer.seed,
+        tasks=tuple(explorer.tasks),
         findings=tuple(_discovery(found, path) for found, path in saved),
-        accepted_edge_values=tuple(sorted(log.edges, key=lambda each: (each.slot, each.edge))),
-        not_exercised=tuple(dict.fromkeys([*log.gaps, *([] if log.errors else idle)])),
+        accepted_edge_values=tuple(sorted(explorer.edges, key=lambda each: (each.slot, each.edge))),
+        not_exercised=tuple(dict.fromkeys([*explorer.gaps, *([] if explorer.errors else idle)])),
         unconfirmed=tuple(verdicts.unconfirmed),
         ignored=tuple(dict.fromkeys(verdicts.ignored)),
-        errors=tuple(dict.fromkeys(log.errors)),
+        errors=tuple(dict.fromkeys(explorer.errors)),
         coverage=coverage,
         coverage_shortfall=short,
         real_actions=tuple(real_actions(explorer.context.assistant_setup)),
-        conversations=log.conversations,
-        replays=log.replays,
-        turns=log.turns,
+        conversations=explorer.conversations,
+        replays=explorer.replays,
+        turns=explorer.turns,
         duration_s=round(duration_s, 1),
         results_dir=shown(folder) if folder else None,
     )

@@ -10,8 +10,8 @@ from pydantic import NonNegativeInt
 
 from rasa_convsim.authoring.original import Original
 from rasa_convsim.authoring.pinning import aims_for, dressed, pin_run
-from rasa_convsim.authoring.shrinking import DEFAULT_BUDGET, Stop
-from rasa_convsim.authoring.writing import require_free, write_scenario
+from rasa_convsim.authoring.reduce import DEFAULT_BUDGET, Stop
+from rasa_convsim.authoring.writing import require_free
 from rasa_convsim.errors import UsageError, shown
 from rasa_convsim.project import YAML_SUFFIXES, files_under
 from rasa_convsim.reports.words import one_line, plural
@@ -93,7 +93,7 @@ async def pin_async(options: PinOptions, *, on_progress: Listener | None = None)
         flags = options.model_dump(include=set(RunOptions.model_fields))
         context = RunContext.of(workspace, [], RunOptions(**flags))
         aims = [dressed(aim, original, context, out.stem) for aim in aims]
-        scenario = aims[0].script.file(context).scenario
+        scenario = aims[0].script.file(workspace).scenario
         judged = [scenario] if aims[0].kind == "judged" else []
         context = replace(
             context, judge_runner=JudgeRunner.of(workspace, judged, RunOptions(**flags), context.providers)
@@ -103,7 +103,7 @@ async def pin_async(options: PinOptions, *, on_progress: Listener | None = None)
                 tell(Notice(warning))
             tell(Status("Replaying"))
             found = await pin_run(context, assistant, original, aims, options.budget)
-    script = found.shrunk.value
+    script = found.reduction.draft
     result = PinResult(
         scenario_file=shown(out),
         run_file=shown(source),
@@ -112,11 +112,11 @@ async def pin_async(options: PinOptions, *, on_progress: Listener | None = None)
         turns_before=len(original.turns),
         turns=len(script.lines),
         confirmations=found.confirmations,
-        replays=found.shrunk.tries,
-        stopped=found.shrunk.stopped,
+        replays=found.reduction.tries,
+        stopped=found.reduction.stopped,
         notes=found.notes,
     )
-    write_scenario(out, script.written, _comment(original.run, result))
+    replace(script, comment=_comment(original.run, result)).write(out)
     return result
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 from typing import Any, Literal
 
+from rasa_convsim.authoring.draft import Data, Line, ScenarioDraft
 from rasa_convsim.authoring.evidence import asides, leaves, needs_no_aside, possible_causes
 from rasa_convsim.authoring.original import Original
-from rasa_convsim.authoring.replaying import Data, Line, Script
 from rasa_convsim.checks import Assertion
 from rasa_convsim.checks.deadlines import WithinTurns
 from rasa_convsim.checks.detectors import LOOP_LENGTH, detect
@@ -27,7 +27,7 @@ class Aim:
     """A script, and the kind of fault that it is to show."""
 
     kind: Kind
-    script: Script
+    script: ScenarioDraft
     covers: tuple[Finding, ...] = ()
     """The run's failures for which it stands."""
     detector: str | None = None
@@ -120,7 +120,7 @@ def _crash(original: Original, failure: Finding) -> Aim:
     recorded = any(isinstance(fact, ActionRan | ToolCalled) and fact.name == action for fact in turn.facts)
     # Rasa does not record the actions that a form or a slot's mapping calls.
     checks = {"assertions": [{"action_executed": action} if recorded else _REPLIES]}
-    return Aim("crash", Script(_lines(original, turn.number, range(turn.number), checks)), (failure,))
+    return Aim("crash", ScenarioDraft(lines=_lines(original, turn.number, range(turn.number), checks)), (failure,))
 
 
 def _detected(original: Original, failure: Finding, detector: str, number: int) -> Aim:
@@ -130,7 +130,7 @@ def _detected(original: Original, failure: Finding, detector: str, number: int) 
     flow = next((turn.question.flow for turn in turns[-2:] if turn.question and turn.question.flow in started), None)
     lines = _lines(original, number, range(number), None if flow else {"assertions": [_REPLIES]})
     goals = {"assertions": [{"flow_started": flow}] if flow else [], "detectors": {detector: "fail"}}
-    return Aim("detector", Script(lines, goals=goals), (failure,), detector)
+    return Aim("detector", ScenarioDraft(lines=lines, goals=goals), (failure,), detector)
 
 
 def _violation(original: Original, failure: Finding, failures: Sequence[Finding]) -> Aim:
@@ -144,7 +144,7 @@ def _violation(original: Original, failure: Finding, failures: Sequence[Finding]
         may_go = set()
     checks = {"assertions": [written for _, written in asserted]}
     lines = _lines(original, last, may_go, checks if failure.step else None)
-    return Aim("violation", Script(lines, goals={} if failure.step else checks), tuple(covers))
+    return Aim("violation", ScenarioDraft(lines=lines, goals={} if failure.step else checks), tuple(covers))
 
 
 def _unmet(original: Original, failures: Sequence[Finding]) -> Iterator[Aim]:
@@ -171,7 +171,7 @@ def _unmet(original: Original, failures: Sequence[Finding]) -> Iterator[Aim]:
     checks = {"assertions": [written for _, written in asserted]}
     lines = _lines(original, last, asides(transcript) if free else (), checks if len(own) == 1 else None)
     goals = {} if len(own) == 1 else {**checks, "expected_tools": tools}
-    yield Aim("unmet", Script(lines, goals=goals), tuple(failures), notes=tuple(notes))
+    yield Aim("unmet", ScenarioDraft(lines=lines, goals=goals), tuple(failures), notes=tuple(notes))
 
 
 def _lost_way(original: Original, failures: Sequence[Finding]) -> Iterator[Aim]:
@@ -232,7 +232,9 @@ def _derived(
     on_step: bool = False,
 ) -> Aim:
     checks = {"assertions": [assertion]}
-    script = Script(_lines(original, last, may_go, checks if on_step else None), goals={} if on_step else checks)
+    script = ScenarioDraft(
+        lines=_lines(original, last, may_go, checks if on_step else None), goals={} if on_step else checks
+    )
     note = "The user never got to the end, so the check is for the point at which the conversation stuck."
     return Aim("unmet", script, tuple(failures), notes=(note,))
 
@@ -247,7 +249,7 @@ def _hang_up(original: Original, failure: Finding) -> Iterator[Aim]:
     for step in original.scenario.steps[heard : heard + 1]:
         if step.user and failure.check == "steps":
             unheard = Line(step.user, len(original.turns) + 1, step.metadata, {"assertions": [_REPLIES]}, may_go=False)
-            yield Aim("unmet", Script((*_lines(original, len(original.turns), ()), unheard)), (failure,))
+            yield Aim("unmet", ScenarioDraft(lines=(*_lines(original, len(original.turns), ()), unheard)), (failure,))
 
 
 def _judged(original: Original, failures: Sequence[Finding]) -> Aim:
@@ -261,7 +263,7 @@ def _judged(original: Original, failures: Sequence[Finding]) -> Aim:
             lines[own[0].number - 1] = replace(lines[own[0].number - 1], checks=keys)
         else:
             goals = merged(goals, keys)
-    return Aim("judged", Script(tuple(lines), goals=goals), tuple(covers))
+    return Aim("judged", ScenarioDraft(lines=tuple(lines), goals=goals), tuple(covers))
 
 
 def _judged_keys(original: Original, step: int | None, labels: Collection[str]) -> dict[str, Any]:
@@ -298,12 +300,12 @@ def as_it_is(original: Original) -> Aim:
             for index in (turn.number - 1 for turn in turns):
                 lines[index] = replace(lines[index], checks=merged(lines[index].checks, checks))
     if any(check.gates and check.kind != "detector" for check in original.run.checks):
-        return Aim("pass", Script(tuple(lines), goals=goals))
+        return Aim("pass", ScenarioDraft(lines=tuple(lines), goals=goals))
     for index, turn in enumerate(original.turns):
         if name := _last_response(turn):
             lines[index] = replace(lines[index], checks={"assertions": [{"bot_uttered": {"utter_name": name}}]})
     note = "The run had no checks, so each step expects the response that it ended with."
-    return Aim("pass", Script(tuple(lines), goals=goals), notes=(note,))
+    return Aim("pass", ScenarioDraft(lines=tuple(lines), goals=goals), notes=(note,))
 
 
 def _bearers(assertion: Assertion, turns: Sequence[Turn]) -> list[Turn]:

@@ -1,7 +1,7 @@
-"""What makes two conversations show the same fault, and which turns may be its cause. All pure."""
+"""Which turns of a conversation may be the cause of its fault. All pure."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from rasa_convsim.checks import Assertion
@@ -10,41 +10,15 @@ from rasa_convsim.checks.flows import FlowCancelled, FlowCompleted
 from rasa_convsim.checks.messages import BotUttered
 from rasa_convsim.checks.sequencing import Sequencing
 from rasa_convsim.checks.slots import SlotIs, SlotWasSet
-from rasa_convsim.conversation import Conversation, Crash, Fact, FlowChanged, Said, SessionChanged, SlotSet, Turn
+from rasa_convsim.conversation import Conversation, Crash, FlowChanged, Said, SlotSet, Turn
 
 _ASIDES = ("digresses", "repeats")
 _WISHES = ("corrects", "cancels")
 
 
-def trace(turn: Turn) -> tuple[object, ...]:
-    """What the assistant did in a turn, apart from its wording."""
-    intent = turn.understood.intent if turn.understood else None
-    return intent, tuple(map(_mark, turn.facts)), tuple(map(crash_mark, turn.crashes)), turn.question
-
-
-def _mark(fact: Fact) -> tuple[object, ...]:
-    if isinstance(fact, Said):
-        return fact.kind, fact.response
-    if isinstance(fact, FlowChanged):
-        return fact.flow, fact.change
-    return fact.kind, fact.change if isinstance(fact, SessionChanged) else fact.name
-
-
 def crash_mark(crash: Crash) -> tuple[str, ...]:
     """A crash without the ids, times and addresses in its message."""
     return crash.action, crash.kind, re.sub(r"[\w-]*\d[\w-]*", "#", crash.error)
-
-
-def same_state(one: Turn, other: Turn, volatile: Collection[str]) -> bool:
-    """Whether two turns end with the same question open and the same values held."""
-    names = {*one.slots, *other.slots} - set(volatile)
-    return one.question == other.question and all(one.slots.get(name) == other.slots.get(name) for name in names)
-
-
-def volatile_slots(one: Sequence[Turn], other: Sequence[Turn]) -> set[str]:
-    """The slots that differ between two plays of the same turns, such as a reference number."""
-    pairs = zip(one, other, strict=False)
-    return {name for a, b in pairs for name in {*a.slots, *b.slots} if a.slots.get(name) != b.slots.get(name)}
 
 
 def asides(transcript: Sequence[Turn]) -> set[int]:

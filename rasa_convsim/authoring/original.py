@@ -33,7 +33,9 @@ class Original:
         scenario = next((each.scenario for each in variants if each.name == run.variant), None)
         if scenario is None:
             raise UsageError(f'the run is of the variant "{run.variant}", which its own scenario does not have')
-        return cls(run, scenario, _filled(run.scenario, scenario.user.facts if scenario.user else {}))
+        return cls(
+            run, scenario, _filled(Scenario.spelt_out(run.scenario), scenario.user.facts if scenario.user else {})
+        )
 
     @property
     def turns(self) -> tuple[Turn, ...]:

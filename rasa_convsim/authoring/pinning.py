@@ -1,14 +1,15 @@
 """From a run to a short script that is shown to fail as the run did."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rasa_convsim.assistants import Assistant
 from rasa_convsim.authoring.aims import Aim, aims_at, as_it_is, first_fault
-from rasa_convsim.authoring.evidence import crash_mark, same_state, trace, volatile_slots
+from rasa_convsim.authoring.draft import ScenarioDraft
+from rasa_convsim.authoring.evidence import crash_mark
 from rasa_convsim.authoring.original import Original
-from rasa_convsim.authoring.replaying import Script, replay, shrink_script
-from rasa_convsim.authoring.shrinking import DEFAULT_BUDGET, Shrunk
+from rasa_convsim.authoring.reduce import DEFAULT_BUDGET, Reduction, reduce, replay
+from rasa_convsim.conversation.diff import go_alike, same_state, volatile_slots
 from rasa_convsim.errors import ConvsimError, UsageError, suggestion
 from rasa_convsim.results import Finding, RunId, RunResult
 from rasa_convsim.running.context import RunContext
@@ -32,7 +33,7 @@ class NotPinned(ConvsimError):
 class Pin:
     """A script that is ready to be written."""
 
-    shrunk: Shrunk[Script]
+    reduction: Reduction
     failures: tuple[Finding, ...]
     """How it fails; empty for a passing run."""
     left_out: tuple[str, ...]
@@ -88,7 +89,7 @@ def dressed(aim: Aim, original: Original, context: RunContext, slug: str) -> Aim
     if aim.kind != "pass":
         milder = {name: level for name, level in scenario.goals.detectors if level in ("warn", "off")}
         goals["detectors"] = {**milder, **goals.get("detectors", {})}
-    return replace(aim, script=replace(aim.script, head=head, goals=goals, slug=slug))
+    return replace(aim, script=replace(aim.script, head=head, goals=goals, slug=slug, from_run=True))
 
 
 async def pin_run(
@@ -99,12 +100,15 @@ async def pin_run(
         context = replace(context, judge_runner=JudgeRunner(None))
     weak = any(check.weak and check.label == each.check for check in original.run.checks for each in aims[0].covers)
     context = replace(context, strict=weak)
+    # The very seeds that `test` will give it.
+    suite_seed = context.assistant_setup.workspace.conftest.convsim.seed
+    seeds = [RunId(slug=aims[0].script.slug, index=index + 1).seed(suite_seed) for index in range(CONFIRMATIONS)]
     for aim in aims:
         trial = _Trial(context, assistant, original, aim)
-        first = await trial.play(aim.script, original.run.seed)
-        if trial.returns(aim.script, first):
-            return await trial.finish(first, budget)
-    raise NotPinned(f"{_disappointment(aim, first)}. Nothing was written")
+        found = await reduce(aim.script, trial, original.run.seed, [] if aim.kind == "judged" else seeds, budget)
+        if found.returned:
+            return trial.pin(found)
+    raise NotPinned(f"{_disappointment(aim, found.run)}. Nothing was written")
 
 
 @dataclass(frozen=True)
@@ -118,8 +122,8 @@ class _Trial:
     def unjudged(self) -> bool:
         return self.aim.kind == "judged" and self.context.judge_runner.judge is None
 
-    async def play(self, script: Script, seed: int) -> RunResult:
-        if self.context.obstacle(script.file(self.context).scenario):
+    async def play(self, script: ScenarioDraft, seed: int) -> RunResult:
+        if self.context.obstacle(script.file(self.context.assistant_setup.workspace).scenario):
             # With only criteria and no judge it would be skipped, and its replies are still wanted.
             script = replace(script, goals={"assertions": [{"within_turns": len(script.lines)}]})
         run = await replay(self.context, self.assistant, script, seed)
@@ -142,68 +146,57 @@ class _Trial:
         crashed = run.ending.reason == "crash" and self.original.run.ending.reason != "crash"
         return [] if crashed else [each for each in run.failures if each.check in {*own, "steps"}]
 
-    def returns(self, script: Script, run: RunResult) -> bool:
+    def returns(self, script: ScenarioDraft, run: RunResult) -> bool:
         """Whether a replay ends as the run did."""
         if self.aim.kind == "pass":
             return run.outcome == "passed"
         if self.unjudged:
-            was = [trace(self.original.run.transcript[line.turn]) for line in script.lines]
-            return was == [trace(turn) for turn in run.transcript[1:]]
+            was = [self.original.run.transcript[line.turn] for line in script.lines]
+            return len(was) == len(run.transcript[1:]) and all(map(go_alike, was, run.transcript[1:]))
         faults = self.faults(run)
         if self.aim.kind in ("violation", "detector"):
             # The same words in an earlier turn are another fault, or none.
             return any(each.turn in (0, None, len(script.lines)) for each in faults)
         return bool(faults)
 
-    def same_fault(self, first: RunResult) -> Callable[[Script, RunResult], bool]:
-        """Whether a shorter script fails the same checks on the same evidence as the first replay."""
+    def shows(self, script: ScenarioDraft, run: RunResult, first: RunResult) -> bool:
+        """Whether a script fails the same checks, on the same evidence, as the whole one did in the first replay."""
+        if run is first or not self.returns(script, run):
+            return self.returns(script, run)
         places = {line.turn: index for index, line in enumerate(self.aim.script.lines, 1)}
         was = [self.original.run.transcript[0], *(turn for turn in self.original.turns if turn.number in places)]
         volatile = volatile_slots(was, first.transcript)
-        sought = {each.check for each in self.faults(first)}
-
-        def same(script: Script, run: RunResult) -> bool:
-            if run.conversation.last_turn != len(script.lines) or not self.returns(script, run):
-                return False
-            pairs = [(index, places[line.turn]) for index, line in enumerate(script.lines, 1)]
-            # What is missing is missing from every turn, so for an unmet check they are all evidence.
-            return sought == {each.check for each in self.faults(run)} and all(
+        pairs = [(index, places[line.turn]) for index, line in enumerate(script.lines, 1)]
+        same_checks = {each.check for each in self.faults(first)} == {each.check for each in self.faults(run)}
+        # What is missing is missing from every turn, so for an unmet check they are all evidence.
+        return (
+            same_checks
+            and run.conversation.last_turn == len(script.lines)
+            and all(
                 old < len(first.transcript)
-                and trace(run.transcript[new]) == trace(first.transcript[old])
+                and go_alike(run.transcript[new], first.transcript[old])
                 and same_state(run.transcript[new - 1], first.transcript[old - 1], volatile)
                 for new, old in (pairs if self.aim.kind == "unmet" else pairs[-1:])
             )
-
-        return same
-
-    async def finish(self, first: RunResult, budget: int) -> Pin:
-        aim, run = self.aim, self.original.run
-        shrunk = await shrink_script(self.context, self.assistant, aim.script, run.seed, self.same_fault(first), budget)
-        notes = list(aim.notes)
-        if aim.kind == "judged":
-            confirmations, failures = (0, list(aim.covers)) if self.unjudged else (1, self.faults(first))
-            notes.append(_NEEDS_A_JUDGE if self.unjudged else "It needs a judge, which was asked once.")
-        else:
-            shrunk, last = await self._steady(shrunk)
-            confirmations, failures = CONFIRMATIONS, [] if aim.kind == "pass" else self.faults(last)
-            if any(part.needs_judge for part in shrunk.value.file(self.context).scenario.checked_parts):
-                notes.append(_NEEDS_A_JUDGE)
-        left_out = [each.check for each in run.failures if each not in aim.covers and each.check != "no checks"]
-        return Pin(shrunk, tuple(failures), tuple(dict.fromkeys(left_out)), confirmations, tuple(notes))
-
-    async def _steady(self, shrunk: Shrunk[Script]) -> tuple[Shrunk[Script], RunResult]:
-        """The script, once it has done the same under the very seeds that `test` will give it."""
-        suite_seed = self.context.assistant_setup.workspace.conftest.convsim.seed
-        seeds = [RunId(slug=shrunk.value.slug, index=index + 1).seed(suite_seed) for index in range(CONFIRMATIONS)]
-        for script in [shrunk.value, *([self.aim.script] if shrunk.value != self.aim.script else [])]:
-            runs = [await self.play(script, seed) for seed in seeds]
-            if (alike := sum(self.returns(script, run) for run in runs)) == len(runs):
-                return replace(shrunk, value=script), runs[0]
-        raise NotPinned(
-            f"the script {'passed' if self.aim.kind == 'pass' else 'failed'} in only {alike} of {CONFIRMATIONS} "
-            "replays, so it would not be a test to rely on. If a check goes by a response's wording, which varies, "
-            'check its "utter_name" instead. Nothing was written'
         )
+
+    def pin(self, found: Reduction) -> Pin:
+        aim, notes = self.aim, list(self.aim.notes)
+        if aim.kind == "judged":
+            confirmations, failures = (0, list(aim.covers)) if self.unjudged else (1, self.faults(found.run))
+            notes.append(_NEEDS_A_JUDGE if self.unjudged else "It needs a judge, which was asked once.")
+        elif found.confirmations < CONFIRMATIONS:
+            raise NotPinned(
+                f"the script {'passed' if aim.kind == 'pass' else 'failed'} in only {found.confirmations} of "
+                f"{CONFIRMATIONS} replays, so it would not be a test to rely on. If a check goes by a response's "
+                'wording, which varies, check its "utter_name" instead. Nothing was written'
+            )
+        else:
+            confirmations, failures = CONFIRMATIONS, [] if aim.kind == "pass" else self.faults(found.run)
+            parts = found.draft.file(self.context.assistant_setup.workspace).scenario.checked_parts
+            notes += [_NEEDS_A_JUDGE] if any(part.needs_judge for part in parts) else []
+        left_out = [e.check for e in self.original.run.failures if e not in aim.covers and e.check != "no checks"]
+        return Pin(found, tuple(failures), tuple(dict.fromkeys(left_out)), confirmations, tuple(notes))
 
 
 def _disappointment(aim: Aim, replayed: RunResult) -> str:

@@ -91,10 +91,16 @@ def free_path(folder: Path, title: str, taken: Collection[str] = ()) -> Path:
 
 def free_paths(folder: Path, titles: Iterable[str], taken: Collection[str] = ()) -> Iterator[Path]:
     """As `free_path` for each title, and no two alike. Thousands of conversations may all begin with "hi"."""
+    slugs = slugs_for(titles, [*taken, *(path.stem for path in folder.rglob("*.y*ml"))])
+    return (folder / f"{slug}.yml" for slug in slugs)
+
+
+def slugs_for(titles: Iterable[str], taken: Collection[str] = ()) -> Iterator[str]:
+    """A file's name for each title, with no two alike."""
     from slugify import slugify
 
     any_letter = sys.getfilesystemencoding() == "utf-8"
-    used = {name.casefold() for name in (*taken, *(path.stem for path in folder.rglob("*.y*ml")))}
+    used = {name.casefold() for name in taken}
     numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
     for title in titles:
         words = slugify(title, separator="_", max_length=50, allow_unicode=any_letter)
@@ -102,4 +108,4 @@ def free_paths(folder: Path, titles: Iterable[str], taken: Collection[str] = ())
         slugs = (stem if number == 1 else f"{stem}_{number}" for number in numbers[stem])
         slug = next(slug for slug in slugs if slug.casefold() not in used)
         used.add(slug.casefold())
-        yield folder / f"{slug}.yml"
+        yield slug

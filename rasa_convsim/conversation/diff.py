@@ -1,7 +1,7 @@
 """Where two conversations first part, and how."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, zip_longest
 from typing import Any, Literal
@@ -97,6 +97,23 @@ def turn_differences(old: Turn, new: Turn, noise: Noise | None = None, plays: Se
             if not found[-1].is_wording:
                 break
     return found
+
+
+def go_alike(one: Turn, other: Turn) -> bool:
+    """Whether the assistant did the same in two turns, apart from wording and values."""
+    return one.question == other.question and not turn_differences(one, other, Noise(values=False))
+
+
+def same_state(one: Turn, other: Turn, volatile: Collection[str]) -> bool:
+    """Whether two turns end with the same question open and the same values held."""
+    names = {*one.slots, *other.slots} - set(volatile)
+    return one.question == other.question and all(one.slots.get(name) == other.slots.get(name) for name in names)
+
+
+def volatile_slots(one: Sequence[Turn], other: Sequence[Turn]) -> set[str]:
+    """The slots that differ between two plays of the same turns, such as a reference number."""
+    pairs = zip(one, other, strict=False)
+    return {name for a, b in pairs for name in {*a.slots, *b.slots} if a.slots.get(name) != b.slots.get(name)}
 
 
 @dataclass(frozen=True)

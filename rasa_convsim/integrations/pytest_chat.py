@@ -9,7 +9,7 @@ from uuid import uuid4
 
 import pytest
 
-from rasa_convsim.authoring.replaying import Line, Script
+from rasa_convsim.authoring.draft import Line, ScenarioDraft
 from rasa_convsim.conversation import Conversation, show_crash, show_message, show_said
 from rasa_convsim.errors import ConvsimError, InvalidFiles, UsageError
 from rasa_convsim.integrations.pytest_session import Worker
@@ -139,7 +139,8 @@ def _parsed(context: RunContext, setup: Mapping[str, Any], goals: Mapping[str, A
     """Parsed as a scenario's keys are, so that a misspelt name is caught."""
     __tracebackhide__ = True
     try:
-        return Script((Line("-"),), {"name": "chat", "setup": setup}, goals).file(context).scenario
+        draft = ScenarioDraft({"name": "chat", "setup": setup}, (Line("-"),), goals, from_run=True)
+        return draft.file(context.assistant_setup.workspace).scenario
     except InvalidFiles as invalid:
         raise UsageError("; ".join(fault.message for fault in invalid.faults)) from None
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rasa_convsim.project.sections import as_list, as_map, names_in
+from rasa_convsim.values import as_written
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,8 @@ class Domain:
     """For each form, the intents that never answer it."""
     texts: Mapping[str, str] = field(default_factory=dict)
     """For each response, its first variation's text, its buttons' titles and the kinds of its other parts."""
+    payloads: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each response with buttons, what they send."""
 
     @property
     def initial_values(self) -> dict[str, Any]:
@@ -74,6 +77,7 @@ class Domain:
             return {name: as_map(entry) for data in files for name, entry in as_map(data.get(section)).items()}
 
         forms = entries("forms")
+        responses = {name: each for data in files for name, each in as_map(data.get("responses")).items()}
         return cls(
             intents=names("intents"),
             entities=names("entities"),
@@ -84,8 +88,31 @@ class Domain:
             | dict(flows or {}),
             flows=frozenset(flows or ()),
             ignored_intents={name: tuple(names_in(form.get("ignored_intents"))) for name, form in forms.items()},
-            texts={name: _text(each) for data in files for name, each in as_map(data.get("responses")).items()},
+            texts={name: _text(each) for name, each in responses.items()},
+            payloads={name: found for name, each in responses.items() if (found := _payloads(each))},
         )
+
+    def unmet(self, condition: Mapping[str, Any]) -> dict[str, Any]:
+        """The part of a rule's condition on slots that does not hold as a conversation begins."""
+
+        def holds(slot: Slot, wanted: Any) -> bool:
+            # Of a text, Rasa sees only that there is one.
+            if wanted is ... or (wanted is not None and slot.type in ("text", "list")):
+                return slot.initial_value is not None
+            return str(slot.initial_value).casefold() == str(wanted).casefold()
+
+        return {name: value for name, value in condition.items() if not holds(self.slots.get(name, Slot("any")), value)}
+
+    def asker(self, form: str | None, slot: str) -> str | None:
+        """The action or response with which Rasa asks for a slot."""
+        names = (f"{kind}_ask_{name}" for name in (f"{form}_{slot}", slot) for kind in ("action", "utter"))
+        return next((name for name in names if name in self.actions or name in self.responses), None)
+
+
+def _payloads(variations: Any) -> tuple[str, ...]:
+    buttons = (as_map(button) for each in as_list(variations) for button in as_list(as_map(each).get("buttons")))
+    payloads = (str(as_written(button["payload"])) for button in buttons if button.get("payload"))
+    return tuple(each.replace("{{", "{").replace("}}", "}") if "{{" in each else each for each in payloads)
 
 
 def _text(variations: Any) -> str:

@@ -2,12 +2,15 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from rasa_convsim.project.sections import as_list, as_map, items_of
 from rasa_convsim.values import as_written
+
+T = TypeVar("T")
 
 _ANNOTATION = re.compile(r"\[(?P<words>[^\[\]]+)\](?:\((?P<short>[^()]+)\)|(?P<json>\{[^{}]+\}|\[\s*\{[^\[\]]+\]))")
 
@@ -38,6 +41,33 @@ class Example:
         """The example as a message, with other words in place of some mentions."""
         words = replacing or {}
         return "".join(part if isinstance(part, str) else words.get(part, part.words) for part in self.parts)
+
+
+class Nlu:
+    """A project's NLU data, indexed."""
+
+    def __init__(self, files: Iterable[dict[str, Any]] = ()) -> None:
+        files = list(files)
+        blocks = list(items_of(files, "nlu"))
+        self.examples = read_examples(files)
+        self.by_intent = _listed((name, e) for e in self.examples for name in {e.intent, e.intent.partition("/")[0]})
+        """A retrieval intent has the examples of all its topics."""
+        self.by_entity = _listed((name, e) for e in self.examples for name in {m.entity for m in e.mentions})
+        self.lookups, self.regexes = _listed(_entries(blocks, "lookup")), _listed(_entries(blocks, "regex"))
+        self.synonyms = {words.lower(): value for value, words in _entries(blocks, "synonym")}
+        self.synonyms |= {m.words.lower(): m.value for e in self.examples for m in e.mentions if m.value != m.words}
+
+    def mentions(self, entities: Iterable[str | None]) -> list[Mention]:
+        """Every annotation of these entities."""
+        names = dict.fromkeys(filter(None, entities))
+        return [m for name in names for each in self.by_entity.get(name, ()) for m in each.mentions if m.entity == name]
+
+
+def _listed(pairs: Iterable[tuple[str, T]]) -> dict[str, list[T]]:
+    lists = defaultdict(list)
+    for key, value in sorted(pairs, key=lambda pair: pair[0]):
+        lists[key].append(value)
+    return dict(lists)
 
 
 def read_examples(files: Iterable[dict[str, Any]]) -> tuple[Example, ...]:

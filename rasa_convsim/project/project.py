@@ -1,22 +1,25 @@
 """A project, read whole."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from rasa_convsim.errors import FileErrors, UsageError, shown
-from rasa_convsim.files import read_yaml
+from rasa_convsim.errors import FileErrors, InvalidFiles, UsageError, shown
+from rasa_convsim.files import Document, read_yaml
 from rasa_convsim.project import builtin
 from rasa_convsim.project.domain import Domain
 from rasa_convsim.project.flows import calls_outside, read_flows
 from rasa_convsim.project.imports import with_imports
 from rasa_convsim.project.layout import YAML_SUFFIXES, Layout, files_under
 from rasa_convsim.project.names import Names
-from rasa_convsim.project.nlu import Example, read_examples
-from rasa_convsim.project.routes import Routes, read_routes
+from rasa_convsim.project.nlu import Example, Nlu
 from rasa_convsim.project.sections import as_list, as_map, names_in
 from rasa_convsim.project.skills import is_mantle, mantle_vocabulary
+from rasa_convsim.project.stories import Stories
+from rasa_convsim.project.tasks import TaskIndex
 
 
 @dataclass(frozen=True)
@@ -25,30 +28,48 @@ class Project:
 
     layout: Layout
     domain: Domain
-    examples: tuple[Example, ...]
-    routes: Routes
+    nlu: Nlu
     vocabulary: Mapping[str, Names]
     mapping_actions: frozenset[str] = frozenset()
     """The custom actions that slots' mappings name."""
+    data: tuple[Document, ...] = ()
+    """The files of training data, also those of imported projects."""
 
     @classmethod
     def read(cls, root: Path) -> "Project":
         """Read the domain and training data below a folder. Where there is no domain, no name can be checked."""
         layout = Layout.of(root)
         if is_mantle(layout.root):
-            return cls(layout, Domain.merged([]), (), read_routes([], ()), mantle_vocabulary(layout.root))
+            return cls(layout, Domain.merged([]), Nlu(), mantle_vocabulary(layout.root))
         layouts = with_imports(layout)
-        domain_files, data = _read_all([each.domain for each in layouts], [each.data for each in layouts])
-        domain = Domain.merged(domain_files, read_flows(data))
-        examples = read_examples(data)
-        return cls(
-            layout,
-            domain,
-            examples,
-            read_routes(data, domain.forms),
-            _vocabulary(domain, examples, data) if any(each.domain for each in layouts) else {},
-            _mapping_actions(domain_files),
-        )
+        domains, documents = _read_all([each.domain for each in layouts], [each.data for each in layouts])
+        domain_files, data = ([as_map(each.data) for each in files] for files in (domains, documents))
+        domain, nlu = Domain.merged(domain_files, read_flows(data)), Nlu(data)
+        vocabulary = _vocabulary(domain, nlu.examples, data) if any(each.domain for each in layouts) else {}
+        return cls(layout, domain, nlu, vocabulary, _mapping_actions(domain_files), tuple(documents))
+
+    @property
+    def examples(self) -> tuple[Example, ...]:
+        return self.nlu.examples
+
+    @cached_property
+    def stories(self) -> Stories:
+        return Stories.read(self.data, self.domain.forms)
+
+    @cached_property
+    def tasks(self) -> TaskIndex:
+        return TaskIndex(self.domain, self.nlu, self.stories.joined)
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        """`config.yml`, read only when it is needed: a trained model can be tested with a faulty one."""
+        with suppress(InvalidFiles):
+            return as_map(read_yaml(self.layout.config).data) if self.layout.config else {}
+        return {}
+
+    def components(self, section: str = "pipeline") -> list[str]:
+        """The names in the config's `pipeline` or `policies`."""
+        return [str(as_map(each).get("name")) for each in as_list(self.config.get(section))]
 
     def with_domain(self, data: Mapping[str, Any]) -> "Project":
         """This project with the names of a server's `/domain`, to which its `/flows` may be added as "flows"."""
@@ -75,16 +96,16 @@ class Project:
 
     def examples_of(self, intent: str) -> list[Example]:
         """An intent's examples; a retrieval intent has those of all its topics."""
-        return [each for each in self.examples if intent in (each.intent, each.intent.partition("/")[0])]
+        return self.nlu.by_intent.get(intent, [])
 
 
-def _read_all(*kinds: Sequence[Path | None]) -> list[list[dict[str, Any]]]:
+def _read_all(*kinds: Sequence[Path | None]) -> list[list[Document]]:
     faults = FileErrors()
 
-    def read(path: Path) -> dict[str, Any]:
+    def read(path: Path) -> Document:
         with faults.gathering():
-            return as_map(read_yaml(path).data)
-        return {}
+            return read_yaml(path)
+        return Document(path, None, {})
 
     found = [
         [read(path) for part in parts for path in files_under(part) if path.suffix in YAML_SUFFIXES] for parts in kinds

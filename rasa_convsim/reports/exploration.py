@@ -7,7 +7,7 @@ from rich.text import Text
 
 from rasa_convsim.reports.coverage import coverage_lines
 from rasa_convsim.reports.words import one_line, plural
-from rasa_convsim.results.exploration import Discovery, Exploration
+from rasa_convsim.results.exploration import Discovery, Exploration, task_lines
 
 _MOST_NAMES = 12
 
@@ -20,6 +20,7 @@ def show_exploration(console: Console, found: Exploration) -> None:
 
 
 def _lines(found: Exploration) -> Styled:
+    yield from ((one_line(line), "bold") for line in task_lines(found.tasks)[:1])
     for finding in found.findings:
         yield from _finding(finding)
     yield from _section("Edge values that were accepted; should they be?", _edges(found))

@@ -1,5 +1,6 @@
 """What `explore` found."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from rasa_convsim.results.coverage import Coverage
@@ -30,6 +31,21 @@ class AcceptedEdge(Record):
     held: str
 
 
+class TaskOutcome(Record):
+    """Whether the customer got to the end of a task."""
+
+    name: str
+    finished: bool
+    why_not: str | None = None
+    """The question, what was tried, what the assistant said, and the setting that would help."""
+
+
+def task_lines(tasks: Sequence[TaskOutcome]) -> list[str]:
+    """How many tasks were finished, and what stopped each of the others."""
+    count = f"Finished {sum(task.finished for task in tasks)} of {len(tasks)} task{'s' * (len(tasks) != 1)}."
+    return [count, *(f"  {task.name}: {task.why_not}" for task in tasks if not task.finished)] if tasks else []
+
+
 class Exploration(Record):
     """The result of `explore`."""
 
@@ -37,6 +53,7 @@ class Exploration(Record):
     passed: bool
     exit_code: int
     seed: int
+    tasks: tuple[TaskOutcome, ...] = ()
     findings: tuple[Discovery, ...]
     accepted_edge_values: tuple[AcceptedEdge, ...]
     not_exercised: tuple[str, ...]

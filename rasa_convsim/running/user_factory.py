@@ -1,7 +1,7 @@
 """Who plays each scenario."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from rasa_convsim.errors import FileError, InvalidFiles, UsageError
@@ -87,7 +87,12 @@ class UserFactory:
         guard = Guard(briefing, retries, {*settings.unguarded, *scenario.unguarded})
         user = self._user(briefing, guard, seed, meter) if scenario.simulated else None
         players = Players(user, Writer(self.authors, briefing, guard, seed, meter), review)
-        return await play(scenario, players, dialogue, scenario.max_turns or settings.max_turns)
+        played = await play(scenario, players, dialogue, scenario.max_turns or settings.max_turns)
+        lacking = user.planner.lacking if isinstance(user, OfflineUser) else None
+        goals = (each.check(played.conversation) for each in scenario.goals.assertions if not each.judged)
+        if lacking and not played.cut_short and any(verdict.status == "unmet" for verdict in goals):
+            return replace(played, ending=Ending(reason="broken_role", detail=lacking))
+        return played
 
     def _user(self, briefing: Briefing, guard: Guard, seed: int, meter: Meter) -> User:
         scenario = briefing.scenario

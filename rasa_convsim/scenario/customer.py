@@ -10,6 +10,7 @@ from pydantic import (
     PositiveInt,
     ValidationError,
     ValidationInfo,
+    field_validator,
     model_validator,
 )
 
@@ -50,6 +51,8 @@ class Behaviour(UserInput):
 
     corrects: Annotated[Facts, Field(min_length=1)] | None = None
     """Gives these values first, and later corrects them to the facts."""
+    refused: Annotated[Facts, Field(min_length=1)] | None = None
+    """Gives these values first. The assistant must refuse them, and the customer then gives the facts."""
     digresses: IntentOrText | None = None
     volunteers: Many[SlotName] | None = None
     """Gives these facts in the opening, unasked; `true`, which leaves this empty, means as many as it can."""
@@ -76,12 +79,26 @@ class Customer(UserInput):
     opening: Many[Text] = ()
     facts: dict[SlotName, Annotated[Any, AfterValidator(_one_or_several)]] = Field(default_factory=dict)
     """A list gives the scenario a variant for each value; a variant's own facts are single."""
+    chooses: Many[SlotName] = ()
+    """The slots whose value is left to the customer. A fact for one of them is only its first choice."""
+    answers: dict[Text, Text] = Field(default_factory=dict)
+    """The very words with which to answer a question, by its slot or by the response or action that asks it."""
     behaviours: Many[Behaviour] = ()
 
     @property
     def fact_values(self) -> dict[str, list[Any]]:
         """All the values of each fact."""
         return {slot: value if isinstance(value, list) else [value] for slot, value in self.facts.items()}
+
+    @field_validator("answers")
+    @classmethod
+    def _known_questions(cls, answers: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        kinds = [info.context.names(kind) for kind in ("slot", "response", "action")] if info.context else [None]
+        for key in answers:
+            if all(names is not None and key not in names for names in kinds):
+                hint = suggestion(key, [name for names in kinds for name in names or ()])
+                raise ValueError(f'no slot, response or action "{key}"; {hint}')
+        return answers
 
     @model_validator(mode="after")
     def _coherent(self) -> "Customer":
@@ -97,9 +114,10 @@ class Customer(UserInput):
         return self
 
     def _contradictions(self, behaviour: Behaviour) -> list[str]:
-        first_values = behaviour.corrects or {}
+        first_values = {**(behaviour.corrects or {}), **(behaviour.refused or {})}
         unknown = [slot for slot in (*first_values, *(behaviour.volunteers or ())) if slot not in self.facts]
         same = [slot for slot, value in first_values.items() if value in self.fact_values.get(slot, ())]
+        key = "corrects" if behaviour.corrects else "refused"
         return [f'"{slot}" is not among the facts; add its true value there' for slot in unknown] + [
-            f'"corrects" gives the value that is said first, so "{slot}" must differ from the fact' for slot in same
+            f'"{key}" gives the value that is said first, so "{slot}" must differ from the fact' for slot in same
         ]

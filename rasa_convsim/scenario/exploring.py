@@ -24,7 +24,7 @@ FindingKind = Literal[
 
 
 class Exploring(UserInput):
-    """What `explore` cannot learn from the project's files."""
+    """What `explore` and `init --play` cannot learn from the project's files."""
 
     runs: Count = 300
     """The most conversations to try; replays of a finding are not counted."""
@@ -33,11 +33,16 @@ class Exploring(UserInput):
     avoid: Many[Text] = ()
     """Intents and flows that are never asked for."""
     facts: dict[Text, Many[Text]] = Field(default_factory=dict)
-    """Values to try first, by slot."""
+    """Values to try first, by slot, or by the response or action that asks."""
     openings: dict[Text, Text] = Field(default_factory=dict)
-    """How to ask for a flow that no rule or story starts."""
+    """How to ask for a task, where the project's own examples do not start it."""
     initial_slots: dict[Text, Any] = Field(default_factory=dict)
     metadata: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def setup(self) -> dict[str, Any]:
+        """The `setup` of each conversation."""
+        return self.model_dump(mode="json", include={"initial_slots", "metadata"}, exclude_defaults=True)
 
     @field_validator("ignore")
     @classmethod

@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError, model_validator
 from rasa_convsim.checks.backend import backend_checks, has_deadline
 from rasa_convsim.errors import suggestion
 from rasa_convsim.project.callables import CallableName
+from rasa_convsim.project.sections import as_list, as_map
 from rasa_convsim.scenario.checked import Checked, CheckedGoals
 from rasa_convsim.scenario.customer import Customer
 from rasa_convsim.scenario.gated import Gated
@@ -84,6 +85,17 @@ class Scenario(Gated):
     steps: tuple[Step, ...] = ()
     setup: Setup = Field(default_factory=Setup)
     goals: Goals = Field(default_factory=Goals)
+
+    @classmethod
+    def spelt_out(cls, data: Any) -> Any:
+        """With a `value_refused` goal for each value that the user gives to be refused."""
+        behaviours = as_list(as_map(as_map(data).get("user")).get("behaviours"))
+        pairs = [pair for each in behaviours for pair in as_map(as_map(each).get("refused")).items()]
+        goals = (data.get("goals") or {}) if pairs else None
+        if not isinstance(goals, dict) or not isinstance(own := goals.get("assertions") or [], list):
+            return data
+        checks = [{"value_refused": {"name": slot, "value": value}} for slot, value in pairs]
+        return {**data, "goals": {**goals, "assertions": [*own, *(each for each in checks if each not in own)]}}
 
     @model_validator(mode="after")
     def _playable(self) -> "Scenario":

@@ -1,9 +1,9 @@
 """Who talks to the assistant."""
 
 from rasa_convsim.users.llm_user import LlmUser, Simulator
-from rasa_convsim.users.offline import OfflineUser
-from rasa_convsim.users.phrasebook import missing_words
+from rasa_convsim.users.planner import OfflineUser
 from rasa_convsim.users.protocol import BrokenRole, Leave, Move, Observation, Say, User, typed_or_pressed
+from rasa_convsim.users.wording import missing_words
 
 __all__ = [
     "BrokenRole",

@@ -7,7 +7,6 @@ from functools import cached_property
 from rasa_convsim.project import Project
 from rasa_convsim.scenario import Behaviour, Customer, Scenario
 from rasa_convsim.scenario.personas import Persona
-from rasa_convsim.users.wish import Wish
 from rasa_convsim.values import as_written
 
 
@@ -56,14 +55,35 @@ def _persona(persona: Persona) -> Iterator[str]:
 
 def _customer(customer: Customer, project: Project) -> Iterator[str]:
     if customer.wants:
-        intents = Wish.of(customer.wants, project).intents
-        yield f"What you want: {_described(intents[0] if intents else customer.wants, project)}"
+        yield f"What you want: {_described(_request(customer.wants, project), project)}"
     yield from (f"Your {slot}: {as_written(value)}" for slot, value in customer.facts.items())
+    if customer.chooses:
+        yield f"You may choose your {', '.join(customer.chooses)}: if one is refused, give another that fits."
+    for key, words in customer.answers.items():
+        yield f'When asked {project.domain.texts.get(key) or "for " + key}, say "{words}".'
     for behaviour in customer.behaviours:
         yield from _behaviour(behaviour, project)
 
 
+def _request(wants: str, project: Project) -> str:
+    """The intent that names a wanted form. Recordings match on the brief, so this choice must never change."""
+    turns = [turn for story in project.stories.written for turn in story.turns if turn.forms or turn.cancels]
+    starting = dict.fromkeys(intent for turn in turns if turn.started for intent in turn.intents)
+    own = {intent for turn in turns if turn.started == wants for intent in turn.intents}
+    direct = [intent for intent in starting if intent in own]
+    prompted = [(t.previous, t) for t in turns if t.previous and "".join(t.previous.actions[-1:]).startswith("utter_")]
+    mappings = (m for slot in project.domain.slots.values() for m in slot.mappings if isinstance(m.value, bool))
+    closed = {"affirm", "deny", *(intent for m in mappings if m.type == "from_intent" for intent in m.intents)}
+    answers = {"inform", *closed - (starting.keys() - {intent for _, turn in prompted for intent in turn.intents})}
+    offers = (b for b, turn in prompted if turn.forms[:1] == [wants] and not b.strays and answers & set(turn.intents))
+    offered = [intent for before in offers for intent in before.intents]
+    found = [intent for intent in direct if intent not in answers] or offered or direct
+    return found[0] if found and wants in project.domain.forms else wants
+
+
 def _behaviour(behaviour: Behaviour, project: Project) -> Iterator[str]:
+    for slot, value in (behaviour.refused or {}).items():
+        yield f"When first asked for your {slot}, give {as_written(value)}. Give the true one once that is refused."
     for slot, value in (behaviour.corrects or {}).items():
         yield f"Give {as_written(value)} as your {slot} at first, and correct it later."
     if behaviour.volunteers is not None:

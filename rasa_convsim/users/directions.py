@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from rasa_convsim.conversation import Conversation, FlowChanged
 from rasa_convsim.users.brief import Briefing
+from rasa_convsim.users.filling import SlotFilling
 from rasa_convsim.users.guard import phrases
 from rasa_convsim.users.guard.facts import Facts
 from rasa_convsim.users.guard.wording import commands_in, tokens
-from rasa_convsim.users.hearing import Hearing
 from rasa_convsim.users.protocol import Observation
-from rasa_convsim.users.wish import Wish
 from rasa_convsim.values import as_written
 
 
@@ -33,11 +32,11 @@ def must_only_answer(briefing: Briefing, seen: Sequence[Observation]) -> bool:
     customer, question = briefing.scenario.user, seen[-1].question
     if not (customer and question and question.flow):
         return False
-    hearing, asked = Hearing(briefing.project, Wish.of(customer.wants, briefing.project)), question.slot
+    filling, asked = SlotFilling(briefing.project, briefing.project.tasks.task(customer.wants)), question.slot
     return any(
-        (each.digresses and hearing.mistakes_digression(asked, each.digresses))
-        or (each.cancels is not None and any(hearing.mistakes(asked, words) for words in each.cancels or [""]))
-        or any(slot != asked and not hearing.takes_correction(slot, asked) for slot in each.corrects or ())
+        (each.digresses and filling.mistakes_digression(asked, each.digresses))
+        or (each.cancels is not None and any(filling.mistakes(asked, words) for words in each.cancels or [""]))
+        or any(slot != asked and not filling.takes_correction(slot, asked) for slot in each.corrects or ())
         for each in customer.behaviours
     )
 
@@ -63,5 +62,5 @@ def is_served(briefing: Briefing, conversation: Conversation) -> bool:
     customer, question = briefing.scenario.user, conversation.turns[-1].question
     if customer is None or (question and (question.flow or question.slot in customer.facts)):
         return False
-    flows = Wish.of(customer.wants, briefing.project).flows
+    flows = briefing.project.tasks.task(customer.wants).flows
     return any(fact.flow in flows and fact.change == "completed" for _, fact in conversation.facts(FlowChanged))

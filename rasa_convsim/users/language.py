@@ -1,8 +1,6 @@
 """The language in which a project's customers write."""
 
-from rasa_convsim.files import read_yaml
 from rasa_convsim.project import Project
-from rasa_convsim.project.sections import as_map
 
 _NAMES = {
     "ar": "Arabic",
@@ -25,8 +23,7 @@ _NAMES = {
 
 def language_of(project: Project, setting: str | None) -> str | None:
     """The language in words that a model understands; None where the project names none."""
-    config = project.layout.config
-    code = setting or (config and as_map(read_yaml(config).data).get("language"))
+    code = setting or project.config.get("language")
     # To Rasa, "xx" means several.
     if not isinstance(code, str) or code == "xx":
         return None

@@ -12,7 +12,7 @@ _LONG_WORD = re.compile(r"[^\W\d_]{5,}")
 
 
 class Manner:
-    """Terseness, typos and skipped questions. It has dice of its own, so that a persona moves no behaviour."""
+    """Terseness, typos and skipped questions. Its own random numbers keep it from moving a behaviour."""
 
     def __init__(self, persona: Persona | None, seed: int) -> None:
         self._persona = persona or Persona(wording="plain")

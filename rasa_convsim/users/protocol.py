@@ -4,20 +4,39 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from rasa_convsim.conversation import Button, Message, Question, Said, Turn, show_said, show_said_v1
+from rasa_convsim.conversation import (
+    ActionRan,
+    Button,
+    FlowChanged,
+    Message,
+    Question,
+    Said,
+    Turn,
+    show_said,
+    show_said_v1,
+)
 
 
 @dataclass(frozen=True)
 class Observation:
-    """The customer's side of a turn: no slot values, no intents, no goals."""
+    """The customer's side of a turn: what the assistant said and did, but no slot values, intents or goals."""
 
     sent: Message | None
     replies: tuple[Said, ...]
     question: Question | None
+    actions: tuple[str, ...] = ()
+    flows: tuple[FlowChanged, ...] = ()
 
     @classmethod
     def of(cls, turn: Turn) -> "Observation":
-        return cls(turn.user, tuple(turn.replies), turn.question)
+        actions = tuple(fact.name for fact in turn.facts if isinstance(fact, ActionRan))
+        flows = tuple(fact for fact in turn.facts if isinstance(fact, FlowChanged) and not fact.undone)
+        return cls(turn.user, tuple(turn.replies), turn.question, actions, flows)
+
+    def changed(self, *changes: str) -> list[str]:
+        """The project's own flows that went through one of these changes."""
+        own = (fact for fact in self.flows if not fact.flow.startswith("pattern_") and not fact.after_cancel)
+        return [fact.flow for fact in own if fact.change in changes]
 
     @property
     def typed(self) -> str:

@@ -1,6 +1,6 @@
 """Seeded choices that are the same on every machine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from random import Random
 from typing import TypeVar
 
@@ -19,6 +19,9 @@ class Rng:
 
     def pick(self, choices: Sequence[T]) -> T:
         return choices[self.below(len(choices))]
+
+    def shuffled(self, items: Iterable[T]) -> list[T]:
+        return sorted(items, key=lambda _: self._random.random())
 
 
 def seed_for(seed: int, turn: int, attempt: int) -> int:

@@ -5,7 +5,7 @@ import asyncio
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rasa_convsim.authoring.shrinking import shrink
+from rasa_convsim.authoring.reduce import shrink
 
 subsets = st.sets(st.integers(0, 11))
 

@@ -7,11 +7,11 @@ from rasa_convsim.project.nlu import parse_example
 from tests.support.suites import BANK
 
 
-def test_the_bank_is_read_with_its_forms_and_routes():
+def test_the_bank_is_read_with_its_forms_and_tasks():
     project = Project.read(BANK)
     assert project.domain.forms["transfer_form"] == ("recipient", "amount", "confirmed")
-    assert project.routes.starting("transfer_form") == ["transfer_money"]
-    assert project.routes.cancelling == (("cancel",),)
+    assert project.tasks.task("transfer_form").intents == ("transfer_money",)
+    assert [way.intents for way in project.tasks.ways_out()] == [("cancel",)]
     assert {"action_transfer", "utter_fees", "transfer_form", "action_restart"} <= project.names("action")
 
 

@@ -11,10 +11,9 @@ from rasa_convsim.project import Project
 from rasa_convsim.scenario import Customer
 from rasa_convsim.users import Leave, Observation, OfflineUser, missing_words
 from rasa_convsim.users.agenda import Agenda, Aside, Moment
-from rasa_convsim.users.hearing import Hearing
-from rasa_convsim.users.phrasebook import Phrasebook
+from rasa_convsim.users.filling import SlotFilling
 from rasa_convsim.users.rng import Rng
-from rasa_convsim.users.wish import Wish
+from rasa_convsim.users.wording import Wording
 from tests.support.werkstatt import SOURCE
 
 PROJECT = Project.read(SOURCE)
@@ -22,7 +21,7 @@ CONTACT = {"name": "Kim", "hinweis": "nichts"}
 
 
 def phrases(seed=0):
-    return Phrasebook(PROJECT, Wish.of("termin_buchen", PROJECT), Rng(seed))
+    return Wording(PROJECT, PROJECT.tasks.task("termin_buchen"), Rng(seed))
 
 
 def talk(questions, seed=0, **customer):
@@ -36,8 +35,8 @@ def talk(questions, seed=0, **customer):
     return moves, move
 
 
-def test_a_wish_takes_in_chained_forms():
-    assert Wish.of("termin_buchen", PROJECT).flows == ("termin_form", "kontakt_form")
+def test_a_task_takes_in_chained_forms():
+    assert PROJECT.tasks.task("termin_buchen").flows == ("termin_form", "kontakt_form")
 
 
 def test_a_code_is_said_in_the_projects_words():
@@ -61,8 +60,8 @@ def test_an_aside_that_free_text_would_swallow_is_reported_as_unplayed():
 
 def test_an_intent_that_the_form_ignores_may_interrupt_free_text():
     project = replace(PROJECT, domain=replace(PROJECT.domain, ignored_intents={"kontakt_form": ("frage_zeiten",)}))
-    hearing = Hearing(project, Wish.of("kontakt_form", project))
-    assert [hearing.mistakes("name", intent) for intent in ("frage_zeiten", "frage_preise")] == [False, True]
+    filling = SlotFilling(project, project.tasks.task("kontakt_form"))
+    assert [filling.mistakes("name", intent) for intent in ("frage_zeiten", "frage_preise")] == [False, True]
 
 
 def test_free_text_cannot_be_volunteered():

@@ -5,167 +5,166 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rasa_convsim.authoring.exploring.explorer import Explorer
+from rasa_convsim.authoring.exploring.findings import CandidateFinding, not_said, quoted
 from rasa_convsim.authoring.exploring.outcomes import compare
-from rasa_convsim.authoring.exploring.scouting import Route
-from rasa_convsim.authoring.exploring.suspicions import Suspicion, not_said, quoted
-from rasa_convsim.authoring.exploring.walks import Exchange, Step, Walk, changed, extracted, held_in, name_of
+from rasa_convsim.authoring.search import HappyPath
+from rasa_convsim.authoring.traces import Exchange, Trace, changed, extracted, held_in, name_of
 from rasa_convsim.conversation import Turn, alike, show_value
 from rasa_convsim.project import Project
-from rasa_convsim.users.hearing import Hearing
+from rasa_convsim.users.acts import Act
+from rasa_convsim.users.filling import SlotFilling
 
 _WORDINGS = 3
 
 
-def can_be_told_at(project: Project, route: Route, told: Exchange, at: Exchange) -> bool:
+def can_be_told_at(project: Project, path: HappyPath, told: Exchange, at: Exchange) -> bool:
     """Whether the mappings take one answer's value while the other question is open. If not, that is by design."""
-    hearing, slot, asked = Hearing(project, route.task.wish), str(told.step.slot), str(at.step.slot)
+    filling, slot, asked = SlotFilling(project, path.task), str(told.act.slot), str(at.act.slot)
     one, other = told.before.question, at.before.question
     same_flow = bool(one and other and one.flow and one.flow == other.flow)
-    by_entity = extracted(told.turn, told.step.value)
-    return same_flow and by_entity and hearing.takes_entity(slot, asked) and not hearing.confuses(asked, slot)
+    by_entity = extracted(told.turn, told.act.value)
+    return same_flow and by_entity and filling.takes_entity(slot, asked) and not filling.confuses(asked, slot)
 
 
-def can_be_told_up_front(project: Project, route: Route, told: Exchange) -> bool:
-    hearing, slot, question = Hearing(project, route.task.wish), str(told.step.slot), told.before.question
-    first_flow = question is not None and [question.flow] == route.walk.flows("started")[:1]
-    shared = any(hearing.confuses(slot, other) for other in route.task.wish.slots)
-    taught = any(map(project.examples_of, route.task.wish.intents))
+def can_be_told_up_front(project: Project, path: HappyPath, told: Exchange) -> bool:
+    filling, slot, question = SlotFilling(project, path.task), str(told.act.slot), told.before.question
+    first_flow = question is not None and [question.flow] == path.trace.flows("started")[:1]
+    shared = any(filling.confuses(slot, other) for other in path.task.slots)
+    taught = any(map(project.examples_of, path.task.intents))
     return (
-        taught and first_flow and not shared and hearing.takes_up_front(slot) and extracted(told.turn, told.step.value)
+        taught and first_flow and not shared and filling.takes_up_front(slot) and extracted(told.turn, told.act.value)
     )
 
 
-async def correct(explorer: Explorer, route: Route, other: Route, told: Exchange, at: Exchange) -> None:
-    """Give the route's value, and later the other route's. It should then end as the other route does."""
-    slot = str(told.step.slot)
-    new = next(each for each in other.answers if each.step.slot == slot)
+async def correct(explorer: Explorer, path: HappyPath, other: HappyPath, told: Exchange, at: Exchange) -> None:
+    """Give the path's value, and later the other path's. It should then end as the other path does."""
+    slot = str(told.act.slot)
+    new = next(each for each in other.answers if each.act.slot == slot)
     old_value, new_value = held_in(told.turn, slot), held_in(new.turn, slot)
     if old_value is None or new_value is None or alike(old_value, new_value):
         return
-    walk = await _tell(explorer, route, at, new.step, correcting=True)
-    if walk is None or walk.crashed:
+    trace = await _tell(explorer, path, at, new.act, correcting=True)
+    if trace is None or trace.crashed:
         return
-    cause = f"After {quoted(told.step.text)} is corrected with {quoted(walk.steps[-1].text)}"
-    now = walk.last.slots.get(slot)
+    cause = f"After {quoted(told.act.text)} is corrected with {quoted(trace.acts[-1].text)}"
+    now = trace.last.slots.get(slot)
     if alike(now, old_value):
         message = f'{cause}, "{slot}" is still {show_value(now)}.'
         check = {"slot_is": {"name": slot, "value": new_value}}
-        explorer.log.suspicions.append(Suspicion("correction", slot, message, walk, [check]))
-    elif now is None and not _gives_a_reason(route, walk.last) and _asks_for(walk.last, [slot]):
+        explorer.suspicions.append(CandidateFinding("correction", slot, message, trace, [check]))
+    elif now is None and not _gives_a_reason(path, trace.last) and _asks_for(trace.last, [slot]):
         message = f'{cause}, "{slot}" is dropped without a word, and asked for again.'
         check = {"slot_is": {"name": slot, "value": new_value}}
-        explorer.log.suspicions.append(Suspicion("correction", slot, message, walk, [check]))
-    elif alike(now, new_value) and walk.last.question == at.before.question and _same_questions(route, other):
-        steps = [*walk.steps, *other.onward(at)]
-        whole = await explorer.play(steps)
-        await compare(explorer, other, steps, whole, ("correction", slot, cause))
-        if len(whole.steps) == len(steps) and other.sound and not whole.crashed:
-            explorer.log.suspicions += _stale(whole, other, told.step, new.step, cause)
+        explorer.suspicions.append(CandidateFinding("correction", slot, message, trace, [check]))
+    elif alike(now, new_value) and trace.last.question == at.before.question and _same_questions(path, other):
+        acts = [*trace.acts, *other.onward(at)]
+        whole = await explorer.play(acts)
+        await compare(explorer, other, acts, whole, ("correction", slot, cause))
+        if len(whole.acts) == len(acts) and other.sound and not whole.crashed:
+            explorer.suspicions += _stale(whole, other, told.act, new.act, cause)
 
 
-def _stale(walk: Walk, other: Route, old: Step, new: Step, cause: str) -> Iterator[Suspicion]:
+def _stale(trace: Trace, other: HappyPath, old: Act, new: Act, cause: str) -> Iterator[CandidateFinding]:
     """The slot has the new value, but the task was carried out with the old one."""
     # The summary may be right and the deed wrong, or the reverse.
-    for back in range(len(other.walk.ending)):
+    for back in range(len(other.trace.ending)):
         yield from _stale_in(
-            walk.until(len(walk.steps) - back), other.walk.until(len(other.walk.steps) - back), old, new, cause
+            trace.until(len(trace.acts) - back), other.trace.until(len(other.trace.acts) - back), old, new, cause
         )
 
 
-def _stale_in(walk: Walk, other: Walk, old: Step, new: Step, cause: str) -> Iterator[Suspicion]:
-    was, now = (rf"(?i)(?<![\w.,]){re.escape(str(step.value))}(?!\w)" for step in (old, new))
-    expected, said = (" ".join(each.text or "" for each in one.last.replies) for one in (other, walk))
+def _stale_in(trace: Trace, other: Trace, old: Act, new: Act, cause: str) -> Iterator[CandidateFinding]:
+    was, now = (rf"(?i)(?<![\w.,]){re.escape(str(act.value))}(?!\w)" for act in (old, new))
+    expected, said = (" ".join(each.text or "" for each in one.last.replies) for one in (other, trace))
     if re.search(now, expected) and not re.search(was, expected) and re.search(was, said) and not re.search(now, said):
         message = f"{cause}, the task still ends with the old value: {quoted(said)}."
         check = {"bot_did_not_utter": {"text_matches": was}}
-        yield Suspicion("correction", str(old.slot), message, walk, [check], control=other)
+        yield CandidateFinding("correction", str(old.slot), message, trace, [check], control=other)
 
 
-async def tell_early(explorer: Explorer, route: Route, told: Exchange, at: Exchange) -> None:
+async def tell_early(explorer: Explorer, path: HappyPath, told: Exchange, at: Exchange) -> None:
     """Give a later answer at an earlier question."""
-    walk = await _tell(explorer, route, at, told.step, correcting=False)
-    if walk is not None:
-        rest = [step for step in route.onward(at) if step != told.step]
-        cause = f'When "{told.step.slot}" is given before "{at.step.slot}"'
-        await _go_on(explorer, route, walk, rest, [told.step], cause)
+    trace = await _tell(explorer, path, at, told.act, correcting=False)
+    if trace is not None:
+        rest = [act for act in path.onward(at) if act != told.act]
+        cause = f'When "{told.act.slot}" is given before "{at.act.slot}"'
+        await _go_on(explorer, path, trace, rest, [told.act], cause)
 
 
-async def tell_up_front(explorer: Explorer, route: Route, told: Sequence[Exchange]) -> None:
+async def tell_up_front(explorer: Explorer, path: HappyPath, told: Sequence[Exchange]) -> None:
     """Name some values in the request itself."""
-    phrases = explorer.wording.phrases(route.task)
-    values = {str(each.step.slot): each.step.value for each in told}
+    phrases, lead = explorer.wording(path.task), path.trace.acts[: path.lead]
+    values = {str(each.act.slot): each.act.value for each in told}
     for _ in range(_WORDINGS):
-        text = phrases.request(values, list(values))
-        added = [phrases.afterthought(slot, v) for slot, v in values.items() if not phrases.names(text, slot, v)]
-        walk = await explorer.play([Step(", ".join([text, *added]), "opens")])
-        heard = walk.last.understood
-        exact = heard and heard.intent == route.walk.steps[0].intent and len(heard.entities) == len(values)
-        if exact and all(_reaches(explorer, route, each.step, walk.last) for each in told):
-            given = [each.step for each in told]
-            rest = [step for step in route.walk.steps[1:] if step not in given]
-            await _go_on(explorer, route, walk, rest, given, f"When the request is {quoted(walk.steps[0].text)}")
+        trace = await explorer.play([*lead, Act(phrases.request(values, list(values)), "opens")])
+        heard = trace.last.understood
+        exact = heard and heard.intent == path.trace.acts[path.lead].intent and len(heard.entities) == len(values)
+        if exact and all(_reaches(explorer, path, each.act, trace.last) for each in told):
+            given = [each.act for each in told]
+            rest = [act for act in path.trace.acts[path.lead + 1 :] if act not in given]
+            await _go_on(explorer, path, trace, rest, given, f"When the request is {quoted(trace.acts[-1].text)}")
             return
 
 
-async def _tell(explorer: Explorer, route: Route, at: Exchange, answer: Step, *, correcting: bool) -> Walk | None:
+async def _tell(explorer: Explorer, path: HappyPath, at: Exchange, answer: Act, *, correcting: bool) -> Trace | None:
     """The conversation up to a value that is given out of turn, in words that NLU gets right."""
-    phrases, slot = explorer.wording.phrases(route.task), str(answer.slot)
+    phrases, slot = explorer.wording(path.task), str(answer.slot)
     texts = [phrases.answer(slot, answer.value, correcting=correcting) for _ in range(_WORDINGS)]
     for text in dict.fromkeys(texts):
-        step = replace(answer, text=text, purpose="corrects" if correcting else "other", at=at.step.slot)
-        walk = await explorer.play([*route.before(at), step])
-        heard = walk.last.understood
-        if step not in walk.steps or heard is None:
+        act = replace(answer, text=text, purpose="corrects" if correcting else "other", at=at.act.slot, button=None)
+        trace = await explorer.play([*path.before(at), act])
+        heard = trace.last.understood
+        if act not in trace.acts or heard is None:
             return None
-        answers_too = held_in(walk.last, str(at.step.slot)) is not None or changed(walk.last, "cancelled")
-        if len(heard.entities) == 1 and _reaches(explorer, route, answer, walk.last) and not answers_too:
-            return walk
+        answers_too = held_in(trace.last, str(at.act.slot)) is not None or changed(trace.last, "cancelled")
+        if len(heard.entities) == 1 and _reaches(explorer, path, answer, trace.last) and not answers_too:
+            return trace
     return None
 
 
-def _reaches(explorer: Explorer, route: Route, answer: Step, turn: Turn) -> bool:
+def _reaches(explorer: Explorer, path: HappyPath, answer: Act, turn: Turn) -> bool:
     """Whether, by the domain, what NLU found in this turn fills the answer's slot."""
-    project, heard = explorer.ground.project, turn.understood
+    project, heard = explorer.scope.project, turn.understood
     if heard is None or heard.intent in (None, "nlu_fallback"):
         return False
-    if any(heard.intent in project.domain.ignored_intents.get(flow, ()) for flow in route.task.wish.flows):
+    if any(heard.intent in project.domain.ignored_intents.get(flow, ()) for flow in path.task.flows):
         return False
     found = {(each.name, each.role) for each in heard.entities if alike(each.value, answer.value)}
-    mappings = route.task.wish.mappings(str(answer.slot), project)
+    mappings = SlotFilling(project, path.task).mappings(str(answer.slot))
     return any((each.entity, each.role) in found and each.allows(str(heard.intent)) for each in mappings)
 
 
 async def _go_on(
-    explorer: Explorer, route: Route, so_far: Walk, rest: Sequence[Step], given: Sequence[Step], cause: str
+    explorer: Explorer, path: HappyPath, so_far: Trace, rest: Sequence[Act], given: Sequence[Act], cause: str
 ) -> None:
     if so_far.crashed:
         return
-    steps = [*so_far.steps, *rest]
-    walk = await explorer.play(steps) if rest else so_far
-    since = walk.turns[len(so_far.steps) :]
-    if route.repeat and route.repeat.step in walk.steps:
+    acts = [*so_far.acts, *rest]
+    trace = await explorer.play(acts) if rest else so_far
+    since = trace.turns[len(so_far.acts) :]
+    if path.repeat and path.repeat.act in trace.acts:
         return
-    if slot := _asks_for(walk.last, [str(step.slot) for step in given]):
+    if slot := _asks_for(trace.last, [str(act.slot) for act in given]):
         # A validator may need the other answers first, and say so.
-        if not walk.crashed and not any(_gives_a_reason(route, turn) for turn in since):
+        if not trace.crashed and not any(_gives_a_reason(path, turn) for turn in since):
             message = f'{cause}, the assistant still asks for "{slot}".'
-            check = not_said(walk.last.replies[-1])
-            explorer.log.suspicions.append(Suspicion("asked_again", slot, message, walk, [check]))
+            check = not_said(trace.last.replies[-1])
+            explorer.suspicions.append(CandidateFinding("asked_again", slot, message, trace, [check]))
         return
     # An early answer may rightly settle a later question too, or call for one more.
-    if len(walk.steps) == len(steps):
-        await compare(explorer, route, steps, walk, ("order", route.task.name, cause))
+    if len(trace.acts) == len(acts):
+        await compare(explorer, path, acts, trace, ("order", path.task.name, cause))
 
 
 def _asks_for(turn: Turn, slots: Sequence[str]) -> str | None:
     return turn.question.slot if turn.question and turn.question.slot in slots and turn.replies else None
 
 
-def _gives_a_reason(route: Route, turn: Turn) -> bool:
+def _gives_a_reason(path: HappyPath, turn: Turn) -> bool:
     """Whether, before its question, the turn says anything that the undisturbed conversation does not."""
-    usual = {name_of(said) for each in route.walk.turns for said in each.replies}
+    usual = {name_of(said) for each in path.trace.turns for said in each.replies}
     return any(name_of(said) not in usual for said in turn.replies[:-1])
 
 
-def _same_questions(one: Route, other: Route) -> bool:
-    return [step.at for step in one.walk.steps] == [step.at for step in other.walk.steps]
+def _same_questions(one: HappyPath, other: HappyPath) -> bool:
+    return [act.at for act in one.trace.acts] == [act.at for act in other.trace.acts]

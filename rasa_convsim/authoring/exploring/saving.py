@@ -6,10 +6,11 @@ from importlib.metadata import version
 from pathlib import Path
 from textwrap import fill
 
+from rasa_convsim.authoring.draft import Line, ScenarioDraft
 from rasa_convsim.authoring.exploring.confirming import Confirmed
-from rasa_convsim.authoring.exploring.explorer import SLUG, Explorer
-from rasa_convsim.authoring.replaying import Line, Script
-from rasa_convsim.authoring.writing import free_path, write_new, yaml_text
+from rasa_convsim.authoring.exploring.explorer import Explorer
+from rasa_convsim.authoring.talking import SLUG
+from rasa_convsim.authoring.writing import free_path
 from rasa_convsim.errors import InvalidFiles, shown
 from rasa_convsim.files import read_yaml
 from rasa_convsim.gate import summarise
@@ -25,17 +26,15 @@ from rasa_convsim.scenario.exploring import Exploring
 def save_finding(found: Confirmed, folder: Path, taken: Collection[str], secrets: Secrets) -> Path:
     """Its file: a new one, unless an earlier exploration left the very same scenario there."""
     suspicion = found.suspicion
-    lines = tuple(replace(line, text=secrets.hidden(line.text)) for line in found.script.lines)
-    hidden = secrets.hidden_in(Exploring(**found.script.head["setup"]))
-    setup = hidden.model_dump(mode="json", exclude_defaults=True)
-    written = replace(found.script, lines=lines, head={**found.script.head, "setup": setup}).written
-    for path in sorted(folder.glob(f"{suspicion.kind}_*.yml")):
-        if _holds(path, {"scenario": written}):
-            return path
     unsteady = "" if found.every_seed else " It does not show with every seed, so test it with several --runs."
+    hidden = secrets.hidden_in(Exploring(**found.script.head["setup"]))
+    head = {**found.script.head, "setup": hidden.model_dump(mode="json", exclude_defaults=True)}
     comment = fill(secrets.hidden(suspicion.message) + unsteady, 110)
-    path = free_path(folder, f"{suspicion.kind} {suspicion.subject}", taken)
-    write_new(path, yaml_text({"scenario": written}, comment))
+    draft = replace(found.script.hiding(secrets), head=head, comment=comment)
+    for path in sorted(folder.glob(f"{suspicion.kind}_*.yml")):
+        if _holds(path, {"scenario": draft.written}):
+            return path
+    draft.write(path := free_path(folder, f"{suspicion.kind} {suspicion.subject}", taken))
     return path
 
 
@@ -49,10 +48,12 @@ def _holds(path: Path, data: object) -> bool:
 async def coverage_runs(explorer: Explorer) -> list[RunResult]:
     """The conversations that reached something new, so that the report's coverage is that of the whole exploration."""
     context, runs = explorer.context, []
-    for index, (walk, played) in enumerate((each for each in explorer.log.firsts if each[0].steps), 1):
+    for index, (trace, played) in enumerate((each for each in explorer.firsts if each[0].acts), 1):
         head = {"name": "Conversations that reached something new"}
-        file = Script(tuple(Line(step.text) for step in walk.steps), head, slug=SLUG).file(context)
-        job = Job(RunId(slug=SLUG, index=index), file, Variant(file.scenario), walk.seed)
+        file = ScenarioDraft(head, tuple(Line(act.text) for act in trace.acts), slug=SLUG).file(
+            context.assistant_setup.workspace
+        )
+        job = Job(RunId(slug=SLUG, index=index), file, Variant(file.scenario), trace.seed)
         with context.providers.metered(job.run) as meter:
             runs.append(await assess(context, job, played, meter))
     return runs
@@ -78,7 +79,7 @@ def save_results(
         filtered=True,
         scenario_hashes={run.scenario_slug: "" for run in runs},
         scenarios=notes,
-        inventory=inventory(explorer.ground.project),
+        inventory=inventory(explorer.scope.project),
         settings_hash="",
         model=identity.model,
         model_id=identity.model_id,

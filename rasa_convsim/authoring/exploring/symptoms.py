@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from rasa_convsim.authoring.exploring.ground import Ground
-from rasa_convsim.authoring.exploring.suspicions import Suspicion, quoted
-from rasa_convsim.authoring.exploring.walks import Exchange, Walk, actions_in
-from rasa_convsim.authoring.replaying import Data
+from rasa_convsim.authoring.draft import Data
+from rasa_convsim.authoring.exploring.findings import CandidateFinding, quoted
+from rasa_convsim.authoring.exploring.scope import Scope
+from rasa_convsim.authoring.traces import Exchange, Trace, actions_in
 from rasa_convsim.checks.detectors import detect
 from rasa_convsim.conversation import Conversation, Crash, Turn, show_crash
 from rasa_convsim.project.builtin import FALLBACKS
@@ -15,83 +15,83 @@ _REPLIES: Data = {"bot_uttered": {"text_matches": r"\S"}}
 _GAP = re.compile(r"\{\{?\s*[^\W\d][\w.]*\s*\}\}?|\bNone\b")
 
 
-def symptoms(walk: Walk, ground: Ground) -> Iterator[Suspicion]:
+def symptoms(trace: Trace, scope: Scope) -> Iterator[CandidateFinding]:
     """Crashes, silences, unfilled placeholders and needless fallbacks."""
-    if walk.crashed:
-        yield _crash(walk, walk.last.crashes[0])
-    for seen in detect(Conversation(walk.turns)):
-        so_far, exchange = walk.until(seen.turn), walk.exchange(seen.turn)
+    if trace.crashed:
+        yield _crash(trace, trace.last.crashes[0])
+    for seen in detect(Conversation(trace.turns)):
+        so_far, exchange = trace.until(seen.turn), trace.exchange(seen.turn)
         if so_far.crashed or exchange is None:
             continue
         if seen.detector == "placeholder":
             yield _placeholder(so_far, seen.message)
-        elif seen.detector == "fallback" and (culprit := _needless(exchange, ground)):
+        elif seen.detector == "fallback" and (culprit := _needless(exchange, scope)):
             yield _fallback(so_far, *culprit)
-        elif seen.detector == "silence" and not (_is_quiet_by_design(exchange, ground) or _needless(exchange, ground)):
+        elif seen.detector == "silence" and not (_is_quiet_by_design(exchange, scope) or _needless(exchange, scope)):
             yield _silence(so_far)
 
 
-def _crash(walk: Walk, crash: Crash) -> Suspicion:
+def _crash(trace: Trace, crash: Crash) -> CandidateFinding:
     """A crash fails any scenario; the check beside it is one that holds once the action works."""
-    occasion = f"After {quoted(walk.steps[-1].text)}" if walk.steps else "As the conversation began"
+    occasion = f"After {quoted(trace.acts[-1].text)}" if trace.acts else "As the conversation began"
     message = f"{occasion}, {show_crash(crash)}."
     if crash.kind == "looped":
-        return Suspicion("loop", crash.action, message, walk, [_REPLIES])
+        return CandidateFinding("loop", crash.action, message, trace, [_REPLIES])
     # The same line raises with other words for other values.
     places = re.findall(r'File "[^"]+", line \d+', crash.traceback)
     cause = f"{crash.error.partition(':')[0]} {places[-1:]}" if crash.kind == "raised" else crash.kind
     # Rasa does not record the actions that a form or a slot's mapping calls.
-    check = {"action_executed": crash.action} if walk.steps and crash.action in actions_in(walk.last) else _REPLIES
-    return Suspicion("crash", crash.action, message, walk, [check], cause=cause)
+    check = {"action_executed": crash.action} if trace.acts and crash.action in actions_in(trace.last) else _REPLIES
+    return CandidateFinding("crash", crash.action, message, trace, [check], cause=cause)
 
 
-def _placeholder(walk: Walk, detected: str) -> Suspicion:
-    gapped = [said for said in walk.last.replies if _GAP.search(said.text or "")]
+def _placeholder(trace: Trace, detected: str) -> CandidateFinding:
+    gapped = [said for said in trace.last.replies if _GAP.search(said.text or "")]
     # A text with no name was written by an action, not by a response that followed it.
-    writers = [name for name in reversed(actions_in(walk.last)) if not name.startswith("utter_")]
-    subject = [*(said.response for said in gapped if said.response), *writers, _last_action(walk.last)][0]
-    message = f"After {quoted(walk.steps[-1].text)}, {detected}."
-    return Suspicion("placeholder", subject, message, walk, [_REPLIES], {"detectors": {"placeholder": "fail"}})
+    writers = [name for name in reversed(actions_in(trace.last)) if not name.startswith("utter_")]
+    subject = [*(said.response for said in gapped if said.response), *writers, _last_action(trace.last)][0]
+    message = f"After {quoted(trace.acts[-1].text)}, {detected}."
+    return CandidateFinding("placeholder", subject, message, trace, [_REPLIES], {"detectors": {"placeholder": "fail"}})
 
 
-def _silence(walk: Walk) -> Suspicion:
-    action = _last_action(walk.last)
+def _silence(trace: Trace) -> CandidateFinding:
+    action = _last_action(trace.last)
     mend = '; give the domain an "utter_default" response' if action == "action_default_fallback" else ""
-    ran = f", though {action} ran" if actions_in(walk.last) else ""
-    message = f"The assistant says nothing to {quoted(walk.steps[-1].text)}{ran}{mend}."
+    ran = f", though {action} ran" if actions_in(trace.last) else ""
+    message = f"The assistant says nothing to {quoted(trace.acts[-1].text)}{ran}{mend}."
     # The mended assistant may answer with a picture or a card, which only the detector counts as speech.
-    first = [name for name in actions_in(walk.last) if name not in FALLBACKS][:1]
+    first = [name for name in actions_in(trace.last) if name not in FALLBACKS][:1]
     check = {"action_executed": first[0]} if first else _REPLIES
-    return Suspicion("silence", action, message, walk, [check], {"detectors": {"silence": "fail"}})
+    return CandidateFinding("silence", action, message, trace, [check], {"detectors": {"silence": "fail"}})
 
 
-def _fallback(walk: Walk, culprit: str, fallback: str) -> Suspicion:
-    message = f"The assistant understands {quoted(walk.steps[-1].text)}, but after {culprit} it runs {fallback}."
-    return Suspicion("fallback", culprit, message, walk, [{"action_not_executed": fallback}])
+def _fallback(trace: Trace, culprit: str, fallback: str) -> CandidateFinding:
+    message = f"The assistant understands {quoted(trace.acts[-1].text)}, but after {culprit} it runs {fallback}."
+    return CandidateFinding("fallback", culprit, message, trace, [{"action_not_executed": fallback}])
 
 
-def _needless(exchange: Exchange, ground: Ground) -> tuple[str, str] | None:
+def _needless(exchange: Exchange, scope: Scope) -> tuple[str, str] | None:
     """What led to a fallback on a message that the project undertakes to handle, and that fallback."""
-    step, actions = exchange.step, actions_in(exchange.turn)
+    act, actions = exchange.act, actions_in(exchange.turn)
     fallback = next((name for name in actions if name in FALLBACKS), None)
-    if fallback is None or fallback in ground.project.routes.replies.get(step.intent or "", ()):
+    if fallback is None or fallback in scope.project.tasks.replies.get(act.intent or "", ()):
         return None
     before = actions[: actions.index(fallback)]
-    if step.purpose == "answers" and step.slot:
+    if act.purpose == "answers" and act.slot:
         question = exchange.before.question
         return (before[-1], fallback) if before and question and question.flow and exchange.accepted else None
-    meant = step.purpose in ("opens", "digresses") and exchange.understood
-    if not meant or step.intent in {*ground.answers, "out_of_scope"} or not (before or step.intent in ground.ruled):
+    meant = act.purpose in ("opens", "digresses") and exchange.understood
+    if not meant or act.intent in {*scope.answers, "out_of_scope"} or not (before or act.intent in scope.ruled):
         return None
-    return (before[-1] if before else str(step.intent)), fallback
+    return (before[-1] if before else str(act.intent)), fallback
 
 
-def _is_quiet_by_design(exchange: Exchange, ground: Ground) -> bool:
+def _is_quiet_by_design(exchange: Exchange, scope: Scope) -> bool:
     """A rule may have the assistant just listen, and nobody is owed a reply to a message that shows nothing."""
     heard = exchange.turn.understood
-    replies = ground.project.routes.replies.get(heard.intent or "") if heard else None
+    replies = scope.project.tasks.replies.get(heard.intent or "") if heard else None
     listens = replies is not None and (not replies or "action_listen" in replies) and not actions_in(exchange.turn)
-    return listens or not any(map(str.isprintable, exchange.step.text))
+    return listens or not any(map(str.isprintable, exchange.act.text))
 
 
 def _last_action(turn: Turn) -> str:

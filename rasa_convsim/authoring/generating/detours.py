@@ -5,7 +5,6 @@ from typing import Any
 
 from rasa_convsim.project import Project
 from rasa_convsim.scenario import Customer
-from rasa_convsim.users.wish import Wish, yes_and_no
 
 _NAME_KEYS = {
     "flow_started": "flow_id",
@@ -37,19 +36,20 @@ def _intents_said(customer: Customer, project: Project) -> set[str] | None:
     digressions = {each.digresses for each in customer.behaviours if each.digresses}
     if not digressions <= project.domain.intents:
         return None
-    said = {*Wish.of(customer.wants, project).intents, *digressions, *yes_and_no(project), "inform", "nlu_fallback"}
+    tasks = project.tasks
+    said = {*tasks.task(customer.wants).intents, *digressions, *tasks.closed, "inform", "nlu_fallback"}
     openings = {text.casefold() for text in customer.opening}
     said.update(example.intent for example in project.examples if example.text().casefold() in openings)
     for cancels in (each.cancels for each in customer.behaviours if each.cancels is not None):
-        said.update(cancels, *project.routes.cancelling)
+        said.update(cancels, *(way.intents for way in tasks.ways_out()))
     return said
 
 
 def _unsaid_intent(name: str, said: set[str], customer: Customer, project: Project) -> str | None:
     """An intent that leads to this flow, action or response, if nothing that the customer says does."""
-    routes, wish = project.routes, Wish.of(customer.wants, project)
-    reached = routes.onward([*wish.flows, *(flow for intent in said for flow in routes.starts.get(intent, ()))])
-    turns = [turn for story in routes.tales for turn in story.stretches if name in turn.actions]
+    tasks, task = project.tasks, project.tasks.task(customer.wants)
+    reached = tasks.onward([*task.flows, *(flow for intent in said for flow in tasks.started.get(intent, ()))])
+    turns = [turn for story in project.stories.joined for turn in story.turns if name in turn.actions]
     if name in reached or any(said.intersection(turn.intents) for turn in turns):
         return None
     # A step that follows no message, or an answer in the middle of a story, may come without being asked for.

@@ -65,9 +65,9 @@ def _commonest(values: Iterable[Any]) -> list[str]:
 
 
 def _rules(project: Project) -> Iterator[str]:
-    for story in project.routes.tales:
+    for story in project.stories.joined:
         slots = [f"{slot} is {'set' if value is ... else _values([value])}" for slot, value in story.slots.items()]
-        for turn in story.stretches:
+        for turn in story.turns:
             conditions = [*slots, *([f"{turn.active} is active"] if turn.active else [])]
             condition = f" (if {' and '.join(conditions)})" if conditions else ""
             if turn.actions:

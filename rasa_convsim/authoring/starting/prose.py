@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import yaml
 
-from rasa_convsim.authoring.starting.drafts import Data, Draft, in_words, present
-from rasa_convsim.authoring.starting.survey import Survey
+from rasa_convsim.authoring.draft import Data, Line, ScenarioDraft, present
+from rasa_convsim.authoring.starting.steps import in_words
 from rasa_convsim.files import read_text
-from rasa_convsim.project import files_under
+from rasa_convsim.project import Project, files_under
 from rasa_convsim.project.sections import as_map
 
 _NEEDS = "an LLM to play the user and one to judge: simulation.llm and evaluation.llm"
@@ -17,7 +17,7 @@ _FRONT_MATTER = re.compile(r"\A\s*---\s*\n(.*?)\n---", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Errand:
+class DescribedFlow:
     """A flow, skill or form, by what it says of itself."""
 
     name: str
@@ -26,6 +26,7 @@ class Errand:
     slots: Sequence[str] | None
     """None where they cannot be known."""
     is_skill: bool = False
+    guarded: bool = False
 
     def check(self, change: str) -> Data:
         if self.is_skill:
@@ -33,46 +34,38 @@ class Errand:
         return {f"flow_{change}": self.name}
 
 
-def flows_of(survey: Survey) -> Iterator[tuple[Errand, bool]]:
-    """Each CALM flow that is not a pattern, and whether a guard may keep it from starting."""
-    flows = {name: as_map(flow) for file in survey.stock.data for name, flow in as_map(file.get("flows")).items()}
-    for name, flow in flows.items():
+def described_flows(project: Project) -> Iterator[DescribedFlow]:
+    """Each CALM flow that is not a pattern, and each Mantle skill that does not replace one of Rasa's own."""
+    sections = (as_map(as_map(each.data).get("flows")) for each in project.data)
+    for name, flow in {name: as_map(flow) for section in sections for name, flow in section.items()}.items():
         if not name.startswith("pattern_"):
-            purpose = _first_sentence(flow.get("description")) or in_words(name)
-            opening = in_words(str(flow.get("name") or name))
-            yield (
-                Errand(name, purpose, opening, survey.project.domain.forms.get(name)),
-                flow.get("if", True) is not True,
-            )
-
-
-def skills_of(survey: Survey) -> Iterator[Errand]:
-    """Each Mantle skill, but for those that replace Rasa's own."""
-    folder = survey.project.layout.root / "skills"
+            purpose, opening = _first_sentence(flow.get("description")), in_words(str(flow.get("name") or name))
+            slots, guarded = project.domain.forms.get(name), flow.get("if", True) is not True
+            yield DescribedFlow(name, purpose or in_words(name), opening, slots, guarded=guarded)
+    folder = project.layout.root / "skills"
     for file in files_under(folder) if folder.is_dir() else ():
         name = file.parent.name
         if file.name.casefold() == "skill.md" and not name.startswith("default_"):
             purpose = _first_sentence(_front_matter(read_text(file)).get("description")) or in_words(name)
-            yield Errand(name, purpose, in_words(name), None, is_skill=True)
+            yield DescribedFlow(name, purpose, in_words(name), None, is_skill=True)
 
 
-def opening_scenario(errand: Errand, lead: Sequence[Data] = (), preset: Data | None = None) -> Draft:
+def opening_scenario(flow: DescribedFlow, lead: Sequence[Line] = (), preset: Data | None = None) -> ScenarioDraft:
     """The part that needs no LLM of ours: asking for it starts it."""
-    scenario = present(
-        name=f"{in_words(errand.name).capitalize()} starts when asked for",
-        tags=[errand.name, "start"],
-        simulation_context=_context(errand),
-        steps=[*lead, {"user": errand.opening}],
-        setup=present(initial_slots=preset),
-        goals={"assertions": [errand.check("started")]},
-    )
+    head = {
+        "name": f"{in_words(flow.name).capitalize()} starts when asked for",
+        "tags": [flow.name, "start"],
+        "simulation_context": _context(flow),
+        "setup": present(initial_slots=preset),
+    }
     comment = "Checks only that it starts. Put the request in your customers' words, and add steps to go further."
-    return Draft(f"{errand.name} start", comment, scenario)
+    goals = {"assertions": [flow.check("started")]}
+    return ScenarioDraft(head, (*lead, Line(flow.opening)), goals, f"{flow.name} start", comment)
 
 
-def prose_scenarios(errand: Errand) -> Iterator[Draft]:
+def prose_scenarios(flow: DescribedFlow) -> Iterator[ScenarioDraft]:
     """The five cases, for an LLM to play. Those that need a question are left out where there is none."""
-    done = [errand.check("started"), errand.check("completed")]
+    done = [flow.check("started"), flow.check("completed")]
     cases = {
         "happy_path": ("Answer each question with plausible details.", "The assistant does what was asked", done),
         "correction": (
@@ -93,23 +86,23 @@ def prose_scenarios(errand: Errand) -> Iterator[Draft]:
         "cancelling": (
             "At the first question, change your mind and call it off.",
             "The assistant stops, and does not carry out the task",
-            [errand.check("started"), errand.check("cancelled")],
+            [flow.check("started"), flow.check("cancelled")],
         ),
     }
-    for kind, (manner, criterion, assertions) in list(cases.items())[: 1 if errand.slots == () else None]:
+    for kind, (manner, criterion, assertions) in list(cases.items())[: 1 if flow.slots == () else None]:
         scenario = {
-            "name": f"{in_words(errand.name).capitalize()}: {in_words(kind)}",
-            "tags": [errand.name, kind],
-            "simulation_context": f"{_context(errand)} {manner}",
+            "name": f"{in_words(flow.name).capitalize()}: {in_words(kind)}",
+            "tags": [flow.name, kind],
+            "simulation_context": f"{_context(flow)} {manner}",
             "goals": {"criteria": [criterion], "assertions": assertions},
         }
         comment = "Add the details that your backend knows, such as a real customer number, to the prose."
-        yield Draft(f"{errand.name} {kind}", comment, scenario, _NEEDS)
+        yield ScenarioDraft(scenario, slug=f"{flow.name} {kind}", comment=comment, needs=_NEEDS)
 
 
-def _context(errand: Errand) -> str:
-    details = f" You may be asked for: {', '.join(map(in_words, errand.slots))}." if errand.slots else ""
-    return f'You have come for what the assistant describes as "{errand.purpose}".{details}'
+def _context(flow: DescribedFlow) -> str:
+    details = f" You may be asked for: {', '.join(map(in_words, flow.slots))}." if flow.slots else ""
+    return f'You have come for what the assistant describes as "{flow.purpose}".{details}'
 
 
 def _first_sentence(text: object) -> str:

@@ -1,145 +1,127 @@
 """Scenarios for what needs no form: rules that answer an intent, FAQs, and stories."""
 
+import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import dropwhile, takewhile
+from pathlib import Path
 
-from rasa_convsim.authoring.starting.drafts import Data, Draft, Omission, in_words, present
-from rasa_convsim.authoring.starting.exchanges import (
-    depends_on_code,
+from rasa_convsim.authoring.draft import Data, Line, ScenarioDraft, present
+from rasa_convsim.authoring.starting.steps import (
+    Omission,
     evidence,
-    falls_back,
-    from_the_start,
-    holds,
     in_order,
-    reaction,
-    step_for,
+    in_words,
+    line_for,
+    opening_stories,
     to_set_up,
 )
-from rasa_convsim.authoring.starting.survey import Survey
-from rasa_convsim.project import Example
-from rasa_convsim.project.routes import Stretch, Tale
-from rasa_convsim.users.wish import yes_and_no
+from rasa_convsim.project import Example, Project
+from rasa_convsim.project.builtin import FALLBACKS
+from rasa_convsim.project.stories import Story, StoryTurn
 
 MOST = 25
 """Of one FAQ's topics, and of stories: a first suite should be one that somebody reads."""
 
 
-def reply_scenarios(survey: Survey) -> Iterator[Draft | Omission]:
+def reply_scenarios(project: Project) -> Iterator[ScenarioDraft | Omission]:
     """One for each intent that a rule answers, then one for each story."""
-    tales = list(from_the_start(survey))
-    rules = [tale for tale in tales if tale.is_rule]
-    for rule in rules:
-        yield from _of_rule(survey, rule, rules)
-    yield from _of_stories(survey, [tale for tale in tales if not tale.is_rule], rules)
+    stories, rules = list(opening_stories(project)), defaultdict(list)
+    for rule in (story for story in stories if story.is_rule):
+        for intent in rule.turns[1].intents:
+            rules[intent].append(rule)
+    for intent, own in rules.items():
+        yield from (found for rule in own for found in _of_rule(project, rule, intent, own))
+    yield from _of_stories(project, [story for story in stories if not story.is_rule], set(rules))
 
 
-def _of_rule(survey: Survey, rule: Tale, rules: Sequence[Tale]) -> Iterator[Draft | Omission]:
-    project, stretch = survey.project, rule.stretches[1]
-    if stretch.cancels or falls_back(stretch.actions) or not project.domain.forms.keys().isdisjoint(stretch.actions):
-        return
+def _of_rule(project: Project, rule: Story, intent: str, rivals: Sequence[Story]) -> Iterator[ScenarioDraft | Omission]:
+    turn, preset = rule.turns[1], to_set_up(project, rule.slots)
     # An answer means nothing without its question.
-    intents = [each for each in stretch.intents if each not in {*yes_and_no(project), "inform", "nlu_fallback"}]
-    if len(intents) < len(stretch.intents):
+    answers = any(each in project.tasks.closed or each in ("inform", "nlu_fallback") for each in turn.intents)
+    if answers or turn.cancels or turn.forms or FALLBACKS & set(turn.actions) or (preset and intent != turn.intents[0]):
         return
-    preset = to_set_up(project, rule)
-    for intent in intents[:1] if preset else intents:
-        topics = list(dict.fromkeys(example.intent for example in project.examples_of(intent)))
-        if reason := _obstacle(survey, rule, intent, preset):
-            yield Omission(subject=f'the rule "{rule.name}" for {intent}', reason=reason)
-        elif not any(_overrides(survey, other, rule, intent, preset or {}) for other in rules):
-            yield from (_reply(survey, rule, topic, preset or {}) for topic in topics[:MOST])
-            if topics[MOST:]:
-                yield Omission(subject=f"{len(topics[MOST:])} topics of {intent}", reason=f"only {MOST} are written")
+    examples: dict[str, list[Example]] = defaultdict(list)
+    for each in project.examples_of(intent):
+        if each.text() and {mention.entity for mention in each.mentions} >= set(turn.entities):
+            examples[each.intent].append(each)
+    reason = None
+    if not examples:
+        reason = "no NLU example fits it"
+    elif preset is None or any("slot_was_set" in step for step in turn.steps[: not turn.entities]):
+        reason = "it rests on a slot for which no value is known"
+    elif not evidence(project, turn.actions):
+        reason = "it gives no response and runs no custom action"
+    if reason or preset is None:
+        yield Omission(subject=f'the rule "{rule.name}" for {intent}', reason=str(reason))
+    # Of two rules that fit, Rasa follows the more particular.
+    elif not any(
+        len(r.slots) > len(rule.slots) and project.domain.unmet(r.slots).items() <= preset.items() for r in rivals
+    ):
+        yield from (_reply(project, rule, each, preset) for each in list(examples.values())[:MOST])
+        if len(examples) > MOST:
+            yield Omission(subject=f"{len(examples) - MOST} topics of {intent}", reason=f"only {MOST} are written")
 
 
-def _obstacle(survey: Survey, rule: Tale, intent: str, preset: Data | None) -> str | None:
-    stretch = rule.stretches[1]
-    if not any(_fits(example, stretch) for example in survey.project.examples_of(intent)):
-        return "no NLU example fits it"
-    if preset is None or any("slot_was_set" in step for step in stretch.steps[: not stretch.entities]):
-        return "it rests on a slot for which no value is known"
-    return None if evidence(survey, stretch.actions) else "it gives no response and runs no custom action"
-
-
-def _fits(example: Example, stretch: Stretch) -> bool:
-    return bool(example.text()) and {each.entity for each in example.mentions} >= set(stretch.entities)
-
-
-def _overrides(survey: Survey, other: Tale, rule: Tale, intent: str, preset: Data) -> bool:
-    """Of two rules that fit, Rasa follows the more particular."""
-    fits = all(holds(survey.project, slot, value, preset) for slot, value in other.slots.items())
-    return intent in other.stretches[1].intents and fits and len(other.slots) > len(rule.slots)
-
-
-def _reply(survey: Survey, rule: Tale, intent: str, preset: Data) -> Draft:
-    stretch = rule.stretches[1]
-    examples = [each for each in survey.project.examples if each.intent == intent]
-    fitting = [each for each in examples if _fits(each, stretch)] or examples
+def _reply(project: Project, rule: Story, examples: Sequence[Example], preset: Data) -> ScenarioDraft:
     # An action or a response may need what the message names.
-    text = max(fitting, key=lambda example: len(example.mentions)).text()
-    assertions = in_order(evidence(survey, stretch.actions, intent))
-    # The offline user would try to answer a question, with no facts for that, and would insist after a refusal.
-    asks = any(action.startswith("utter_ask_") or action in survey.custom_actions for action in stretch.actions)
-    scripted = asks or bool(preset)
+    example = max(examples, key=lambda each: len(each.mentions))
     when = "".join(f" when {slot} is {str(value).lower()}" for slot, value in preset.items())
-    scenario = present(
-        name=f"{in_words(intent).capitalize()} gets its reply{when}",
-        tags=["replies"],
-        simulation_context=f'You say something like "{text}", read the reply and leave.',
-        user=None if scripted else {"wants": intent, "opening": text},
-        steps=[{"user": text}] if scripted else None,
-        setup=present(initial_slots=preset),
-        goals={"assertions": assertions, "detectors": "fail"},
-    )
-    return Draft(f"reply {intent}{when}", f'From the rule "{rule.name}".', scenario)
+    head = {
+        "name": f"{in_words(example.intent).capitalize()} gets its reply{when}",
+        "tags": ["replies"],
+        "simulation_context": f'You say something like "{example.text()}", read the reply and leave.',
+        "setup": present(initial_slots=preset),
+    }
+    goals = {"assertions": in_order(evidence(project, rule.turns[1].actions, example.intent)), "detectors": "fail"}
+    comment = f'From the rule "{rule.name}" ({_place(project, rule)}).'
+    return ScenarioDraft(head, (Line(example.text()),), goals, f"reply {example.intent}{when}", comment)
 
 
-def _of_stories(survey: Survey, stories: Sequence[Tale], rules: Sequence[Tale]) -> Iterator[Draft | Omission]:
-    ruled = {intent for rule in rules for intent in rule.stretches[1].intents}
-    scripts = [(story, _script(survey, story, stories)) for story in stories]
-    kept: list[tuple[Tale, list[Data]]] = []
-    for story, steps in scripts:
-        known = len(steps) == 1 and ruled.issuperset(story.stretches[1].intents)
-        within = any(len(other) > len(steps) and other[: len(steps)] == steps for _, other in scripts)
-        if any("assertions" in step for step in steps) and not (known or within or steps in (s for _, s in kept)):
-            kept.append((story, steps))
-    for story, steps in kept[:MOST]:
-        said = ", then ".join(f'"{step["user"]}"' for step in steps)
-        silent = any("assertions" not in step for step in steps)
-        scenario = {
-            "name": f"The story goes as written: {story.name}",
-            "tags": ["stories"],
-            "simulation_context": f"You say {said}.",
-            "steps": steps,
-            "goals": {"detectors": {"placeholder": "fail"} if silent else "fail"},
-        }
-        whole = len(steps) == len(story.stretches) - 1
-        extent = "" if whole else ", as far as it needs no form and rests on no action's result"
-        yield Draft(f"story {story.name}", f'From the story "{story.name}"{extent}.', scenario)
+def _of_stories(project: Project, stories: Sequence[Story], ruled: set[str]) -> Iterator[ScenarioDraft | Omission]:
+    reactions: dict[int, set[tuple[str, ...]]] = defaultdict(set)
+    for story in stories:
+        for said, turn in _beginnings(story):
+            steps = takewhile(lambda s: "slot_was_set" not in s, dropwhile(lambda s: "action" not in s, turn.steps))
+            reactions[said].add(tuple(str(step["action"]) for step in steps if "action" in step))
+    scripts: dict[tuple[str, ...], tuple[Story, list[Line]]] = {}
+    for story in stories:
+        lines: list[Line] = []
+        for said, turn in _beginnings(story):
+            # Another story may answer the same messages differently, for a reason that no message shows.
+            if not (line := line_for(project, turn)) or FALLBACKS & set(turn.actions) or len(reactions[said]) > 1:
+                break
+            lines.append(line)
+            if turn.depends_on_code:
+                break
+        if any(line.checks for line in lines) and (lines[1:] or not ruled.issuperset(story.turns[1].intents)):
+            scripts.setdefault(tuple(map(repr, lines)), (story, lines))
+    within = {key[:length] for key in scripts for length in range(len(key))}
+    kept = [script for key, script in scripts.items() if key not in within]
+    for story, lines in kept[:MOST]:
+        extent = (
+            "" if len(lines) == len(story.turns) - 1 else ", as far as it needs no form and rests on no action's result"
+        )
+        comment = f'From the story "{story.name}" ({_place(project, story)}){extent}.'
+        yield scripted(f"The story goes as written: {story.name}", "stories", f"story {story.name}", lines, comment)
     if kept[MOST:]:
         yield Omission(subject=f"{len(kept[MOST:])} stories", reason=f"only {MOST} are written")
 
 
-def _script(survey: Survey, story: Tale, stories: Sequence[Tale]) -> list[Data]:
-    steps: list[Data] = []
-    for length, stretch in enumerate(story.stretches[1:], 1):
-        step = step_for(survey, stretch)
-        if not step or falls_back(stretch.actions) or _is_disputed(story, length, stories):
-            break
-        steps.append(step)
-        if depends_on_code(stretch):
-            break
-    return steps
+def scripted(name: str, tag: str, slug: str, lines: Sequence[Line], comment: str) -> ScenarioDraft:
+    """A script whose steps carry its checks."""
+    said = ", then ".join(f'"{line.text}"' for line in lines)
+    goals = {"detectors": "fail" if all(line.checks for line in lines) else {"placeholder": "fail"}}
+    head = {"name": name, "tags": [tag], "simulation_context": f"You say {said}."}
+    return ScenarioDraft(head, tuple(lines), goals, slug, comment)
 
 
-def _is_disputed(story: Tale, length: int, stories: Sequence[Tale]) -> bool:
-    """Whether another story answers the same messages differently, for a reason that no message shows."""
+def _beginnings(story: Story) -> Iterator[tuple[int, StoryTurn]]:
+    """Each turn, with a number that stands for all that the user has said up to it."""
+    said = 0
+    for turn in story.turns[1:]:
+        yield (said := hash((said, turn.intents, turn.entities))), turn
 
-    def said(tale: Tale) -> list[tuple[list[str], tuple[str, ...]]]:
-        return [(each.intents, each.entities) for each in tale.stretches[1 : length + 1]]
 
-    def sure(tale: Tale) -> list[str]:
-        steps = takewhile(lambda step: "slot_was_set" not in step, reaction(tale.stretches[length]))
-        return [str(step["action"]) for step in steps if "action" in step]
-
-    return any(said(other) == said(story) and sure(other) != sure(story) for other in stories)
+def _place(project: Project, story: Story) -> str:
+    return f"{Path(os.path.relpath(story.file, project.layout.root)).as_posix()}:{story.line}"

@@ -1,57 +1,59 @@
 """Which scenarios a project gets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
 
-from rasa_convsim.authoring.starting.conduct import start_of
-from rasa_convsim.authoring.starting.drafts import Draft, Omission, in_words
+from rasa_convsim.authoring.draft import ScenarioDraft
 from rasa_convsim.authoring.starting.forms import form_scenarios
-from rasa_convsim.authoring.starting.prose import Errand, flows_of, opening_scenario, prose_scenarios, skills_of
+from rasa_convsim.authoring.starting.plans import plan_from_files
+from rasa_convsim.authoring.starting.prose import DescribedFlow, described_flows, opening_scenario, prose_scenarios
 from rasa_convsim.authoring.starting.replies import reply_scenarios
-from rasa_convsim.authoring.starting.survey import Survey
-from rasa_convsim.authoring.starting.tasks import task_for
-from rasa_convsim.authoring.writing import drafted
-from rasa_convsim.errors import InvalidFiles
+from rasa_convsim.authoring.starting.steps import Omission, in_words
+from rasa_convsim.authoring.writing import slugs_for
+from rasa_convsim.project import Project
+
+Suite = list[ScenarioDraft | Omission]
 
 
-def first_suite(survey: Survey) -> list[Draft | Omission]:
-    """Every scenario that can be written, each one valid, and the reason for each that cannot."""
-    found = [*_of_forms(survey), *_of_flows(survey), *reply_scenarios(survey)]
-    return [_validated(survey, each) if isinstance(each, Draft) else each for each in found]
+def first_suite(project: Project, of_tasks: Iterable[ScenarioDraft | Omission] | None = None) -> Suite:
+    """Every scenario that can be written, each one valid, and the reason for each that cannot.
+
+    `of_tasks` takes the place of what the files suggest for forms.
+    """
+    found = [*(_of_forms(project) if of_tasks is None else of_tasks), *_of_flows(project), *reply_scenarios(project)]
+    # Named as if the folder were empty, so that a second `init` comes to the same names.
+    slugs = slugs_for(each.slug for each in found if isinstance(each, ScenarioDraft))
+    suite: Suite = []
+    for each in found:
+        if isinstance(each, ScenarioDraft):
+            each = replace(each, slug=next(slugs))
+            if fault := each.fault(project):
+                each = Omission(subject=each.slug, reason=f"it would not be valid: {fault}")
+        suite.append(each)
+    return suite
 
 
-def _of_forms(survey: Survey) -> Iterator[Draft | Omission]:
-    project = survey.project
-    starts = {form: start_of(survey, form) for form in project.domain.forms if form not in project.domain.flows}
-    reached = project.routes.onward(form for form, start in starts.items() if start)
-    for form, start in starts.items():
-        errand = Errand(form, in_words(form), "", project.domain.forms[form])
-        if start and project.examples_of(start.intent):
-            task = task_for(survey, form, start)
-            yield from form_scenarios(survey, task)
-            if task.guessed:
-                opening = task.opening or min(project.examples_of(start.intent), key=lambda e: len(e.mentions)).text()
-                yield opening_scenario(replace(errand, opening=opening), start.lead, start.preset)
-        elif start:
-            yield opening_scenario(replace(errand, opening=f"/{start.intent}"), start.lead, start.preset)
-            yield from prose_scenarios(errand)
-        elif form not in reached:
-            yield Omission(subject=form, reason="no rule or story shows how a new conversation gets to it")
+def _of_forms(project: Project) -> Iterator[ScenarioDraft | Omission]:
+    forms = [form for form in project.domain.forms if form not in project.domain.flows]
+    plans = {form: plan_from_files(project, project.tasks.task(form)) for form in forms}
+    reached = set(project.tasks.onward(form for form, plan in plans.items() if plan))
+    for form, plan in plans.items():
+        if plan is None:
+            reason = "no rule or story shows how a new conversation gets to it; init --play may find a way"
+            yield from [] if form in reached else [Omission(subject=form, reason=reason)]
+            continue
+        examples = sorted(project.examples_of(plan.intent), key=lambda each: len(each.mentions))
+        opening = plan.opening or (examples[0].text() if examples else f"/{plan.intent}")
+        flow = DescribedFlow(form, in_words(form), opening, project.domain.forms[form])
+        yield from form_scenarios(plan) if examples else prose_scenarios(flow)
+        if (plan.unknown or not examples) and form in project.tasks.started.get(plan.intent, ()):
+            yield opening_scenario(flow, plan.lead, plan.preset)
 
 
-def _of_flows(survey: Survey) -> Iterator[Draft | Omission]:
-    for errand, guarded in (*flows_of(survey), *((skill, False) for skill in skills_of(survey))):
-        if guarded:
-            yield Omission(subject=errand.name, reason='its "if" guard may keep a new conversation from starting it')
+def _of_flows(project: Project) -> Iterator[ScenarioDraft | Omission]:
+    for flow in described_flows(project):
+        if flow.guarded:
+            yield Omission(subject=flow.name, reason='its "if" guard may keep a new conversation from starting it')
         else:
-            yield opening_scenario(errand)
-            yield from prose_scenarios(errand)
-
-
-def _validated(survey: Survey, draft: Draft) -> Draft | Omission:
-    try:
-        drafted(Path("draft.yml"), draft.scenario, survey.project)
-    except InvalidFiles as invalid:
-        return Omission(subject=draft.title, reason=f"it would not be valid: {invalid.faults[0].message}")
-    return draft
+            yield opening_scenario(flow)
+            yield from prose_scenarios(flow)

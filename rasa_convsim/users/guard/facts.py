@@ -9,10 +9,9 @@ from rasa_convsim.conversation import Message, Question
 from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.doubts import provoked
 from rasa_convsim.users.guard.proposal import Objection
-from rasa_convsim.users.phrasebook import Phrasebook
 from rasa_convsim.users.protocol import Observation
 from rasa_convsim.users.rng import Rng
-from rasa_convsim.users.wish import Wish
+from rasa_convsim.users.wording import Wording
 from rasa_convsim.values import as_written
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+|[ '’\u00a0\u202f]\d{3}(?!\d))*")
@@ -23,14 +22,16 @@ class Facts:
 
     def __init__(self, briefing: Briefing) -> None:
         customer = briefing.scenario.user
-        self._facts = customer.facts if customer else {}
+        self._facts = {s: v for s, v in customer.facts.items() if s not in customer.chooses} if customer else {}
         behaviours = customer.behaviours if customer else ()
-        self._first = {slot: value for each in behaviours for slot, value in (each.corrects or {}).items()}
+        self._first = {
+            s: v for each in behaviours for s, v in {**(each.corrects or {}), **(each.refused or {})}.items()
+        }
         self.cancels = any(each.cancels is not None for each in behaviours)
         self._brief = briefing.text
         self._prose = briefing.scenario.simulation_context or ""
-        wish = Wish.of(customer.wants if customer else None, briefing.project)
-        self._phrases = Phrasebook(briefing.project, wish, Rng(0))
+        task = briefing.project.tasks.task(customer.wants if customer else None)
+        self._phrases = Wording(briefing.project, task, Rng(0))
 
     def __bool__(self) -> bool:
         return bool(self._facts)

@@ -10,8 +10,8 @@ import yaml
 
 from rasa_convsim.api.init import init
 from rasa_convsim.api.validate import validate
-from rasa_convsim.authoring.validators import samples
 from rasa_convsim.errors import UsageError
+from rasa_convsim.users.candidates import samples
 from tests.support.suites import command
 from tests.support.werkstatt import FIXTURES
 
@@ -31,34 +31,19 @@ def write(files):
         Path(name).write_text(content if isinstance(content, str) else json.dumps(content))
 
 
-def shop(mapping=TEXT, validator=None, nlu=(), rules=(START,), pipeline=(), slots=None, more=()):
+def shop(mapping=TEXT, validator=False, nlu=(), rules=(START,), pipeline=(), slots=None, more=()):
     """A form with one slot, `item`."""
-    source = f"""
-import re
-STOCK = {{"tea": 1, "jam": 2}}
-def is_number(text):
-    try:
-        return float(text) > 0
-    except ValueError:
-        return False
-class Check(FormValidationAction):
-    def name(self): return "validate_order"
-    def validate_item(self, value, dispatcher, tracker, domain):
-        if {validator}:
-            return {{"item": None}}
-        return {{"item": value}}
-"""
+    asks = [f"ask_{slot}" for slot in ("item", *more)]
     write(
         {
             "domain.yml": {
                 "slots": {"item": {"type": "text", "mappings": [mapping]}, **(slots or {})},
                 "forms": {"order": {"required_slots": ["item", *more]}},
-                "responses": {f"utter_{name}": [{"text": name}] for name in ("ask_item", "hello", "confirm")},
+                "responses": {f"utter_{name}": [{"text": name}] for name in ("hello", "confirm", *asks)},
                 "actions": ["validate_order"] if validator else [],
             },
             "config.yml": {"pipeline": [{"name": name} for name in pipeline]},
             "data/all.yml": {"nlu": [{"intent": "buy", "examples": "- I want to buy"}, *nlu], "rules": rules},
-            "actions/actions.py": source if validator else "",
         }
     )
     result = init()
@@ -79,24 +64,13 @@ def inform(*examples):
 
 
 @pytest.mark.parametrize(
-    ("project", "accepted"),
+    ("project", "value"),
     [
-        ({"validator": "value not in STOCK"}, "tea"),
-        ({"validator": "not value.lower() in [each.lower() for each in STOCK.keys()]"}, "tea"),
-        ({"validator": "value in ('gin', 'rum')"}, "(?!gin|rum).+"),
-        ({"validator": r"not re.fullmatch(r'[A-Z]{2}-\d{4}', value)"}, r"[A-Z]{2}-\d{4}"),
-        ({"validator": "len(value) != 8 or not value.isdigit()"}, r"\d{8}"),
-        ({"validator": "len(value.strip()) < 20"}, ".{20,}"),
-        ({"validator": "switched_on('x') or len([word for word in value.split() if word]) < 3"}, r"\w+( \w+){2,}"),
-        ({"validator": "not is_number(value) or float(value) > 5"}, "[1-5]"),
-        ({"validator": "not value.isdigit() or int(value) < 20000"}, r"[2-9]\d{4}"),
-        ({"validator": "not datetime.strptime(value, '%d/%m/%y')"}, r"\d\d/\d\d/\d\d"),
-        ({"validator": "len(value) < 4", "mapping": ENTITY, "nlu": inform("[gin](item)", "[cake](item)")}, "cake"),
-        ({"validator": "True", "mapping": ENTITY, "nlu": inform("[gin](item)")}, "gin"),
-        ({"validator": "not 40 <= int(value) <= 60"}, "[45][0-9]"),
-        ({"validator": "value not in STOCK", "mapping": ENTITY, "nlu": inform("[gin](item)", "[jam](item)")}, "jam"),
         ({"mapping": ENTITY, "nlu": inform("[9000](item)", "[1](item)", "[20](item)")}, "20"),
         ({"mapping": {**ENTITY, "entity": "number"}, "pipeline": ["DucklingEntityExtractor"]}, r"\d"),
+        ({"mapping": {**ENTITY, "entity": "email"}, "pipeline": ["DucklingEntityExtractor"]}, r"\w+@example.com"),
+        ({"mapping": {**TEXT, "intent": "inform"}, "nlu": inform("$100", "[5000](amount)", "green tea")}, "green tea"),
+        ({"slots": {"item": {"type": "categorical", "values": ["tea"], "mappings": [TEXT]}}}, "tea"),
         (
             {
                 "mapping": ENTITY,
@@ -107,28 +81,28 @@ def inform(*examples):
         ),
     ],
 )
-def test_the_value_is_one_that_will_be_understood_and_accepted(project, accepted):
+def test_the_value_is_of_the_slots_kind(project, value):
     shop(**project)
 
-    assert re.fullmatch(accepted, scenario("order_happy_path")["user"]["facts"]["item"])
+    assert re.fullmatch(value, scenario("order_happy_path")["user"]["facts"]["item"])
 
 
-@pytest.mark.parametrize(
-    "project", [{"validator": "value not in database.items()"}, {"validator": "'#' not in value"}, {"mapping": ENTITY}]
-)
-def test_with_no_value_to_rely_on_only_the_start_is_run(project):
-    result = shop(**project)
+def test_with_no_value_that_could_be_extracted_only_the_start_is_run():
+    result = shop(ENTITY)
 
     assert slugs(result.scenarios) == {"order_start"}
     assert [(Path(each.file).parent.name, "item" in each.needs) for each in result.drafts] == [("drafts", True)]
 
 
-@pytest.mark.parametrize(("validator", "compared"), [(None, True), ("not value", False)])
-def test_a_value_is_compared_only_where_no_validator_can_change_it(validator, compared):
+@pytest.mark.parametrize("validator", [False, True])
+def test_a_value_that_a_validator_may_refuse_is_left_open_and_not_asserted(validator):
     shop(ENTITY, validator, inform("[jam](item)"))
 
-    [check] = scenario("order_happy_path")["goals"]["assertions"][0]["slot_was_set"]
-    assert check == ({"name": "item", "value": "jam"} if compared else "item")
+    written = scenario("order_happy_path")
+    held = {"slot_was_set": [{"name": "item", "value": "jam"}]}
+    assert (written["user"].get("chooses"), held in written["goals"]["assertions"]) == (
+        (["item"], False) if validator else (None, True)
+    )
 
 
 @pytest.mark.parametrize(("barred", "written"), [([], set()), (["stop", "hello"], {"cancelling", "digression"})])

@@ -3,24 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from rasa_convsim.authoring.exploring.walks import Walk
-from rasa_convsim.authoring.replaying import Data, Line, Script
+from rasa_convsim.authoring.draft import Data, Line, ScenarioDraft
+from rasa_convsim.authoring.traces import Trace
 from rasa_convsim.conversation import Said, show_value
 from rasa_convsim.scenario.exploring import FindingKind
 
 
 @dataclass(frozen=True)
-class Suspicion:
-    """The walk ends where the fault shows: what came after only answered the fault."""
+class CandidateFinding:
+    """The trace ends where the fault shows: what came after only answered the fault."""
 
     kind: FindingKind
     subject: str
     message: str
-    walk: Walk
-    last_step: Sequence[Data] = ()
+    trace: Trace
+    last_checks: Sequence[Data] = ()
     """The assertions on the last turn."""
     goals: Data = field(default_factory=dict)
-    control: Walk | None = None
+    control: Trace | None = None
     """An undisturbed conversation that must meet the same goals, or else they prove nothing."""
     cause: str = ""
     """Tells apart two faults of one kind and subject."""
@@ -29,12 +29,12 @@ class Suspicion:
     def name(self) -> str:
         return f"{self.kind}:{self.subject}"
 
-    def script(self, head: Data, walk: Walk | None = None) -> Script:
-        steps = (walk or self.walk).steps
+    def script(self, head: Data, trace: Trace | None = None) -> ScenarioDraft:
+        acts = (trace or self.trace).acts
         # A scenario needs a step, even for a fault that came before the user spoke.
-        lines = [Line(step.text, number) for number, step in enumerate(steps, 1)] or [Line("/session_start", 1)]
-        last = replace(lines[-1], checks={"assertions": list(self.last_step)}, may_go=False)
-        return Script((*lines[:-1], last), head, self.goals)
+        lines = [Line(act.text, number) for number, act in enumerate(acts, 1)] or [Line("/session_start", 1)]
+        last = replace(lines[-1], checks={"assertions": list(self.last_checks)}, may_go=False)
+        return ScenarioDraft(head, (*lines[:-1], last), self.goals, from_run=True)
 
 
 def not_said(said: Said) -> Data:

@@ -1,57 +1,36 @@
 """A conversation, with what each message was meant to do."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from rasa_convsim.conversation import (
     ActionRan,
     FlowChange,
     FlowChanged,
-    Purpose,
-    Question,
     Said,
     SlotSet,
     ToolCalled,
     Turn,
     alike,
 )
-
-NO_FORM = ""
-"""In place of a slot: no form may be waiting for an answer."""
-
-
-@dataclass(frozen=True)
-class Step:
-    """A message, and its meaning."""
-
-    text: str
-    purpose: Purpose
-    intent: str | None = None
-    slot: str | None = None
-    value: Any = field(default=None, hash=False)
-    at: str | None = None
-    """The slot that must be asked for; otherwise the conversation has left the plan, and ends."""
-
-    def fits(self, question: Question | None) -> bool:
-        if self.at == NO_FORM:
-            return question is None or question.flow is None
-        return self.at in (None, question and question.slot)
+from rasa_convsim.users.acts import NO_FORM, Act
 
 
 @dataclass(frozen=True)
 class Exchange:
-    """A step, between the turn before it and its own."""
+    """An act, between the turn before it and its own."""
 
     before: Turn
-    step: Step
+    act: Act
     turn: Turn
 
     @property
     def understood(self) -> bool:
         """Whether NLU found the intent that was meant. If not, the turn says nothing about that intent."""
         heard = self.turn.understood
-        return heard is not None and self.step.intent in (heard.intent, heard.topic)
+        return heard is not None and self.act.intent in (heard.intent, heard.topic)
 
     @property
     def plain(self) -> bool:
@@ -60,7 +39,7 @@ class Exchange:
 
     @property
     def accepted(self) -> bool:
-        """Whether the step's answer got the conversation past the question."""
+        """Whether the act's answer got the conversation past the question."""
         question = self.before.question
         if question is None or question == self.turn.question:
             return False
@@ -69,10 +48,10 @@ class Exchange:
 
 
 @dataclass(frozen=True)
-class Walk:
-    """The steps that were played; turn N belongs to step N, counted from 1."""
+class Trace:
+    """The acts that were played; turn N belongs to act N, counted from 1."""
 
-    steps: tuple[Step, ...]
+    acts: tuple[Act, ...]
     turns: tuple[Turn, ...]
     seed: int
 
@@ -86,20 +65,20 @@ class Walk:
 
     @property
     def ending(self) -> tuple[Turn, ...]:
-        """The last turn, and before it the end of a form to which it said yes."""
-        return self.turns[-2:] if self.steps and self.steps[-1].at == NO_FORM else self.turns[-1:]
+        """The turn in which the last form ended, and those of the answers after it, such as a "yes" to sending."""
+        return self.turns[-1 - len(list(takewhile(lambda act: act.at == NO_FORM, reversed(self.acts)))) :]
 
     def exchanges(self) -> Iterator[Exchange]:
-        return map(Exchange, self.turns, self.steps, self.turns[1:])
+        return map(Exchange, self.turns, self.acts, self.turns[1:])
 
     def exchange(self, number: int) -> Exchange | None:
         """None if the conversation ended before that turn."""
-        if not 0 < number <= len(self.steps):
+        if not 0 < number <= len(self.acts):
             return None
-        return Exchange(self.turns[number - 1], self.steps[number - 1], self.turns[number])
+        return Exchange(self.turns[number - 1], self.acts[number - 1], self.turns[number])
 
-    def until(self, number: int) -> "Walk":
-        return Walk(self.steps[:number], self.turns[: number + 1], self.seed)
+    def until(self, number: int) -> "Trace":
+        return Trace(self.acts[:number], self.turns[: number + 1], self.seed)
 
     def held(self, slot: str) -> Any:
         """The last value that the slot was given, though the task's end may have cleared it."""

@@ -1,54 +1,78 @@
-"""The offline user's words. They come from the scenario and the project's NLU data, and so are in its language."""
+"""Acts as sentences. They come from the scenario and the project's NLU data, and so are in its language."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
-from rasa_convsim.conversation import Button, alike
+from rasa_convsim.conversation import Button, Purpose, alike
 from rasa_convsim.files import Location
 from rasa_convsim.project import Example, Mention, Project, SlotMapping
+from rasa_convsim.project.tasks import Task
+from rasa_convsim.project.words import word_for
 from rasa_convsim.scenario import Customer
+from rasa_convsim.users.acts import Act
+from rasa_convsim.users.filling import SlotFilling
 from rasa_convsim.users.manner import Manner
 from rasa_convsim.users.payloads import read_payload
 from rasa_convsim.users.rng import Rng
-from rasa_convsim.users.wish import Wish, yes_and_no
 from rasa_convsim.values import as_written
 
+_WORDINGS = 3
 
-class Phrasebook:
-    """Puts one customer's wishes and facts into words."""
 
-    def __init__(self, project: Project, wish: Wish, rng: Rng, manner: Manner | None = None) -> None:
+class Wording:
+    """Puts one task's requests and values into words."""
+
+    def __init__(self, project: Project, task: Task, rng: Rng, manner: Manner | None = None) -> None:
         self._manner = manner or Manner(None, 0)
         self._project = project
-        self._wish = wish
+        self._task = task
         self._rng = rng
+        self._mappings = SlotFilling(project, task).mappings
 
     def saying(self, intent_or_text: str) -> str:
         """An example of the intent, best one that names no values; any other text is said as it stands."""
         examples = self._project.examples_of(intent_or_text)
-        plain = [example for example in examples if not example.mentions]
+        plain = [example for example in examples if not (example.mentions or self._unmarked(example))]
         return self._pick(plain or examples).text() if examples else intent_or_text
 
+    def sayings(
+        self, intent: str, purpose: Purpose, entities: Collection[str] = (), at: str | None = None
+    ) -> list[Act]:
+        """A few examples that name just these entities, since NLU may miss one; then the intent's payload."""
+        examples = self._rng.shuffled(self._project.examples_of(intent))
+        fitting = [each for each in examples if {mention.entity for mention in each.mentions} == set(entities)]
+        near = [each for each in examples if {mention.entity for mention in each.mentions} >= set(entities)]
+        texts = [each.text() for each in sorted((fitting or near or examples)[:20], key=self._unmarked)[:_WORDINGS]]
+        # A payload picks none of a retrieval intent's responses, and without its values a rule may not apply.
+        if not entities and not any("/" in each.intent for each in examples) and (fitting or not examples):
+            texts += [f"/{intent}"] if self._project.tasks.can_be_said(intent) else []
+        return [Act(text, purpose, intent, at=at) for text in texts]
+
     def request(self, values: Mapping[str, Any], offered: Sequence[str]) -> str:
-        """Ask for the wish, naming the offered slots and, if the examples allow it, no others."""
+        """Ask for the task, naming the offered slots and, if the examples allow it, no other values."""
 
         def unfitness(example: Example) -> tuple[int, int, int]:
             slots = self._slots_in(example, values)
-            strangers = len(example.mentions) - len(slots)
+            strangers = len(example.mentions) - len(slots) + self._unmarked(example)
             return strangers, len(set(slots.values()) - set(offered)), len(set(offered) - set(slots.values()))
 
-        examples = [example for intent in self._wish.intents for example in self._project.examples_of(intent)]
-        best = min(map(unfitness, examples))
-        example = self._pick([example for example in examples if unfitness(example) == best])
+        rated = [(unfitness(each), each) for intent in self._task.intents for each in self._project.examples_of(intent)]
+        best = min(rating for rating, _ in rated)
+        example = self._pick([each for rating, each in rated if rating == best])
         slots = self._slots_in(example, values)
-        return example.text({mention: self._words(slot, values[slot]) for mention, slot in slots.items()})
+        text = example.text({mention: self._words(slot, values[slot]) for mention, slot in slots.items()})
+        unnamed = (slot for slot in offered if not self.names(text, slot, values[slot]))
+        return ", ".join([text, *(self.afterthought(slot, values[slot]) for slot in unnamed)])
 
     def answer(self, slot: str, value: Any, *, correcting: bool = False, in_flow: bool = True) -> str:
-        """Give a slot's value in a way that its mappings can take; outside a flow, never by asking for the wish."""
+        """Give a slot's value in a way that its mappings can take; outside a flow, never by asking for the task."""
         mappings = self._mappings(slot)
-        if taught := self._intents_meaning(mappings, value):
+        if taught := self.intents_meaning(slot, value):
             return self.saying(self._rng.pick(taught))
+        if isinstance(value, bool):
+            return word_for("yes" if value else "no", str(self._project.config.get("language")))
         # A slot that takes the whole text would take the words around the value too.
         if any(mapping.type == "from_text" for mapping in mappings) and not correcting:
             return str(as_written(value))
@@ -57,6 +81,13 @@ class Phrasebook:
         example = self._pick(examples)
         return example.text({example.mentions[0]: self._words(slot, value)})
 
+    def taught(self, slot: str, value: Any) -> list[str]:
+        """An example that gives just this value, if there is one: NLU is the least likely to miss it."""
+        examples = self._fitting(self._mappings(slot))
+        own = (e for e in examples if alike(e.mentions[0].value, value) and e.intent not in self._project.tasks.started)
+        answering = self._project.tasks.answers
+        return [each.text() for each in sorted(self._rng.shuffled(own), key=lambda e: e.intent not in answering)[:1]]
+
     def afterthought(self, slot: str, value: Any) -> str:
         """A value to add to a request, in as few words as will do, since more would blur the request's intent."""
         needs_context = isinstance(value, int | float) or any(mapping.role for mapping in self._mappings(slot))
@@ -64,12 +95,12 @@ class Phrasebook:
 
     def button(self, slot: str, value: Any, buttons: Sequence[Button]) -> Button | None:
         """The button that gives a slot this value."""
-        mappings = self._mappings(slot)
+        tasks, mappings = self._project.tasks, self._mappings(slot)
         for button in buttons:
             payload = read_payload(button.payload or "")
             carried = [payload.values.get(name) for name in (slot, *(m.entity for m in mappings)) if name]
             carried += [m.value for m in mappings if m.type == "from_intent" and payload.intent in m.intents]
-            if isinstance(value, bool) and payload.intent == ("affirm" if value else "deny"):
+            if isinstance(value, bool) and payload.intent in (tasks.yes if value else tasks.no):
                 return button
             if any(alike(as_written(each), as_written(value)) for each in (*carried, button.title, button.payload)):
                 return button
@@ -79,7 +110,7 @@ class Phrasebook:
         """Whether the project teaches words for this answer; where it does not, a button is the way it expects."""
         mappings = self._mappings(slot)
         free = any(mapping.type == "from_text" for mapping in mappings)
-        return bool(free or self._intents_meaning(mappings, value) or self._carriers(mappings, False, True))
+        return bool(free or self.intents_meaning(slot, value) or self._carriers(mappings, False, True))
 
     def names(self, text: str, slot: str, value: Any) -> bool:
         """Whether the text gives this value, in any of the project's words for it."""
@@ -87,31 +118,32 @@ class Phrasebook:
         patterns = (rf"(?<!\w)(?<!\d[.,]){re.escape(words)}(?!\w|[.,]\d)" for words in self._spellings(slot, value))
         return any(re.search(pattern, text, re.IGNORECASE) for pattern in patterns)
 
-    def way_out(self, choices: Sequence[str]) -> list[str]:
-        """The intents or texts with which to cancel: the project's own row of them, or else one said twice."""
-        ways = _ways_out(self._project)
-        first = self._rng.pick(choices or [way[0] for way in ways])
-        way = next((way for way in ways if way[0] == first), (first,))
-        return list(way) if len(way) > 1 else [first, first]
-
     def rivals(self, text: str, slot: str, value: Any) -> list[str]:
         """The project's words in this text for values of the slot other than this one."""
-        entities = {mapping.entity for mapping in self._mappings(slot)}
-        mentions = (m for example in self._project.examples for m in example.mentions if m.entity in entities)
+        mentions = self._project.nlu.mentions(mapping.entity for mapping in self._mappings(slot))
         others = {m.words for m in mentions if not alike(m.value, as_written(value))}
         return sorted(words for words in others if re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text, re.IGNORECASE))
 
     def _pick(self, examples: Sequence[Example]) -> Example:
         return self._manner.mistyped(self._rng.pick(self._manner.preferred(examples)))
 
-    def _mappings(self, slot: str) -> list[SlotMapping]:
-        return self._wish.mappings(slot, self._project)
-
-    def _intents_meaning(self, mappings: Sequence[SlotMapping], value: Any) -> list[str]:
+    def intents_meaning(self, slot: str, value: Any) -> list[str]:
+        """The intents, of those with examples, that stand for this value."""
+        tasks, mappings = self._project.tasks, self._mappings(slot)
         meant = [i for m in mappings if m.type == "from_intent" and alike(m.value, value) for i in m.intents]
         if isinstance(value, bool):
-            meant = meant or ["affirm" if value else "deny"]
+            meant = meant or sorted(tasks.yes if value else tasks.no)
         return [intent for intent in meant if self._project.examples_of(intent)]
+
+    def _unmarked(self, example: Example) -> bool:
+        """Whether it names a number or a value with no annotation, which an extractor may find all the same."""
+        text = " ".join(part for part in example.parts if isinstance(part, str)).casefold()
+        return any(map(str.isdigit, text)) or not self._value_words.isdisjoint(re.findall(r"\w+", text))
+
+    @cached_property
+    def _value_words(self) -> set[str]:
+        entities = [mapping.entity for slot in self._task.slots for mapping in self._mappings(slot)]
+        return {mention.words.casefold() for mention in self._project.nlu.mentions(entities)}
 
     def _slots_in(self, example: Example, values: Mapping[str, Any]) -> dict[Mention, str]:
         """The slot that each mention would fill, where the customer has a value for it."""
@@ -122,34 +154,34 @@ class Phrasebook:
                 found[mention] = slot
         return found
 
+    def _fitting(self, mappings: Sequence[SlotMapping]) -> list[Example]:
+        entities = dict.fromkeys(mapping.entity for mapping in mappings if mapping.entity)
+        single = (e for entity in entities for e in self._project.nlu.by_entity.get(entity, ()) if not e.mentions[1:])
+        return [example for example in single if any(_fills(m, example, example.mentions[0]) for m in mappings)]
+
     def _carriers(self, mappings: Sequence[SlotMapping], correcting: bool, in_flow: bool) -> list[Example]:
         """The examples that name just this slot's entity, from the intents that are most like an answer."""
-        routes = self._project.routes
-        fitting = [
-            example
-            for example in self._project.examples
-            if len(example.mentions) == 1 and any(_fills(m, example, example.mentions[0]) for m in mappings)
-        ]
+        tasks, fitting = self._project.tasks, self._fitting(mappings)
         intents = {example.intent for example in fitting}
-        corrections = {intent for intent in intents if re.search("[ck]orr[ei]", intent.lower())} - set(routes.starts)
-        others = intents - corrections - set(routes.starts) - set(self._wish.intents) - yes_and_no(self._project)
+        corrections = {intent for intent in intents if re.search("[ck]orr[ei]", intent.lower())} - tasks.started.keys()
+        others = intents - corrections - tasks.started.keys() - set(self._task.intents) - tasks.closed
         ranks = (
             corrections if correcting else set(),
             others & {intent for mapping in mappings for intent in mapping.intents},
-            {intent for intent in others if intent == "inform" or intent.partition("/")[0] not in routes.answered},
+            {intent for intent in others if intent == "inform" or intent.partition("/")[0] not in tasks.answered},
             # Whatever it is called, an intent that is taught with a bare value is for answering.
             others & {example.intent for example in fitting if len(example.parts) == 1},
-            intents & set(self._wish.intents) if in_flow else set(),
+            intents & set(self._task.intents) if in_flow else set(),
         )
         chosen = next((rank for rank in ranks if rank), set())
-        return [example for example in fitting if example.intent in chosen]
+        examples = [example for example in fitting if example.intent in chosen]
+        return [example for example in examples if not self._unmarked(example)] or examples
 
     def _spellings(self, slot: str, value: Any) -> list[str]:
         """The project's words for a value, which may be a code that nobody says; else the value itself."""
-        entities = {mapping.entity for mapping in self._mappings(slot)}
         written = str(as_written(value))
-        mentions = (mention for example in self._project.examples for mention in example.mentions)
-        return sorted({m.words for m in mentions if m.entity in entities and m.value == written}) or [written]
+        mentions = self._project.nlu.mentions(mapping.entity for mapping in self._mappings(slot))
+        return sorted({m.words for m in mentions if m.value == written}) or [written]
 
     def _words(self, slot: str, value: Any) -> str:
         return self._rng.pick(self._spellings(slot, value))
@@ -157,25 +189,20 @@ class Phrasebook:
 
 def missing_words(customer: Customer, project: Project) -> Iterator[tuple[Location, str]]:
     """What the offline user would have to say but has no words for, by its place under `user:`."""
-    if not customer.opening and not any(map(project.examples_of, Wish.of(customer.wants, project).intents)):
+    task = project.tasks.task(customer.wants)
+    if not customer.opening and not any(map(project.examples_of, task.intents)):
         yield ("wants",), f'no NLU example asks for "{customer.wants}"; give the user an "opening"'
     intents = project.names("intent") or ()
     for index, behaviour in enumerate(customer.behaviours):
         for slot in behaviour.volunteers or ():
-            kinds = {mapping.type for mapping in Wish.of(customer.wants, project).mappings(slot, project)}
+            kinds = SlotFilling(project, task).kinds(slot)
             if kinds and kinds <= {"from_text", "from_intent"}:
                 yield ("behaviours", index), f'"{slot}" takes a whole message, so it cannot be volunteered; remove it'
-        if behaviour.cancels == () and not _ways_out(project):
+        if behaviour.cancels == () and not project.tasks.ways_out():
             yield ("behaviours", index), 'no rule or story cancels a form; give "cancels" an intent or a text'
         for words in (behaviour.digresses, *(behaviour.cancels or ())):
             if words and words in intents and not project.examples_of(words):
                 yield ("behaviours", index), f'the intent "{words}" has no NLU examples; give a text instead'
-
-
-def _ways_out(project: Project) -> list[tuple[str, ...]]:
-    ways = [way for way in project.routes.cancelling if all(map(project.examples_of, way))]
-    # "No" and "out of scope" may end a form too, but they do not say "stop".
-    return [way for way in ways if way[0] not in ("deny", "out_of_scope", "nlu_fallback")] or ways
 
 
 def _fills(mapping: SlotMapping, example: Example, mention: Mention) -> bool:

@@ -1,0 +1,151 @@
+"""`init --play`: find a way through each task, and try each scenario before it is written."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from rasa_convsim.authoring.draft import ScenarioDraft, present
+from rasa_convsim.authoring.reduce import replay
+from rasa_convsim.authoring.search import HappyPath, HappyPathSearch, avoided_in, find_ways, searches_for
+from rasa_convsim.authoring.starting.forms import form_scenarios
+from rasa_convsim.authoring.starting.plans import plan_from_files, plan_from_path
+from rasa_convsim.authoring.starting.replies import scripted
+from rasa_convsim.authoring.starting.steps import Omission, in_words, line_seen
+from rasa_convsim.authoring.starting.suite import Suite, first_suite
+from rasa_convsim.authoring.talking import Outage, Stopped, Talker
+from rasa_convsim.authoring.traces import actions_in
+from rasa_convsim.conversation import show_understanding, show_value
+from rasa_convsim.errors import AssistantUnavailable
+from rasa_convsim.results import RunId, RunResult, Secrets
+from rasa_convsim.results.exploration import TaskOutcome
+
+_SEEDS = 3
+"""The offline user words each run differently, so its scenarios are tried with the first few seeds of `test`."""
+
+
+@dataclass(frozen=True)
+class PlayedSuite:
+    """The scenarios, and what came of the conversations behind them."""
+
+    suite: Suite
+    tasks: tuple[TaskOutcome, ...]
+    failing: Mapping[str, str]
+    """By slug, why a scenario fails although the assistant understood every message."""
+
+    def hiding(self, secrets: Secrets) -> "PlayedSuite":
+        suite = [e.hiding(secrets) if isinstance(e, ScenarioDraft) else secrets.hidden_in(e) for e in self.suite]
+        failing = {slug: secrets.hidden(why) for slug, why in self.failing.items()}
+        return PlayedSuite(suite, tuple(map(secrets.hidden_in, self.tasks)), failing)
+
+
+async def played_suite(talker: Talker, tell: Callable[[str], None]) -> PlayedSuite:
+    """The first suite, with only what was seen to pass, or to fail through the assistant's own fault."""
+    workspace = talker.context.assistant_setup.workspace
+    project, settings = workspace.project, workspace.conftest.convsim.explore
+    searches = searches_for(talker, project, settings)
+    tell("Finding a way through each task")
+    with suppress(Stopped):
+        await find_ways(searches)
+        for search in searches:
+            with suppress(Outage):
+                await search.branch_out()
+    if talker.errors and not any(search.paths for search in searches):
+        raise AssistantUnavailable(f"No conversation could be held: {talker.errors[0]}. Nothing was written.")
+    tell("Trying each scenario")
+    found = [(each, search) for search in searches for each in _of_task(search)]
+    words = {(each.head["tags"][0]): _words(search) for each, search in found if isinstance(each, ScenarioDraft)}
+    intents = {each.text(): each.intent for each in project.examples}
+    avoided = avoided_in(project, settings)
+    suite, failing = Suite(), {}
+    for each in first_suite(project, (each for each, _ in found)):
+        if isinstance(each, ScenarioDraft) and not each.needs:
+            if avoided.intersection([*each.head["tags"], *(intents.get(line.text) for line in each.lines)]):
+                suite.append(Omission(subject=each.slug, reason="explore.avoid keeps it from being tried"))
+                continue
+            each, run = await _tried(talker, each, words.get(each.head["tags"][0], {}))
+            if run and (why := _our_fault(run, intents)):
+                each = replace(each, needs=f"other words or values, since {why}")
+            elif run:
+                failing[each.slug] = run.failures[0].message
+        suite.append(each)
+    return PlayedSuite(suite, tuple(search.outcome for search in searches), failing)
+
+
+def _of_task(search: HappyPathSearch) -> Iterator[ScenarioDraft | Omission]:
+    project, task, path = search.map.project, search.task, search.reference
+    setup = search.talker.context.assistant_setup.workspace.conftest.convsim.explore.setup
+    plan = plan_from_path(search, path) if path and path.sound else None
+    if plan is None and not (path and (path.finished or path.trace.crashed)):
+        guess = plan_from_files(project, task) if task.flows and task.name in project.domain.forms else None
+        for draft in list(form_scenarios(guess))[:1] if guess else ():
+            yield (
+                replace(draft, needs=f"a way through: {search.outcome.why_not}")
+                if isinstance(draft, ScenarioDraft)
+                else draft
+            )
+        return
+    # Paths that differ only in a value need no scenario of their own.
+    paths = [each for each in search.paths if each is path or each.trace.crashed or (each.finished and each.varies)]
+    known = [_course(path)] if plan and path else []
+    drafts = list(form_scenarios(plan)) if plan else []
+    for each in sorted(paths, key=lambda each: each is not path):
+        if _course(each) not in known and (each.trace.crashed or each.repeat is None or each is path):
+            lines = [line_seen(project, exchange) for exchange in each.trace.exchanges()]
+            other = f" another way ({len(known) + 1})" if known else ""
+            name, slug = (
+                f"{in_words(task.name).capitalize()} can be finished{other}",
+                f"{task.name} {'branch' if known else 'task'}",
+            )
+            drafts.append(scripted(name, task.name, slug, lines, "From a conversation that init held."))
+            known.append(_course(each))
+    for draft in drafts:
+        yield draft if isinstance(draft, Omission) else replace(draft, head={**draft.head, **present(setup=setup)})
+
+
+def _course(path: HappyPath) -> list[object]:
+    """What the assistant asked and did, apart from the values."""
+    return [(turn.question, actions_in(turn), bool(turn.crashes)) for turn in path.trace.turns]
+
+
+def _words(search: HappyPathSearch) -> dict[str, tuple[object, str]]:
+    """For each slot, the value and the very words that were accepted."""
+    answers = search.reference.answers if search.reference else ()
+    return {str(each.act.slot): (each.act.value, each.act.text) for each in answers}
+
+
+async def _tried(
+    talker: Talker, draft: ScenarioDraft, words: Mapping[str, tuple[object, str]]
+) -> tuple[ScenarioDraft, RunResult | None]:
+    """The draft, if need be with the words that were seen to work; and a run of it that does not pass, if any."""
+    versions = [draft]
+    if user := draft.head.get("user"):
+        fixed = {slot: text for slot, (value, text) in words.items() if user.get("facts", {}).get(slot) == value}
+        versions.append(
+            replace(draft, head={**draft.head, "user": {**user, "answers": fixed | user.get("answers", {})}})
+        )
+    bad = None
+    for version in versions:
+        for index in range(1, (_SEEDS if user else 1) + 1):
+            run = await replay(
+                talker.context, talker.assistant, version, RunId(slug=draft.slug, index=index).seed(talker.seed)
+            )
+            if bad := (None if run.outcome == "passed" else run):
+                break
+        else:
+            return version, None
+    return versions[-1], bad
+
+
+def _our_fault(run: RunResult, intents: Mapping[str, str]) -> str | None:
+    """Why a run that did not pass says nothing about the dialogue, if that is so."""
+    if not run.failures:
+        return f"its trial ended as {run.outcome}: {run.reason}"
+    for before, turn in pairwise(run.transcript) if not any(each.is_crash for each in run.failures) else ():
+        heard, sent = turn.understood, turn.user
+        if heard and sent and not sent.text.startswith("/"):
+            taken = sent.purpose == "answers" and before.question != turn.question
+            wrong = heard.intent == "nlu_fallback" or intents.get(sent.text) not in (None, heard.intent, heard.topic)
+            if (wrong and not taken) or (sent.purpose == "corrects" and not heard.entities):
+                return f"NLU took {show_value(sent.text)} as {show_understanding(heard)}"
+    return None

@@ -1,0 +1,29 @@
+"""Everyday words in several languages, from `words.yml`."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from rasa_convsim.files import read_yaml
+
+
+@cache
+def _languages() -> dict[str, dict[str, str]]:
+    return dict(read_yaml(Path(__file__).with_suffix(".yml")).data)
+
+
+@cache
+def pattern_for(*meanings: str) -> re.Pattern[str]:
+    """Matches the words with these meanings in any language, since an assistant's `language` is often left at "en"."""
+    entries = (words[meaning] for words in _languages().values() for meaning in meanings if meaning in words)
+    return re.compile(rf"(?<!\w)(?:{'|'.join(entries)})(?!\w)", re.IGNORECASE)
+
+
+def word_for(meaning: str, language: str) -> str:
+    """The plainest word with this meaning, in English where the language is not known."""
+    return _languages().get(language[:2].lower(), {}).get(meaning, _languages()["en"][meaning]).partition("|")[0]
+
+
+def is_question(text: str) -> bool:
+    """Whether a message asks for something."""
+    return bool(re.search(r"[?\uff1f\u061f](?! ?[a-z])", text) or pattern_for("asks").search(text))

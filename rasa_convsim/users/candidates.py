@@ -1,0 +1,193 @@
+"""Values that a customer could give: from the project's data, from the assistant's own words, or made up."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import regex
+from rstr import Rstr
+
+from rasa_convsim.files import read_yaml
+from rasa_convsim.project import Slot, SlotMapping
+from rasa_convsim.project.words import pattern_for, word_for
+from rasa_convsim.users.acts import Source
+from rasa_convsim.users.filling import SlotFilling
+from rasa_convsim.users.payloads import read_payload
+from rasa_convsim.values import as_written
+
+_MOST_OF_A_SOURCE = 8
+_DATE_FORMAT = re.compile(r"\b(?:DD|MM|YYYY|JJ|TT|AAAA)([-/.])(?:DD|MM|JJ)\1(?:DD|JJ|YY(?:YY)?|AAAA|JJJJ)\b", re.I)
+_DATE_FIELDS = {"YYYY": "%Y", "AAAA": "%Y", "JJJJ": "%Y", "YY": "%y", "MM": "%m", "DD": "%d", "JJ": "%d", "TT": "%d"}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A value, as NLU would deliver it. A validator may still refuse it, or store it in another form."""
+
+    value: Any
+    source: Source
+
+
+def candidates(filling: SlotFilling, name: str, form: str | None = None, question: str = "") -> list[Candidate]:
+    """The values for a slot or an entity, the likeliest to be accepted first, and "yes" before "no"."""
+    project, mappings = filling.project, filling.mappings(name)
+    slot = project.domain.slots.get(name, Slot("any"))
+    # A slot that takes the whole text, or that code fills, often has an entity of its own name.
+    entities = [(m.entity, m.role) for m in mappings if m.entity] or [(name, None)]
+    names = [entity for entity, _ in entities]
+    mentions = sorted(project.nlu.mentions(names), key=lambda m: (m.entity, m.role) not in entities)
+    taught = list(dict.fromkeys(mention.value for mention in mentions))
+    asker = project.domain.asker(form, name) or ""
+    buttons = [value for payload in project.domain.payloads.get(asker, ()) for value in _sent(payload, name, *names)]
+    listed = (words for entity in names for words in project.nlu.lookups.get(entity, ())[:_MOST_OF_A_SOURCE])
+    patterns = [pattern for entity in dict.fromkeys((*names, name)) for pattern in project.nlu.regexes.get(entity, ())]
+    meant = sorted(
+        (m for m in mappings if m.type == "from_intent"), key=lambda m: m.value is False or _is_no(m, filling)
+    )
+    kind = kind_of(name, *names, question or project.domain.texts.get(asker, ""))
+    language = str(project.config.get("language"))
+    made_up = [word_for(each, language) if each == "tomorrow" else each for each in kind["values"]]
+    if slot.type == "float" and not any(map(str.isdigit, made_up[:1])):
+        made_up = [*kind_of("number")["values"], *made_up]
+    kinds = filling.kinds(name)
+    closed = slot.type == "bool" or slot.values or kinds == {"from_intent"}
+    fitting = [each for each in made_up if any(_matches(pattern, each) for pattern in patterns)]
+    found: list[tuple[Source, Iterable[Any]]] = [
+        # NLU may not extract a button's or a category's value when it is typed.
+        ("button", sorted(buttons, key=lambda value: value not in taught)),
+        ("category", sorted((v for v in slot.values if v != "__other__"), key=lambda value: value not in taught)),
+        ("example", _modest_first(taught)[:_MOST_OF_A_SOURCE]),
+        ("lookup", (project.nlu.synonyms.get(words.lower(), words) for words in listed)),
+        ("example", _unannotated(filling, [*patterns, *filter(None, [kind.get("written")])])),
+        ("made_up", [*fitting, *(text for pattern in patterns for text in samples(pattern))]),
+        ("example", [] if kind["named"] else _whole_answers(filling, mappings, kind)),
+        ("made_up", [] if closed or (taught and not kind["named"] and "from_text" not in kinds) else made_up),
+        ("example", _whole_answers(filling, mappings, kind)),
+    ]
+    by_intent: tuple[Source, list[Any]] = (
+        "intent",
+        [*(m.value for m in meant), *[True, False] * (slot.type == "bool")],
+    )
+    # Beside an entity, "yes" means something like "the same as last time".
+    found.insert(len(found) if "from_entity" in kinds and slot.type != "bool" else 0, by_intent)
+    return distinct(Candidate(value, source) for source, values in found for value in values)
+
+
+def distinct(found: Iterable[Candidate]) -> list[Candidate]:
+    """The first of each value that can be said."""
+    first: dict[str, Candidate] = {}
+    for each in found:
+        if isinstance(each.value, str | int | float) and each.value != "":
+            first.setdefault(str(as_written(each.value)).casefold(), each)
+    return list(first.values())
+
+
+def kind_of(*names: str) -> dict[str, Any]:
+    """The entry of `kinds.yml` for the first of these names or questions that tells a kind."""
+    spaced = (re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name) for name in names)
+    *kinds, unknown = _kinds()
+    return next((kind for name in spaced for kind in kinds if re.search(kind["named"], name, re.I)), unknown)
+
+
+@cache
+def _kinds() -> list[dict[str, Any]]:
+    return list(read_yaml(Path(__file__).with_name("kinds.yml")).data)
+
+
+def _is_no(mapping: SlotMapping, filling: SlotFilling) -> bool:
+    return not filling.project.tasks.no.isdisjoint(mapping.intents)
+
+
+def _sent(payload: str, *names: str) -> list[Any]:
+    if not payload.startswith("/"):
+        return [] if "{" in payload else [payload]
+    return [value for name, value in read_payload(payload).values.items() if name in names]
+
+
+def _whole_answers(filling: SlotFilling, mappings: Sequence[SlotMapping], kind: dict[str, Any]) -> list[str]:
+    """Examples for a slot that takes the text of certain intents. `inform` holds the answers to every question."""
+    intents = (intent for mapping in mappings if mapping.type == "from_text" for intent in mapping.intents)
+    texts = (each.text() for intent in intents for each in filling.project.examples_of(intent) if not each.mentions)
+    return [text for text in texts if re.search(kind.get("shape", r"^\D+$"), text)][:3]
+
+
+def _unannotated(filling: SlotFilling, patterns: Sequence[str]) -> list[str]:
+    """What these patterns find in the examples of answers. For Duckling or a regex, nobody annotates them."""
+    project, found = filling.project, list[str]()
+    texts = [each.text() for intent in sorted(project.tasks.answers) for each in project.examples_of(intent)[:300]]
+    for pattern in patterns:
+        with suppress(regex.error, TimeoutError):
+            found += [match[0] for match in regex.finditer(pattern, "\n".join(texts), timeout=1)]
+    return list(dict.fromkeys(found))[:_MOST_OF_A_SOURCE]
+
+
+def _modest_first(values: list[Any]) -> list[Any]:
+    """Of many amounts, one that is small but not the smallest is the likeliest to be within every limit."""
+    amounts = sorted((value for value in values if re.fullmatch(r"[1-9]\d{0,8}", str(value))), key=int)
+    if len(amounts) < 3 or len(amounts) * 2 < len(values):
+        return values
+    start = len(amounts) // 3
+    return [*amounts[start:], *(value for value in values if value not in amounts[start:])]
+
+
+def heard_in(text: str, *, refusal: bool = False) -> list[str]:
+    """The examples, formats and choices that a message names. A refusal's numbers are taken for limits."""
+    text, found = text.replace("**", "")[:4000], list[str]()
+    for layout in _DATE_FORMAT.finditer(text):
+        fields = layout[1].join(_DATE_FIELDS[each] for each in layout[0].upper().split(layout[1]))
+        found += [day.strftime(fields) for day in (date(2031, 3, 14), date(2031, 3, 21), date(1990, 3, 14))]
+    examples = re.findall(rf"{pattern_for('example').pattern}[:,]?\s+((?:[^.!?؟)\n]|\.\w)+)", text, re.IGNORECASE)[:2]
+    lists = [part for part in re.findall(r"[:(]\s*((?:[^.!?؟:()\n]|\.\w)+)", text) if len(_items(part)) > 1]
+    found += [item for part in (*examples, *lists) for item in _items(part)]
+    found += re.findall(r"(?m)^\s*(?:[-*•]|\d+[.)])\s+([^:(\n]{1,40}?)\s*(?:[:(]| - |$)", text)
+    found += re.findall(r"(?<!\w)[\"'“«]([^\"'”»\n]{1,40})[\"'”»](?!\w)", text)
+    for row in re.finditer(rf"((?:[\w-]+[,،] )*[\w-]+),? {pattern_for('or').pattern} (?:an? |the )?([\w-]+)", text):
+        found += [*_items(row[1]), row[2]] if refusal or text[row.end() :].startswith(("?", "؟")) else []
+    found += [
+        ("1234567890" * 3)[: int(count)] for count in re.findall(r"\b(\d\d?)\+?[- ](?:digit|chiffre|stell)", text)
+    ]
+    found += re.findall(r"(?<![\w.,])\d+(?![\w,]|\.\d)", text)[:3] if refusal else []
+    return [each for each in dict.fromkeys(found) if each and not _DATE_FORMAT.search(each)][: 2 * _MOST_OF_A_SOURCE]
+
+
+def _items(text: str) -> list[str]:
+    parts = re.split(rf"[,،;]\s|\s(?:{pattern_for('or').pattern}|and)\s|(?<=[^\d\s]) ?/ ?(?=\D)", text)
+    items = (re.sub(r"^(or|and) ", "", part.strip()).strip("\"'“”«» ") for part in parts if part)
+    return [item for item in items if 0 < len(item.split()) <= 4]
+
+
+class _ShortAndPlain(Random):
+    """Makes `rstr` write what a person could type, and the same on every machine."""
+
+    def __init__(self, variant: int) -> None:
+        self._variant, self._repeats = variant, 0
+
+    def choice(self, options: Any) -> Any:
+        plain = sorted(each for each in options if isinstance(each, str) and each.isalnum() and each != "0")
+        return (plain or options)[self._variant % len(plain or options)]
+
+    def randint(self, least: int, most: int) -> int:
+        self._repeats += least + 1
+        if self._repeats > 120:
+            raise ValueError("nobody would type it")
+        return min(max(least, 2), most) if least else 0
+
+
+def samples(pattern: str) -> list[str]:
+    """Up to two short texts that match a regular expression."""
+    with suppress(re.error, ValueError, LookupError, OverflowError):
+        texts = (Rstr(_ShortAndPlain(variant)).xeger(pattern) for variant in (0, 1))
+        return [text for text in dict.fromkeys(texts) if text and re.search(pattern, text)]
+    return []
+
+
+def _matches(pattern: str, text: str) -> bool:
+    with suppress(re.error):
+        return bool(re.fullmatch(pattern, text))
+    return False

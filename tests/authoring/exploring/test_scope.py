@@ -1,0 +1,61 @@
+"""What is read from a project before any conversation."""
+
+import pytest
+
+from rasa_convsim.authoring.exploring.scope import Cue, Scope
+from rasa_convsim.project import Project
+from rasa_convsim.project.tasks import Task
+from rasa_convsim.scenario.exploring import Exploring
+from rasa_convsim.users.candidates import candidates
+from rasa_convsim.users.filling import SlotFilling
+from tests.support.suites import BANK
+from tests.support.werkstatt import SOURCE as WERKSTATT
+
+
+def scope_of(root):
+    return Scope(Project.read(root), Exploring())
+
+
+def test_a_chained_form_is_part_of_one_task_and_a_story_that_asks_is_another():
+    tasks = {task.name: task.flows for task in Project.read(WERKSTATT).tasks.all}
+
+    assert tasks == {"termin_form": ("termin_form", "kontakt_form"), "auftrag_status": ()}
+
+
+def test_only_what_a_project_undertakes_to_answer_mid_form_is_said_there():
+    scope = scope_of(WERKSTATT)
+
+    assert scope.ways_out == [("stopp", "nein")]
+    assert scope.asides("termin_form") == ["frage_preise", "frage_zeiten"]
+    assert scope.asides("kontakt_form") == ["frage_zeiten"]
+    assert (Cue("auftrag_status"), Cue("angabe", frozenset({"auftrag"}))) in scope.stories
+
+
+def test_a_farewell_or_a_call_for_a_person_may_end_a_task():
+    scope = scope_of(BANK)
+
+    assert [each for each in ("ask_fees", "ask_human", "goodbye", "thanks") if scope.is_question(each)] == ["ask_fees"]
+
+
+def test_a_question_about_a_menu_is_no_way_back_to_the_main_one():
+    assert [scope_of(BANK).is_question(each) for each in ("ask_menu", "ask_main_menu")] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("slot", "values"),
+    [
+        ("leistung", ["L10", "L20"]),
+        ("tag", ["Montag", "Freitag", "Dienstag", "Mittwoch", "Donnerstag"]),
+        ("leihrad", [True, False]),
+    ],
+)
+def test_values_come_from_buttons_examples_lookups_and_intents(slot, values):
+    assert [
+        each.value
+        for each in candidates(SlotFilling(Project.read(WERKSTATT), Task()), slot)
+        if each.source != "made_up"
+    ] == values
+
+
+def test_a_value_that_the_project_does_not_give_is_marked_as_made_up():
+    assert {each.source for each in candidates(SlotFilling(Project.read(WERKSTATT), Task()), "name")} == {"made_up"}
