@@ -118,7 +118,7 @@ def _keep(session: _ChatSession, out: Path | None, workspace: Workspace, options
     past = RecordedConversation(Path("a chat"), 1, "", tuple(turns)).without_secrets(*settings)
     [draft] = retell(past, project, pseudonymiser, simulate=options.simulate).drafts
     if out is None or out.exists():
-        folder, name = (out.parent, out.stem) if out else (workspace.eval_folder / "scenarios", draft.scenario["name"])
+        folder, name = (out.parent, out.stem) if out else (workspace.eval_folder / "scenarios", draft.head["name"])
         out = free_path(folder, name, slugs_in(workspace))
     return Imported(
         scenarios=save({out: draft}, project),

@@ -5,20 +5,22 @@ import os
 import re
 from collections import Counter
 from collections.abc import Awaitable, Iterable, Sequence
+from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Literal
 
 from rasa_convsim.api.suites import Listener
 from rasa_convsim.api.trials import Trial, play_drafts
+from rasa_convsim.authoring.draft import ScenarioDraft
 from rasa_convsim.authoring.generating.behaviours import KINDS, ScenarioWriter
 from rasa_convsim.authoring.generating.catalog import read_catalog
 from rasa_convsim.authoring.generating.documents import find_documents, read_sources
-from rasa_convsim.authoring.generating.drafts import Batch, Deduplicator, Draft, fault_in
+from rasa_convsim.authoring.generating.drafts import Batch, Deduplicator
 from rasa_convsim.authoring.generating.gaps import find_gaps, not_named, split_gaps
 from rasa_convsim.authoring.generating.overview import overview
 from rasa_convsim.authoring.generating.questions import assignments, write_questions
-from rasa_convsim.authoring.writing import free_path, free_paths, require_writable, write_new, write_scenario, yaml_text
+from rasa_convsim.authoring.writing import free_path, free_paths, require_writable, write_new, yaml_text
 from rasa_convsim.errors import ConvsimError, FileErrors, UsageError, shown, suggestion
 from rasa_convsim.files import write_text
 from rasa_convsim.files.code_pages import read_any_text
@@ -122,15 +124,15 @@ async def generate(options: GenerateOptions, *, on_progress: Listener | None = N
         return collector.secrets.hidden_in(result)
 
 
-def _marked(path: Path, draft: Draft, trial: Trial, workspace: Workspace) -> Trial:
+def _marked(path: Path, draft: ScenarioDraft, trial: Trial, workspace: Workspace) -> Trial:
     """Note the trial in the draft's file, so that one that did not hold blocks no merge. It may move the file."""
-    scenario = draft.scenario
+    scenario = draft.head
     if trial.outcome in ("failed", "invalid"):
         reason = f"{trial.outcome} when it was generated, and not reviewed yet. {trial.reason}"
         scenario = {**scenario, "tags": [*scenario["tags"], _REVIEW_TAG], "known_failure": reason}
     if trial.outcome != "not_played":
         unjudged = " Its criteria were not judged." if trial.unjudged_criteria else ""
-        text = yaml_text({"scenario": scenario}, f"{draft.note}\n{_TRIAL_NOTES[trial.outcome]}{unjudged}")
+        text = yaml_text({"scenario": scenario}, f"{draft.comment}\n{_TRIAL_NOTES[trial.outcome]}{unjudged}")
         # "known_failure" excuses neither a crash nor an invalid run.
         if (trial.crashed or trial.outcome == "invalid") and path.is_relative_to(workspace.eval_folder / "scenarios"):
             aside = free_path(workspace.eval_folder / "drafts", path.stem)
@@ -152,7 +154,7 @@ class _DraftCollector:
         paths = sorted({path for folder in folders for path in folder.rglob("*.y*ml")})
         self._existing = [*workspace.scenarios, *read_scenarios(paths, None, FileErrors())]
         self._deduplicator = Deduplicator(file.written for file in self._existing)
-        self._drafts: list[Draft] = []
+        self._drafts: list[ScenarioDraft] = []
         self.secrets = Secrets(configuration(workspace), options.model_dump())
         self.meter = Meter()
         self.dropped: list[str] = []
@@ -171,7 +173,7 @@ class _DraftCollector:
         wanted = Counter(islice(cycle(options.kinds or KINDS), total))
         # Each round sees the names from the last, and one spare round makes up for what was dropped.
         for round_number in range(-(-max(wanted.values()) // _SCENARIOS_PER_CALL) + 1):
-            written = [draft.scenario for draft in self._drafts]
+            written = [draft.head for draft in self._drafts]
             missing = wanted - Counter(scenario["type"] for scenario in written)
             taken = [*dict.fromkeys(file.scenario.name for file in self._existing), *(str(s["name"]) for s in written)]
             counts = {kind: min(count, _SCENARIOS_PER_CALL) for kind, count in missing.items() if not self.errors}
@@ -197,15 +199,15 @@ class _DraftCollector:
         )
         return total
 
-    def save(self, heading: str) -> dict[Path, Draft]:
-        """Write the drafts as not played. Those that are returned have the heading in their note."""
+    def save(self, heading: str) -> dict[Path, ScenarioDraft]:
+        """Write the drafts as not played. Those that are returned have the heading in their comment."""
         if not self._drafts and self.errors:
             raise ConvsimError(self.secrets.hidden(f"nothing was written: {self.errors[-1]}"))
-        names = (str(draft.scenario["name"]) for draft in self._drafts)
+        names = (str(draft.head["name"]) for draft in self._drafts)
         paths = list(free_paths(self._options.out.resolve(), names, {file.slug for file in self._existing}))
-        drafts = [Draft(scenario=each.scenario, note=f"{heading}\n{each.note}".strip()) for each in self._drafts]
+        drafts = [replace(each, comment=f"{heading}\n{each.comment}".strip()) for each in self._drafts]
         for path, draft in zip(paths, drafts, strict=True):
-            write_scenario(path, draft.scenario, f"{draft.note}\n{_TRIAL_NOTES['not_played']}")
+            replace(draft, comment=f"{draft.comment}\n{_TRIAL_NOTES['not_played']}").write(path)
         return dict(zip(paths, drafts, strict=True))
 
     async def _gather(self, calls: Sequence[tuple[Awaitable[Batch], int]]) -> None:
@@ -222,13 +224,13 @@ class _DraftCollector:
                 self.errors.append(str(failure))
             return Batch()
 
-    def _valid_and_new(self, drafts: Iterable[Draft]) -> Iterable[Draft]:
-        for draft in map(self.secrets.hidden_in, drafts):
-            fault = fault_in(draft.scenario, self._workspace.project)
-            if fault is None and self._deduplicator.admit(draft.scenario):
+    def _valid_and_new(self, drafts: Iterable[ScenarioDraft]) -> Iterable[ScenarioDraft]:
+        for draft in (replace(each.hiding(self.secrets), from_run=False) for each in drafts):
+            fault = draft.fault(self._workspace.project)
+            if fault is None and self._deduplicator.admit(draft.head):
                 yield draft
             else:
-                self.dropped.append(f'the scenario "{draft.scenario["name"]}": {fault or "there is one like it"}')
+                self.dropped.append(f'the scenario "{draft.head["name"]}": {fault or "there is one like it"}')
 
 
 def _read_brief(brief: str | None) -> str:

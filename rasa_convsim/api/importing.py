@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from rasa_convsim.authoring.draft import ScenarioDraft
 from rasa_convsim.authoring.importing.behaviours import read_behaviours
-from rasa_convsim.authoring.importing.drafts import Draft, Reading
+from rasa_convsim.authoring.importing.drafts import Reading
 from rasa_convsim.authoring.importing.exports import Saved, read_export
 from rasa_convsim.authoring.importing.fetching import fetch
 from rasa_convsim.authoring.importing.formats import format_of, read_rasa_tests, sources_in
@@ -71,7 +72,7 @@ class _Reader:
         self._settings = configuration(workspace), options.model_dump()
         self.project = workspace.project if workspace.project.vocabulary else None
         self.pseudonymiser = None if options.keep_personal_data else Pseudonymiser()
-        self.drafts: list[Draft] = []
+        self.drafts: list[ScenarioDraft] = []
         self.left_out: list[str] = []
 
     def read(self, fetched: Sequence[Saved]) -> None:
@@ -85,7 +86,7 @@ class _Reader:
         self._retell(fetched)
         for draft in self.drafts if faults.found else ():
             with faults.gathering():
-                draft.validate(self.project)
+                draft.validated(self.project)
         faults.raise_any()
 
     def _read(self, path: Path) -> None:
@@ -114,7 +115,7 @@ async def _fetched(workspace: Workspace, options: ImportOptions) -> list[Saved]:
     return await fetch(target.server, options.conversations, target.turn_timeout) if target.server else []
 
 
-def _placed(drafts: Sequence[Draft], out: Path | None, workspace: Workspace) -> dict[Path, Draft]:
+def _placed(drafts: Sequence[ScenarioDraft], out: Path | None, workspace: Workspace) -> dict[Path, ScenarioDraft]:
     folder = (out or workspace.eval_folder / "scenarios").resolve()
-    paths = free_paths(folder, (draft.scenario["name"] for draft in drafts), slugs_in(workspace))
+    paths = free_paths(folder, (draft.head["name"] for draft in drafts), slugs_in(workspace))
     return dict(zip(paths, drafts, strict=True))

@@ -13,6 +13,7 @@ from rasa_convsim.project import Vocabulary
 from rasa_convsim.results import Secrets
 from rasa_convsim.scenario import Scenario, ScenarioFile, Workspace
 from rasa_convsim.scenario.loading import load_checks
+from rasa_convsim.values import Record
 
 Data = Mapping[str, Any]
 
@@ -61,6 +62,10 @@ class ScenarioDraft:
     """Its texts come from a conversation, so a secret in them stands as `${NAME}` and is read from that variable."""
     source: Path | None = None
     """The file that it was imported from."""
+    origin: str = ""
+    """Which part of that file it was, such as `row 3`."""
+    notes: tuple[str, ...] = ()
+    """What it lacks of its source."""
     source_lines: Mapping[Location, int] = field(default_factory=dict)
 
     @property
@@ -72,7 +77,7 @@ class ScenarioDraft:
     def hiding(self, secrets: Secrets) -> "ScenarioDraft":
         """The same, with each secret's name in place of its value."""
         lines = tuple(replace(line, text=secrets.hidden(line.text)) for line in self.lines)
-        head, goals = _each_text([self.head, self.goals], secrets.hidden)
+        head, goals = secrets.hidden_in(_Sections(items=[self.head, self.goals])).items
         comment, needs = secrets.hidden(self.comment), self.needs and secrets.hidden(self.needs)
         return replace(self, head=head, lines=lines, goals=goals, comment=comment, needs=needs, from_run=True)
 
@@ -81,7 +86,7 @@ class ScenarioDraft:
         path = self.source or Path(f"{self.slug}.yml")
         return Document(path, self.written, self.source_lines).parse(Scenario, vocabulary)
 
-    def fault(self, vocabulary: Vocabulary) -> str | None:
+    def fault(self, vocabulary: Vocabulary | None) -> str | None:
         """Why `validate` would refuse it, if it would."""
         try:
             self.validated(vocabulary)
@@ -104,6 +109,10 @@ class ScenarioDraft:
     def write(self, path: Path) -> None:
         """Write it to a new file."""
         write_new(path, yaml_text({"scenario": self.written}, self.comment))
+
+
+class _Sections(Record):
+    items: list[Any]
 
 
 def _each_text(data: Any, change: Callable[[str], str]) -> Any:

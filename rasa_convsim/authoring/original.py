@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rasa_convsim.authoring.writing import drafted
 from rasa_convsim.checks import Assertion
 from rasa_convsim.conversation import Turn
 from rasa_convsim.errors import UsageError
+from rasa_convsim.files import Document
 from rasa_convsim.results import RunResult
 from rasa_convsim.scenario import Scenario, Step, variants_of
 from rasa_convsim.scenario.models import Goals
@@ -29,7 +29,7 @@ class Original:
 
     @classmethod
     def of(cls, run: RunResult, source: Path) -> "Original":
-        variants = variants_of(drafted(source, run.scenario, None).scenario)
+        variants = variants_of(Document(source, run.scenario, {}).parse(Scenario, None))
         scenario = next((each.scenario for each in variants if each.name == run.variant), None)
         if scenario is None:
             raise UsageError(f'the run is of the variant "{run.variant}", which its own scenario does not have')

@@ -12,10 +12,8 @@ from typing import Any
 import yaml
 
 from rasa_convsim.errors import UsageError, shown
-from rasa_convsim.files import Document, write_text
+from rasa_convsim.files import write_text
 from rasa_convsim.files.scalars import resolve
-from rasa_convsim.project import Vocabulary
-from rasa_convsim.scenario import Scenario, ScenarioFile
 
 
 class _Dumper(yaml.SafeDumper):
@@ -48,17 +46,6 @@ def yaml_text(data: Mapping[str, Any], comment: str = "") -> str:
     lines = ("".join(filter(str.isprintable, line)) for line in comment.splitlines())
     body = yaml.dump(dict(data), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)
     return "".join(f"# {line}".rstrip() + "\n" for line in lines) + body
-
-
-def drafted(path: Path, scenario: Mapping[str, Any], vocabulary: Vocabulary | None) -> ScenarioFile:
-    """A scenario as if it had been read from this path, so that it can be run unwritten; or `InvalidFiles`."""
-    parsed = Document(path, dict(scenario), {}).parse(Scenario, vocabulary)
-    return ScenarioFile(Document(path, {"scenario": dict(scenario)}, {}), parsed)
-
-
-def write_scenario(path: Path, scenario: Mapping[str, Any], comment: str = "") -> None:
-    """Write what stands under `scenario:` to a new file."""
-    write_new(path, yaml_text({"scenario": scenario}, comment))
 
 
 def write_new(path: Path, text: str) -> None:

@@ -61,10 +61,10 @@ class Checkpoints(Generic[S]):
     def __init__(
         self,
         segments: Iterable[Segment[S]],
-        choices: Callable[[S], Sequence[S]] = lambda step: [step],
+        choices: Callable[[list[S], list[S]], Iterable[Sequence[S]]] = lambda before, steps: zip(steps),
         admits: Callable[[S, list[S]], bool] = lambda checkpoint, before: True,
     ) -> None:
-        """`choices` gives a step's alternatives, and `admits` says whether a checkpoint's condition holds."""
+        """`choices` gives each step's alternatives, and `admits` says whether a checkpoint's condition holds."""
         self._choices, self._admits = choices, admits
         self._before: dict[str, list[Segment[S]]] = defaultdict(list)
         for segment in segments:
@@ -77,7 +77,7 @@ class Checkpoints(Generic[S]):
 
         def ways(segment: Segment[S], below: tuple[Segment[S], ...]) -> Iterator[list[S]]:
             for before in ways_in(segment, (*below, segment)) if segment.entrances else [[]]:
-                yield from ([*before, *own] for own in product(*map(self._choices, segment.steps)))
+                yield from ([*before, *own] for own in product(*self._choices(before, segment.steps)))
 
         def ways_in(segment: Segment[S], below: tuple[Segment[S], ...]) -> Iterator[list[S]]:
             for earlier in dict.fromkeys(e for door in segment.entrances for e in self._before[_checkpoint(door)]):

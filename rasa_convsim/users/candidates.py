@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-import regex
+import regex  # type: ignore[import-untyped]
 from rstr import Rstr
 
 from rasa_convsim.files import read_yaml

@@ -3,7 +3,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from rasa_convsim import UsageError
-from rasa_convsim.authoring.writing import free_path, free_paths, write_scenario, yaml_text
+from rasa_convsim.authoring.draft import ScenarioDraft
+from rasa_convsim.authoring.writing import free_path, free_paths, yaml_text
 from rasa_convsim.files import read_yaml
 
 scalars = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
@@ -21,11 +22,11 @@ def test_what_is_written_reads_back_the_same(tmp_path_factory, value, comment):
 
 def test_a_file_is_never_overwritten(tmp_path):
     first = free_path(tmp_path, "../Pay Bob!")
-    write_scenario(first, {"name": "mine"})
+    ScenarioDraft({"name": "mine"}).write(first)
 
     assert (first, free_path(tmp_path, "pay bob").name) == (tmp_path / "pay_bob.yml", "pay_bob_2.yml")
     with pytest.raises(UsageError, match="never overwritten"):
-        write_scenario(first, {"name": "theirs"})
+        ScenarioDraft({"name": "theirs"}).write(first)
 
 
 def test_names_given_together_are_all_different(tmp_path):

@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from rasa_convsim.authoring.draft import ScenarioDraft
 from rasa_convsim.authoring.generating.catalog import Catalog, spread
 from rasa_convsim.authoring.generating.detours import missing_detours
-from rasa_convsim.authoring.generating.drafts import TAG, Batch, Draft, fault_in
+from rasa_convsim.authoring.generating.drafts import TAG, Batch
 from rasa_convsim.authoring.generating.gaps import Gaps
 from rasa_convsim.authoring.generating.overview import MOST_NAMES
 from rasa_convsim.llm import Llm, Meter, Prompt, Request, UnusableReply
@@ -98,7 +99,7 @@ class ScenarioWriter:
         # Without its initial slots it would be another scenario, so they are part of the core.
         setup = {"setup": {"initial_slots": item["initial_slots"]}} if item.get("initial_slots") else {}
         core = {**scenario, **setup, "goals": goals}
-        if fault := fault_in(core, self.project) if goals["criteria"] else 'it has no "criteria"':
+        if fault := ScenarioDraft(core).fault(self.project) if goals["criteria"] else 'it has no "criteria"':
             batch.dropped.append(f'the scenario "{name}": {fault}')
             return
         for assertion in item["assertions"] if isinstance(item.get("assertions"), list) else ():
@@ -110,11 +111,11 @@ class ScenarioWriter:
         for key, value in extras.items():
             if not value:
                 continue
-            if fault := fault_in({**core, key: value}, self.project) or self._part_fault(key, value, goals):
+            if fault := ScenarioDraft({**core, key: value}).fault(self.project) or self._part_fault(key, value, goals):
                 batch.dropped.append(f'"{key}" of "{name}": {fault}')
             else:
                 scenario[key] = value
-        batch.drafts.append(Draft(scenario={**scenario, **setup, "goals": goals}))
+        batch.drafts.append(ScenarioDraft({**scenario, **setup, "goals": goals}))
 
     def _part_fault(self, key: str, value: Any, goals: Mapping[str, Any]) -> str | None:
         if key == "persona" and (not isinstance(value, str) or " " not in value.strip()):
@@ -133,7 +134,7 @@ class ScenarioWriter:
             return "it is not of a shape that was offered"
         if not self.project.vocabulary:
             return "there is no project against which to check its names"
-        return fault_in({**scenario, "goals": {"assertions": [assertion]}}, self.project)
+        return ScenarioDraft(scenario, goals={"assertions": [assertion]}).fault(self.project)
 
 
 def _customer(item: Mapping[str, Any]) -> dict[str, Any] | None:

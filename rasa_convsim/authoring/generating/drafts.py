@@ -3,40 +3,20 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-from rasa_convsim.authoring.writing import drafted
-from rasa_convsim.errors import InvalidFiles
-from rasa_convsim.project import Vocabulary
-from rasa_convsim.values import Record
+from rasa_convsim.authoring.draft import ScenarioDraft
 
 TAG = "model-written"
 _TOO_ALIKE = 0.85
-
-
-class Draft(Record):
-    """What is to stand under `scenario:`, and a note for the top of its file."""
-
-    scenario: dict[str, Any]
-    note: str = ""
 
 
 @dataclass
 class Batch:
     """The drafts of one call, and a line on each thing that was dropped."""
 
-    drafts: list[Draft] = field(default_factory=list)
+    drafts: list[ScenarioDraft] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
-
-
-def fault_in(scenario: Mapping[str, Any], vocabulary: Vocabulary) -> str | None:
-    """Why `validate` would refuse the scenario, if it would."""
-    try:
-        drafted(Path("draft.yml"), scenario, vocabulary)
-    except InvalidFiles as invalid:
-        return invalid.faults[0].message
-    return None
 
 
 class Deduplicator:

@@ -7,9 +7,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from rasa_convsim.authoring.draft import ScenarioDraft
 from rasa_convsim.authoring.generating.catalog import spread
 from rasa_convsim.authoring.generating.documents import Source
-from rasa_convsim.authoring.generating.drafts import TAG, Batch, Draft
+from rasa_convsim.authoring.generating.drafts import TAG, Batch
 from rasa_convsim.llm import Llm, Meter, Prompt, Request, UnusableReply
 
 _EXCERPT_CHARACTERS = 6_000
@@ -61,7 +62,7 @@ def _read_reply(excerpt: Source, count: int, reply: dict[str, Any]) -> Batch:
         else:
             step = {"user": question, "expected_answer": answer, "reference": passage}
             scenario = {"name": question, "type": "knowledge", "tags": [TAG], "steps": [step]}
-            batch.drafts.append(Draft(scenario=scenario, note=f"The reference is a passage of {excerpt.name}."))
+            batch.drafts.append(ScenarioDraft(scenario, comment=f"The reference is a passage of {excerpt.name}."))
     if not batch.drafts:
         raise UnusableReply(batch.dropped[0])
     return Batch(batch.drafts[:count], batch.dropped)

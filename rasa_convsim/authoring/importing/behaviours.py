@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from rasa_convsim.authoring.importing.drafts import Draft, Reading, present, quoted, title
+from rasa_convsim.authoring.draft import ScenarioDraft, present
+from rasa_convsim.authoring.importing.drafts import Reading, imported, quoted, title
 from rasa_convsim.errors import FileError, FileErrors, InvalidFiles, nearest
 from rasa_convsim.files.tables import Row, Table, column_key, read_table
 
@@ -45,7 +46,7 @@ def _columns(table: Table) -> dict[str, int]:
     return columns
 
 
-def _draft(table: Table, row: Row, columns: dict[str, int]) -> Draft:
+def _draft(table: Table, row: Row, columns: dict[str, int]) -> ScenarioDraft:
     headings = table.header.cells
     if any(row.cells[len(headings) :]):
         raise ValueError("it has more cells than the header; put quotes around a cell that holds the delimiter")
@@ -56,7 +57,7 @@ def _draft(table: Table, row: Row, columns: dict[str, int]) -> Draft:
     notes = [_unknown_column(headings[place], place) for place in unknown]
     if len(row.cells) < len(headings) and (lacking := [name for name in columns if name not in cells]):
         notes.append(f"the row ends before {quoted(lacking)}, which counts as empty")
-    return Draft(table.path, f"row {row.number}", _scenario(cells), tuple(notes), {(): row.line})
+    return imported(table.path, f"row {row.number}", _scenario(cells), notes, {(): row.line})
 
 
 def _unknown_column(heading: str, place: int) -> str:

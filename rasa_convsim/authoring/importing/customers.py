@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rasa_convsim.authoring.importing.drafts import Check, present
+from rasa_convsim.authoring.draft import present
+from rasa_convsim.authoring.importing.drafts import Check
 from rasa_convsim.authoring.importing.expectations import SECRET_NAME, checks_of, is_in, repeats, settled
 from rasa_convsim.authoring.importing.recorded import ProjectFilter, flows_in, text_of, until_expiry
 from rasa_convsim.conversation import Turn, call_in, show_value

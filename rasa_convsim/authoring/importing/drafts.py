@@ -1,42 +1,30 @@
 """What a reader makes of a file, before anything is written."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rasa_convsim.files import Document, Location
-from rasa_convsim.project import Vocabulary
-from rasa_convsim.scenario import Scenario
+from rasa_convsim.authoring.draft import Data, ScenarioDraft
+from rasa_convsim.files import Location
 
 Check = dict[str, Any]
 """An assertion as it is written."""
 
 
-@dataclass(frozen=True)
-class Draft:
-    """One scenario, and what it lacks of its source."""
-
-    source: Path
-    origin: str
-    """Which part of the source it was, such as `row 3`."""
-    scenario: dict[str, Any]
-    notes: tuple[str, ...] = ()
-    lines: Mapping[Location, int] = field(default_factory=dict)
-    """The source's line for each part of the scenario."""
-    names_source: bool = True
-    """Whether the source's name may be repeated."""
-
-    def validate(self, vocabulary: Vocabulary | None) -> None:
-        """Raise the scenario's faults at the lines from which they came."""
-        Document(self.source, self.scenario, self.lines).parse(Scenario, vocabulary)
+def imported(
+    source: Path, origin: str, scenario: Data, notes: Iterable[str], lines: Mapping[Location, int]
+) -> ScenarioDraft:
+    """The draft for one part of a file."""
+    origin = f"{source.name}, {origin}" if origin else source.name
+    return ScenarioDraft(scenario, source=source, origin=origin, notes=tuple(notes), source_lines=lines)
 
 
 @dataclass(frozen=True)
 class Reading:
     """A file's scenarios, and what belongs to none of them."""
 
-    drafts: tuple[Draft, ...] = ()
+    drafts: tuple[ScenarioDraft, ...] = ()
     left_out: tuple[str, ...] = ()
 
 
@@ -72,11 +60,6 @@ class Script:
     def checks(self) -> list[Check]:
         """Those of the latest step."""
         return list(self.steps[-1].get("assertions", ())) if self.steps else [check for check, _ in self._early]
-
-
-def present(**sections: Any) -> dict[str, Any]:
-    """Those of the keys that hold something."""
-    return {key: value for key, value in sections.items() if value}
 
 
 def title(text: str) -> str:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rasa_convsim.authoring.importing.drafts import Check, Draft, Reading, Script, present, quoted
+from rasa_convsim.authoring.draft import ScenarioDraft, present
+from rasa_convsim.authoring.importing.drafts import Check, Reading, Script, imported, quoted
 from rasa_convsim.authoring.importing.sources import Node
 from rasa_convsim.checks.assertion import BY_KEY, Occurrence
 from rasa_convsim.errors import FileErrors, suggestion
@@ -52,7 +53,7 @@ def read_e2e(file: Node) -> Reading:
     faults.raise_any()
     left_out = [f'the section "{key}" was left out' for key in unused]
     for key in shared.stubs:
-        if "::" in key and not any(_is_for(key, draft.scenario["name"]) for draft in drafts):
+        if "::" in key and not any(_is_for(key, draft.head["name"]) for draft in drafts):
             left_out.append(f'the stub "{key}" is for no test case of this file, and was left out')
     for key in dict.fromkeys(key for each in conftests for key in each.entries() if key != "fixtures"):
         mend = "; name the judge as evaluation.llm in eval/conftest.yml" if key == "llm_judge" else ""
@@ -85,7 +86,7 @@ def _is_for(stub: str, case: str) -> bool:
     return stub.rpartition("::")[0].replace(" ", "_") == case.replace(" ", "_")
 
 
-def _draft(case: Node, shared: _Shared) -> Draft:
+def _draft(case: Node, shared: _Shared) -> ScenarioDraft:
     notes = [f'"{key}" was left out' for key in case.other_keys("test_case", "steps", "fixtures", "metadata")]
     name, script, steps = case["test_case"].text(), Script(case.line), case["steps"].items()
     for step in steps:
@@ -101,7 +102,7 @@ def _draft(case: Node, shared: _Shared) -> Draft:
         stub_custom_actions=shared.stubs_of(name),
     )
     scenario = present(name=name, setup=setup, steps=script.steps)
-    return Draft(case.document.path, f"line {case.line}", scenario, tuple(notes), script.lines)
+    return imported(case.document.path, f"line {case.line}", scenario, notes, script.lines)
 
 
 def _add(step: Node, script: Script, shared: _Shared) -> list[str]:

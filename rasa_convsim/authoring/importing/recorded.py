@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from rasa_convsim.authoring.importing.drafts import Check, present, quoted
+from rasa_convsim.authoring.draft import ScenarioDraft, present
+from rasa_convsim.authoring.importing.drafts import Check, quoted
 from rasa_convsim.authoring.importing.expectations import SECRET_NAME, is_own, settled
 from rasa_convsim.authoring.importing.exports import Saved
-from rasa_convsim.authoring.writing import drafted
 from rasa_convsim.conversation import ActionRan, FlowChanged, SessionChanged, SlotSet, Turn
 from rasa_convsim.conversation.trackers import NestedTooDeeply, translate
 from rasa_convsim.errors import FileError, InvalidFiles
@@ -126,9 +126,6 @@ class ProjectFilter:
 
     def admits(self, **part: Any) -> bool:
         """Whether this part of a scenario is valid."""
-        try:
-            drafted(Path(), {"name": "part", "simulation_context": "part", **part}, self._project)
-        except InvalidFiles as invalid:
-            self.notes.append(f"left out, as it does not fit the project: {invalid.faults[0].message.split('; ')[0]}")
-            return False
-        return True
+        if fault := ScenarioDraft({"name": "part", "simulation_context": "part", **part}).fault(self._project):
+            self.notes.append(f"left out, as it does not fit the project: {fault.split('; ')[0]}")
+        return fault is None

@@ -6,8 +6,9 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
+from rasa_convsim.authoring.draft import present
 from rasa_convsim.authoring.importing.customers import customer_of
-from rasa_convsim.authoring.importing.drafts import Check, Draft, Reading, present, quoted, title
+from rasa_convsim.authoring.importing.drafts import Check, Reading, imported, quoted, title
 from rasa_convsim.authoring.importing.expectations import SECRET_NAME, checks_of, settled
 from rasa_convsim.authoring.importing.personal import Pseudonymiser
 from rasa_convsim.authoring.importing.recorded import (
@@ -48,7 +49,8 @@ def retell(
     # Only now, since half of an address would not have been recognised.
     scenario["name"] = title(scenario["name"])
     private = pseudonymiser is not None and _is_personal(past.source.stem)
-    return Reading((Draft(past.source, origin, scenario, notes, {(): past.line}, names_source=not private),))
+    draft = imported(past.source, origin, scenario, notes, {(): past.line})
+    return Reading((replace(draft, origin=origin) if private else draft,))
 
 
 def _is_personal(file_name: str) -> bool:

@@ -1,14 +1,15 @@
 """Writing drafts out, all or none, and the account of it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from textwrap import fill
 from typing import Literal
 
 from pydantic import Field
 
-from rasa_convsim.authoring.importing.drafts import Draft
-from rasa_convsim.authoring.writing import drafted, require_free, write_scenario
+from rasa_convsim.authoring.draft import ScenarioDraft
+from rasa_convsim.authoring.writing import require_free
 from rasa_convsim.errors import FileErrors, shown
 from rasa_convsim.project import Vocabulary
 from rasa_convsim.scenario import Scenario, Workspace
@@ -40,19 +41,19 @@ class Imported(Record):
     """Whether there was a project against which to check names."""
 
 
-def save(drafts: Mapping[Path, Draft], vocabulary: Vocabulary | None) -> tuple[ImportedScenario, ...]:
+def save(drafts: Mapping[Path, ScenarioDraft], vocabulary: Vocabulary | None) -> tuple[ImportedScenario, ...]:
     """Write each draft to its path, once all are known to be valid."""
     faults = FileErrors()
     for path, draft in drafts.items():
         require_free(path)
         with faults.gathering():
-            draft.validate(vocabulary)
+            draft.validated(vocabulary)
     faults.raise_any()
     written: list[Path] = []
     accounts = []
     try:
         for path, draft in drafts.items():
-            accounts.append(_write(path, draft, drafted(path, draft.scenario, vocabulary).scenario))
+            accounts.append(_write(path, draft, draft.validated(vocabulary)))
             written.append(path)
     except BaseException:
         for path in written:
@@ -61,12 +62,11 @@ def save(drafts: Mapping[Path, Draft], vocabulary: Vocabulary | None) -> tuple[I
     return tuple(accounts)
 
 
-def _write(path: Path, draft: Draft, scenario: Scenario) -> ImportedScenario:
+def _write(path: Path, draft: ScenarioDraft, scenario: Scenario) -> ImportedScenario:
     checked = any(part.assertions or part.needs_judge for part in scenario.checked_parts)
     notes = draft.notes if checked else (*draft.notes, _NO_CHECKS)
-    source = ", ".join(filter(None, [draft.source.name if draft.names_source else "", draft.origin]))
-    write_scenario(path, draft.scenario, _comment(source, notes))
-    return ImportedScenario(file=shown(path), name=scenario.name, source=source, notes=notes)
+    replace(draft, comment=_comment(draft.origin, notes)).write(path)
+    return ImportedScenario(file=shown(path), name=scenario.name, source=draft.origin, notes=notes)
 
 
 def _comment(source: str, notes: Sequence[str]) -> str:

@@ -5,9 +5,10 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from rasa_convsim.authoring.importing.drafts import Check, Draft, Reading, Script, present, quoted
+from rasa_convsim.authoring.draft import ScenarioDraft, present
+from rasa_convsim.authoring.importing.drafts import Check, Reading, Script, imported, quoted
 from rasa_convsim.authoring.importing.sources import Node
-from rasa_convsim.authoring.importing.story_paths import MOST_PATHS, is_message, paths_to, slots_of, stretches_of
+from rasa_convsim.authoring.importing.story_paths import MOST_PATHS, is_message, paths_through, slots_of
 from rasa_convsim.errors import FileErrors
 from rasa_convsim.project import Project
 from rasa_convsim.project.builtin import BOOKKEEPING_SLOTS
@@ -23,14 +24,13 @@ _ANNOTATED = re.compile(r"\[[^\[\]]+\](?:\([^()]+\)|\{[^{}]+\}|\[\s*\{[^\[\]]+\]
 def read_stories(file: Node, project: Project | None) -> Reading:
     """A scenario for each way through each story, or the faults of all stories."""
     stories, faults = file["stories"].items(), FileErrors()
-    drafts: list[Draft] = []
+    drafts: list[ScenarioDraft] = []
     left_out = [f'the section "{key}" was left out' for key in file.other_keys("version", "stories")]
-    parts = [stretches_of(story) for story in stories]
-    exits = [stretch for own in parts for stretch in own if stretch.exits]
     initial = {name: slot.initial_value for name, slot in project.domain.slots.items()} if project else {}
-    for story, own in zip(stories, parts, strict=True):
+    paths_of = paths_through(stories, initial)
+    for number, story in enumerate(stories):
         with faults.gathering():
-            reading = _read(story, paths_to(own[-1], exits, initial), project)
+            reading = _read(story, paths_of(number), project)
             drafts += reading.drafts
             left_out += reading.left_out
     faults.raise_any()
@@ -52,7 +52,7 @@ def _read(story: Node, paths: list[list[Node]], project: Project | None) -> Read
             continue
         scenario = telling.scenario(name if len(paths) == 1 else f"{name} ({number})")
         notes = tuple(dict.fromkeys([*unused, *telling.notes]))
-        drafts.append(Draft(story.document.path, f"line {story.line}", scenario, notes, telling.script.lines))
+        drafts.append(imported(story.document.path, f"line {story.line}", scenario, notes, telling.script.lines))
     cut = [f"{which} has more than {MOST_PATHS} ways through it; the rest were left out"] * (len(paths) > MOST_PATHS)
     return Reading(tuple(drafts), (*silent, *cut))
 

@@ -1,53 +1,25 @@
 """Every way through a file of stories, which checkpoints join and `or` steps branch."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import islice, product
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 from rasa_convsim.authoring.importing.sources import Node
+from rasa_convsim.project.stories import Checkpoints, segments_of
 
 MOST_PATHS = 32
 
 
-@dataclass(eq=False)
-class Stretch:
-    """The steps of a story from one group of checkpoints to the next."""
-
-    entrances: list[Node]
-    steps: list[Node] = field(default_factory=list)
-    exits: list[Node] = field(default_factory=list)
-
-
-def stretches_of(story: Node) -> list[Stretch]:
-    """A checkpoint in the middle is both a way out of the story and a way into it."""
-    stretches = [Stretch([])]
-    for step in story["steps"].items():
-        last = stretches[-1]
-        if "checkpoint" in step.entries():
-            (last.exits if last.steps else last.entrances).append(step)
-        elif last.exits:
-            stretches.append(Stretch(last.exits, [step]))
-        else:
-            last.steps.append(step)
-    return stretches
-
-
-def paths_to(end: Stretch, stretches: Sequence[Stretch], initial: Mapping[str, Any]) -> list[list[Node]]:
-    """The plain steps of each way, from the start of a conversation; at most one way more than `MOST_PATHS`."""
-
-    def ways(stretch: Stretch, below: tuple[Stretch, ...]) -> Iterator[list[Node]]:
-        for before in ways_in(stretch, (*below, stretch)) if stretch.entrances else [[]]:
-            yield from ([*before, *own] for own in product(*_choices(before, stretch.steps)))
-
-    def ways_in(stretch: Stretch, below: tuple[Stretch, ...]) -> Iterator[list[Node]]:
-        for earlier in stretches:
-            names = {each["checkpoint"].text() for each in earlier.exits}
-            doors = [each for each in stretch.entrances if each["checkpoint"].text() in names] if names else []
-            if doors and earlier not in below:
-                yield from (way for way in ways(earlier, below) if any(_admits(door, way, initial) for door in doors))
-
-    return list(islice(ways(end, ()), MOST_PATHS + 1))
+def paths_through(stories: Sequence[Node], initial: Mapping[str, Any]) -> Callable[[int], list[list[Node]]]:
+    """For a story's number, the plain steps of each way to its end; at most one way more than `MOST_PATHS`."""
+    own = [story["steps"].items() for story in stories]
+    for step in (step for steps in own for step in steps if "checkpoint" in step.entries()):
+        step["checkpoint"].text()  # Refuses one without a name.
+    segments = [segments_of(steps) for steps in own]
+    joined = Checkpoints(chain.from_iterable(segments), _choices, partial(_admits, initial=initial))
+    return lambda number: list(islice(joined.ways_to(segments[number][-1], sys.maxsize), MOST_PATHS + 1))
 
 
 def is_message(step: Node) -> bool:
