@@ -12,6 +12,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import NoReturn
 
+from rasa_convsim.assistants.before_training import check_before_training
 from rasa_convsim.assistants.driven import DrivenAssistant, Submit
 from rasa_convsim.assistants.driver import Driver, Json
 from rasa_convsim.assistants.endpoints import Endpoints
@@ -166,7 +167,9 @@ class _Loading:
             return archive
         python = await self._python or sys.executable
         if self.layout.config:
-            self.notify("Training a model")
+            endpoints = _endpoints(self.layout, self.target, self.endpoints)
+            warning = await check_before_training(self.layout, self.target, python, endpoints)
+            self.notify(f"Training a model. {warning}" if warning else "Training a model")
         return await train(self.layout, _models(self.layout, self.target), python, self.target.show_logs)
 
     async def _prepared(self, archive: Path, changed: Sequence[str] = ()) -> tuple[Model, str | None, Json]:
@@ -211,15 +214,19 @@ def _trained(layout: Layout, target: Target) -> Path | None:
 def _load_request(layout: Layout, target: Target, model: Model, endpoints: Endpoints) -> Json:
     parts = {"domain": layout.domain, "config": layout.config, "data": layout.data}
     files = {name: path and str(path) for name, path in parts.items()}
-    backends = {"actions_url": target.actions_url, "stubs_only": target.stubs_only}
     return {
         "op": "load",
         "root": str(layout.root),
         "model": str(model.path),
-        "endpoints": {**asdict(endpoints), **backends, "file": layout.endpoints and str(layout.endpoints)},
+        "endpoints": _endpoints(layout, target, endpoints),
         "compare_with": files if layout.domain and not model.is_ours else None,
         "show_logs": target.show_logs,
     }
+
+
+def _endpoints(layout: Layout, target: Target, endpoints: Endpoints) -> Json:
+    backends = {"actions_url": target.actions_url, "stubs_only": target.stubs_only}
+    return {**asdict(endpoints), **backends, "file": layout.endpoints and str(layout.endpoints)}
 
 
 def _identity(layout: Layout, model: Model, endpoints: Endpoints, loaded: Json, own: list[str]) -> Identity:

@@ -34,7 +34,10 @@ def parts_reached(conversation: Conversation) -> Iterator[Part]:
             yield "intents", turn.understood.intent.partition("/")[0]
         if turn.question:
             yield "steps", f"{turn.question.flow}: {turn.question.slot}"
-    yield from (("flows", fact.flow) for _, fact in conversation.facts(FlowChanged))
+    for _, fact in conversation.facts(FlowChanged):
+        yield "flows", fact.flow
+        if fact.change == "completed" and not (fact.undone or fact.after_cancel):
+            yield "finished", fact.flow
     yield from (("actions", fact.name) for _, fact in conversation.facts(ActionRan))
     yield from (("responses", fact.response) for _, fact in conversation.facts(Said) if fact.response)
     filled = (fact for _, fact in conversation.facts(SlotSet) if fact.value is not None and not fact.injected)
@@ -42,11 +45,13 @@ def parts_reached(conversation: Conversation) -> Iterator[Part]:
 
 
 def coverage_of(declared: Mapping[str, Sequence[str]], reached: set[Part]) -> tuple[Coverage, ...]:
+    unfinished = {name for kind, name in reached if kind == "flows" and ("finished", name) not in reached}
     return tuple(
         Coverage(
             kind=kind,
             reached=tuple(name for name in names if (kind, name) in reached),
             missed=tuple(name for name in names if (kind, name) not in reached),
+            unfinished=tuple(name for name in names if kind == "flows" and name in unfinished),
         )
         for kind, names in declared.items()
     )

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -56,6 +56,13 @@ class Nlu:
         self.lookups, self.regexes = _listed(_entries(blocks, "lookup")), _listed(_entries(blocks, "regex"))
         self.synonyms = {words.lower(): value for value, words in _entries(blocks, "synonym")}
         self.synonyms |= {m.words.lower(): m.value for e in self.examples for m in e.mentions if m.value != m.words}
+
+    def example_with(self, intent: str, entities: Collection[str]) -> Example | None:
+        """An example with just these entities, since they are part of what a story has learnt."""
+        fitting = (e for e in self.by_intent.get(intent, ()) if {m.entity for m in e.mentions} == set(entities))
+        usable = (each for each in fitting if each.text() and not each.text().startswith("/"))
+        # An extractor such as Duckling finds numbers that no annotation shows.
+        return min(usable, key=lambda each: not entities and any(map(str.isdigit, each.text())), default=None)
 
     def mentions(self, entities: Iterable[str | None]) -> list[Mention]:
         """Every annotation of these entities."""

@@ -10,13 +10,14 @@ from typing import Any
 
 from rasa_convsim.project import builtin
 from rasa_convsim.project.domain import Domain
-from rasa_convsim.project.nlu import Nlu
+from rasa_convsim.project.nlu import Example, Nlu
 from rasa_convsim.project.stories import Story, StoryTurn
 from rasa_convsim.project.words import is_question, pattern_for
 
 _SOCIAL = re.compile(r"gree?t|hello|^hi$|thank|bye|gru(ss|ess)|hallo|dank|salu|bonjour|merci|revoir|hola|gracias", re.I)
 _INFORMS = re.compile(r"(inform|provide|supply)(_|$)", re.IGNORECASE)
 ASKS_TO_CONFIRM = re.compile(r"confirm|summar|best(ä|ae)tig", re.IGNORECASE)
+_NO_SIDE_QUESTION = re.compile("bye|stop|cancel|restart|hand_?o|human|agent|fallback|inform|correct")
 _NO_WAY_TO_SAY_STOP = ("deny", "out_of_scope", "nlu_fallback")
 
 
@@ -148,6 +149,7 @@ class TaskIndex:
         found, detours = list[tuple[str, StoryTurn]](), list[tuple[str, StoryTurn]]()
         stories = {turn: story for story, turn in self._turns}
         custom = {name for name in self._domain.actions if not name.startswith("utter_")} - builtin.ACTIONS
+        asking = {action for action, after in self.after.items() if any(map(self.is_answer, after))}
         for turn in stories:
             if turn.started:
                 # After a "no" the form is a detour of some other task.
@@ -157,7 +159,7 @@ class TaskIndex:
                 )
             elif not (turn.active or turn.cancels or self.is_answer(turn) or self._is_no_request(turn)):
                 actions = set(self.leads_to[turn])
-                asks = turn.actions and any(self.is_answer(each) for each in self.after.get(turn.actions[-1], ()))
+                asks = not asking.isdisjoint(turn.actions[-1:])
                 if (asks or actions & custom) and self._domain.forms.keys().isdisjoint(actions):
                     found += [(intent, turn) for intent in turn.intents]
         found.sort(key=lambda each: (len(stories[each[1]].slots), not stories[each[1]].is_rule))
@@ -236,12 +238,17 @@ class TaskIndex:
         """The ways to leave this form, or any; "no" and the like only where the project has no word for "stop"."""
         ways = [
             WayOut(row, story, turn)
-            for story, turn in (self._during(form) if form else self._turns)
-            if (turn.cancels or (turn.ends_loop and turn.intents)) and not turn.forms
+            for story, turn in self._leaving
+            if form is None or self._meets(form, story, turn)
             for row in turn.ways_here()
             if all(intent in self._nlu.by_intent for intent in row)
         ]
+        ways.sort(key=lambda way: (not way.story.is_rule, not way.turn.active) if form else ())
         return [way for way in ways if way.says_stop] or ways
+
+    @cached_property
+    def _leaving(self) -> list[tuple[Story, StoryTurn]]:
+        return [(s, t) for s, t in self._turns if (t.cancels or (t.ends_loop and t.intents)) and not t.forms]
 
     def resumptions(self, intent: str) -> list[StoryTurn]:
         """The answers, such as "yes" to "shall we go on?", that return to a form after this side question."""
@@ -252,34 +259,44 @@ class TaskIndex:
         turns = (t for action, after in self.after.items() if action.startswith("utter_") for t in after if t.forms)
         return _grouped((i, t) for t in turns if t.previous and t.previous.strays for i in t.previous.intents)
 
-    def side_replies(self, form: str) -> dict[str, list[str]]:
-        """The intents that get a reply while the form is active, after which it goes on; with the reply's actions."""
-        replies: dict[str, list[str]] = {}
-        for story, turn in self._during(form):
-            actions = list(takewhile(lambda action: action != form, turn.actions))
-            offers = any(form in each.forms for intent in turn.intents for each in self.resumptions(intent))
-            # After a rule that does not mention it, Rasa returns to the form by itself.
-            returns = form in turn.actions or (story.is_rule and not turn.active) or offers
-            leaves = turn.cancels or (turn.ends_loop and not turn.forms) or set(turn.forms) - {form}
-            answers = turn.entities or (turn.previous and turn.previous.strays)
-            fits = returns and not (leaves or answers) and builtin.FALLBACKS.isdisjoint(actions)
-            for intent in turn.intents:
-                replies.setdefault(intent, actions if fits else [])
-        others = {*self.answers, *self.started, *self._asked_for, *builtin.INTENTS} - {"out_of_scope"}
-        return {intent: actions for intent, actions in replies.items() if actions and intent not in others}
+    @cached_property
+    def side_questions(self) -> list[Example]:
+        """An example with no value of each intent that could be said in passing; real questions first."""
+        intents = (intent for intent in self._by_intent if not _NO_SIDE_QUESTION.search(intent))
+        examples = filter(None, (self._nlu.example_with(intent, ()) for intent in intents))
+        return sorted(examples, key=lambda example: not is_question(example.text()))
 
-    def _during(self, form: str) -> list[tuple[Story, StoryTurn]]:
-        """What may meet a message while the form is active, in the order in which Rasa prefers it."""
-        found = [*self._by_form.get(form, ()), *self._by_form.get("", ())]
-        return sorted(found, key=lambda each: not each[0].is_rule)
+    def side_replies(self, form: str) -> dict[str, list[str]]:
+        """The intents that have a `side_reply` in this form, with it."""
+        return {intent: actions for intent in self._by_intent if (actions := self.side_reply(form, intent))}
+
+    def side_reply(self, form: str, intent: str) -> list[str]:
+        """The actions that answer this intent while the form is active, if it then goes on."""
+        others = (self.answers, self.started, self._asked_for, builtin.INTENTS)
+        met = next((each for each in self._by_intent.get(intent, ()) if self._meets(form, *each)), None)
+        if met is None or (intent != "out_of_scope" and any(intent in each for each in others)):
+            return []
+        story, turn = met
+        actions = list(takewhile(lambda action: action != form, turn.actions))
+        offers = any(form in each.forms for said in turn.intents for each in self.resumptions(said))
+        # After a rule that does not mention it, Rasa returns to the form by itself.
+        returns = form in turn.actions or (story.is_rule and not turn.active) or offers
+        leaves = turn.cancels or (turn.ends_loop and not turn.forms) or set(turn.forms) - {form}
+        answers = turn.entities or (turn.previous and turn.previous.strays)
+        return actions if returns and not (leaves or answers) and builtin.FALLBACKS.isdisjoint(actions) else []
 
     @cached_property
-    def _by_form(self) -> Mapping[str, tuple[tuple[Story, StoryTurn], ...]]:
-        def is_general(story: Story) -> bool:
-            return story.is_rule and not story.outside_forms and len(story.turns) == 2 and not story.turns[0].steps
+    def _by_intent(self) -> Mapping[str, tuple[tuple[Story, StoryTurn], ...]]:
+        """What may meet each intent while a form is active, in the order in which Rasa prefers it."""
+        found = [(story, turn) for story, turn in self._turns if self._meets(turn.active, story, turn)]
+        found.sort(key=lambda each: (not each[0].is_rule, not each[1].active))
+        return _grouped((intent, (story, turn)) for story, turn in found for intent in turn.intents)
 
-        held = ((s, t) for s, t in self._turns if t.intents and not self._domain.unmet(s.slots))
-        return _grouped((t.active or "", (s, t)) for s, t in held if t.active or is_general(s))
+    def _meets(self, form: str | None, story: Story, turn: StoryTurn) -> bool:
+        """Whether this turn can meet a message while the form is active."""
+        is_general = story.is_rule and not story.outside_forms and len(story.turns) == 2 and not story.turns[0].steps
+        fits = turn.active == form if turn.active else is_general
+        return bool(fits and turn.intents) and not self._domain.unmet(story.slots)
 
     def ending(self, form: str, affirmed: Iterable[str]) -> list[str]:
         """The actions that surely follow once the form is filled, with these slots true, up to the next form."""

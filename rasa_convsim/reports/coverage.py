@@ -10,9 +10,14 @@ def coverage_lines(coverage: Sequence[Coverage], most_names: int | None = None) 
     """The share reached, then for each kind what never was; `most_names` shortens those lists, and 0 drops them."""
     if (share := share_reached(coverage)) is None:
         return
-    counts = ", ".join(f"{each.kind} {len(each.reached)}/{len(each.reached) + len(each.missed)}" for each in coverage)
-    yield f"Coverage {share:.0%}: {counts}"
+    yield f"Coverage {share:.0%}: {', '.join(map(_count, coverage))}"
     for each in coverage:
-        if names := each.missed[:most_names]:
-            more = f" and {len(each.missed) - len(names)} more" if names != each.missed else ""
-            yield f"  {each.kind} never reached: {one_line(', '.join(names))}{more}"
+        for what, all_names in (("never reached", each.missed), ("started but never finished", each.unfinished)):
+            if names := all_names[:most_names]:
+                more = f" and {len(all_names) - len(names)} more" if names != all_names else ""
+                yield f"  {each.kind} {what}: {one_line(', '.join(names))}{more}"
+
+
+def _count(each: Coverage) -> str:
+    finished = f" ({len(each.reached) - len(each.unfinished)} finished)" if each.unfinished else ""
+    return f"{each.kind} {len(each.reached)}/{len(each.reached) + len(each.missed)}{finished}"

@@ -11,6 +11,8 @@ class Coverage(Record):
     kind: str
     reached: tuple[str, ...]
     missed: tuple[str, ...]
+    unfinished: tuple[str, ...] = ()
+    """The flows among `reached` that no conversation completed."""
 
 
 def share_reached(coverage: Sequence[Coverage]) -> float | None:

@@ -27,3 +27,17 @@ def test_a_minimum_fails_the_whole_suite_but_not_a_part_of_it(suite):
 
     assert (whole.exit_code, "below the minimum of 50.0%" in whole.warnings[0]) == (1, True)
     assert (suite.run(scenarios=["case"]).exit_code, suite.run(min_coverage=0.01).exit_code) == (0, 0)
+
+
+def test_a_flow_that_only_started_is_told_from_one_that_was_finished(suite):
+    suite.scenario("begun", steps=[{"user": "/transfer_money"}])
+    suite.scenario(
+        "done",
+        user={"wants": "block_card", "facts": {"card": "credit", "block_confirmed": True}},
+        goals={"assertions": [{"flow_completed": "block_card_form"}]},
+    )
+
+    first, *lines = coverage_lines(suite.run().coverage)
+
+    assert "flows 2/3 (1 finished)" in first
+    assert "  flows started but never finished: transfer_form" in lines

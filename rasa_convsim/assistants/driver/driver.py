@@ -30,6 +30,7 @@ class Driver:
     load      root, model, endpoints, compare_with, show_logs
               -> model_id, rasa_version, engine, uses_llm, code_hash, warnings, domain_changes;
                  or error, usage, elsewhere
+              With no model, but language_models, it only tries what needs no training. -> nothing; or error
     open      conversation, seed, slots, seeds, metadata, stubs, failing, timeout -> events, crashes, outage
     send      conversation, text, metadata -> events, crashes, outage
     read      conversation, function, arguments, run, home, timeout -> events (one reading), crashes, outage

@@ -16,6 +16,7 @@ from .import_speedups import import_scipy_early
 from .loops import LoopThread
 from .messages import Json, Refusal
 from .sources import Sources
+from .start_checks import require_language_models
 from .tracebacks import causes, one_line, trace
 from .turns import answered, promise
 from .watchdog import Watchdog
@@ -88,12 +89,16 @@ class Project:
         pro = is_pro()
         if pro:
             validate_licence()
+        imports = not (request["endpoints"]["actions_url"] or request["endpoints"]["stubs_only"])
+        if request["model"] is None:
+            require_language_models(request["language_models"])
+            await self._import_actions(request["endpoints"]["actions_module"], imports)
+            return {}
         import_scipy_early()
         archive = os.stat(request["model"])
         wanted = (request["model"], archive.st_mtime_ns, archive.st_size, request["endpoints"])
         if shared and self.agent is not None and wanted != self._loaded:
             raise Refusal("Another model of this assistant is still in use.", elsewhere=True)
-        imports = not (request["endpoints"]["actions_url"] or request["endpoints"]["stubs_only"])
         # Actions come before the model: they are quick to import, and the likeliest to be broken.
         actions = await self._import_actions(request["endpoints"]["actions_module"], imports)
         if self.agent is None or wanted != self._loaded:

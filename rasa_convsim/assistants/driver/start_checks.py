@@ -2,9 +2,19 @@
 
 from __future__ import annotations
 
+import os
+from importlib.util import find_spec
 from typing import Any
 
-from .messages import Json
+from .messages import Json, Refusal
+
+
+def require_language_models(models: Json) -> None:
+    """Refuse a pipeline whose spaCy or MITIE model is neither a package nor a path."""
+    for component, model in models.items():
+        if not (os.path.exists(model) or (model.isidentifier() and find_spec(model))):
+            mend = f"Run `python -m spacy download {model}`" if component == "SpacyNLP" else "Download it"
+            raise Refusal(f'{component} in config.yml needs the model "{model}", which is not here. {mend}.')
 
 
 def obstacle(request: Json, domain: Any) -> str | None:

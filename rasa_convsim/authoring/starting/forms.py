@@ -7,14 +7,12 @@ from typing import Any
 
 from rasa_convsim.authoring.draft import Data, ScenarioDraft, present
 from rasa_convsim.authoring.starting.plans import FormPlan, PlannedQuestion
-from rasa_convsim.authoring.starting.steps import Omission, evidence, example_for, in_order, in_words, line_for
+from rasa_convsim.authoring.starting.steps import Omission, evidence, in_order, in_words, line_for
 from rasa_convsim.conversation import alike
-from rasa_convsim.project.words import is_question
 from rasa_convsim.users.planner import MOST_TRIES
 from rasa_convsim.values import as_written
 
 _SPARE_TURNS = 6
-_NO_SIDE_QUESTION = re.compile("bye|stop|cancel|restart|hand_?o|human|agent|fallback|inform|correct")
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,7 @@ def form_scenarios(plan: FormPlan) -> Iterator[ScenarioDraft | Omission]:
 
 def _draft(kind: str, case: _Case) -> ScenarioDraft:
     plan = case.plan
-    request = example_for(plan.filling.project, plan.intent, ())
+    request = plan.filling.project.nlu.example_with(plan.intent, ())
     words = plan.opening or (request.text() if request else in_words(plan.form))
     details = "; ".join(f"{in_words(slot)}: {_spoken(value)}" for slot, value in plan.facts.items())
     chooses = plan.guesses((case.behaviour or {}).get("corrects", {}))
@@ -155,19 +153,22 @@ def _can_correct(plan: FormPlan, question: PlannedQuestion) -> bool:
 
 def _digression(plan: FormPlan) -> _Case | str:
     filling, project = plan.filling, plan.filling.project
-    replies = {form: project.tasks.side_replies(form) for form in {plan.form, *(each.form for each in plan.asked)}}
     leaving, options = {way.intents[0] for way in project.tasks.ways_out()}, []
-    for intent, actions in replies[plan.form].items():
-        example = example_for(project, intent, ())
-        if intent in leaving or _NO_SIDE_QUESTION.search(intent) or filling.swallows(plan.form, intent) or not example:
+    for example in project.tasks.side_questions:
+        intent = example.intent.partition("/")[0]
+        if intent in leaving or not (actions := project.tasks.side_reply(plan.form, intent)):
             continue
         moments = [each for each in plan.asked if not filling.mistakes_digression(each.slot, intent)]
+        same = all(project.tasks.side_reply(each.form, intent) == actions for each in moments)
         reply = evidence(project, actions, example.intent)[:1]
-        if reply and any(m.sure for m in moments) and all(replies[m.form].get(intent) == actions for m in moments):
-            options.append((("action_executed" in reply[0], not is_question(example.text())), example, reply))
+        if reply and same and any(each.sure for each in moments) and not filling.swallows(plan.form, intent):
+            options.append((example, reply))
+            # A response is surer than a custom action.
+            if "bot_uttered" in reply[0]:
+                break
     if not options:
         return "no rule or story answers a side question at a point where the form would not take it for an answer"
-    _, example, reply = min(options, key=lambda option: option[0])
+    example, reply = min(options, key=lambda option: "action_executed" in option[1][0])
     done = {"flow_completed": list(plan.endings)[-1]}
     turns = _turns(plan) + 1 + bool(project.tasks.resumptions(example.intent))
     deadline = [] if plan.guesses({}) else [{"within_turns": {"turns": turns, "assertions": [done]}}]

@@ -7,7 +7,7 @@ from typing import Any
 
 from rasa_convsim.authoring.draft import Data, Line
 from rasa_convsim.authoring.search import HappyPath, HappyPathSearch
-from rasa_convsim.authoring.starting.steps import evidence, example_for, line_for, line_seen, to_set_up
+from rasa_convsim.authoring.starting.steps import evidence, line_for, line_seen, to_set_up
 from rasa_convsim.authoring.traces import actions_in, changed, held_in
 from rasa_convsim.conversation import alike
 from rasa_convsim.project import Example, Project
@@ -134,7 +134,7 @@ def _planned(project: Project, task: Task, start: Start, preset: Data) -> FormPl
     plain = not (start.lead or start.entities) and project.tasks.started.get(start.intent) == (task.name,)
     wants = start.intent if plain else task.name
     plan = FormPlan(task.name, wants, start.intent, filling, endings, tuple(questions.values()), facts, preset=preset)
-    plan, example = replace(plan, unknown=tuple(unknown)), example_for(project, start.intent, start.entities)
+    plan, example = replace(plan, unknown=tuple(unknown)), project.nlu.example_with(start.intent, start.entities)
     if (example and not example.mentions) or not project.examples_of(start.intent):
         return plan.opened_with(example) if example and not plain else plan
     fullest = None if start.entities else plan.fullest_opening()

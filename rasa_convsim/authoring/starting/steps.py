@@ -5,7 +5,7 @@ from typing import Any
 
 from rasa_convsim.authoring.draft import Data, Line, present
 from rasa_convsim.authoring.traces import Exchange, actions_in
-from rasa_convsim.project import Example, Project, builtin
+from rasa_convsim.project import Project, builtin
 from rasa_convsim.project.stories import Story, StoryTurn
 from rasa_convsim.values import Record
 
@@ -51,20 +51,12 @@ def in_order(assertions: Sequence[Data]) -> list[Data]:
     return [{"sequencing": list(assertions)}] if len(assertions) > 1 else list(assertions)
 
 
-def example_for(project: Project, intent: str, entities: Sequence[str]) -> Example | None:
-    """An example with just these entities, since they are part of what a story has learnt."""
-    fitting = (each for each in project.examples_of(intent) if {m.entity for m in each.mentions} == set(entities))
-    usable = (each for each in fitting if each.text() and not each.text().startswith("/"))
-    # An extractor such as Duckling finds numbers that no annotation shows.
-    return min(usable, key=lambda each: not entities and any(map(str.isdigit, each.text())), default=None)
-
-
 def line_for(project: Project, turn: StoryTurn, intents: Sequence[str] = ()) -> Line | None:
     """A story's turn as a step, if it has words and does not involve a form."""
     # A message with no intent hides among the steps, and what follows it would be credited to this one.
     if turn.active or turn.forms or any("user" in step for step in turn.steps):
         return None
-    examples = (example_for(project, intent, turn.entities) for intent in intents or turn.intents)
+    examples = (project.nlu.example_with(intent, turn.entities) for intent in intents or turn.intents)
     if not (example := next(filter(None, examples), None)):
         return None
     return Line(example.text(), checks=present(assertions=in_order(evidence(project, turn.actions, example.intent))))

@@ -1,6 +1,8 @@
 """What `init` writes for projects of many shapes, and what it leaves alone. No model is loaded."""
 
+import cProfile
 import json
+import pstats
 import re
 import shutil
 from pathlib import Path
@@ -10,8 +12,11 @@ import yaml
 
 from rasa_convsim.api.init import init
 from rasa_convsim.api.validate import validate
+from rasa_convsim.authoring.starting.suite import first_suite
 from rasa_convsim.errors import UsageError
+from rasa_convsim.project import Project
 from rasa_convsim.users.candidates import samples
+from tests.benchmarks.init_growth import write_project
 from tests.support.suites import command
 from tests.support.werkstatt import FIXTURES
 
@@ -262,3 +267,16 @@ def test_a_sample_fits_its_pattern(pattern):
 @pytest.mark.parametrize("pattern", ["(", r"((a{999}){999}){999}", r"(?=b)a"])
 def test_a_pattern_that_is_broken_or_absurd_has_no_sample(pattern):
     assert samples(pattern) == []
+
+
+def test_the_work_grows_in_step_with_the_project(tmp_path):
+    def calls(intents):
+        (root := tmp_path / str(intents)).mkdir()
+        write_project(root, intents)
+        project, profile = Project.read(root), cProfile.Profile()
+        assert len(profile.runcall(first_suite, project)) > intents
+        return pstats.Stats(profile).total_calls
+
+    calls(10)
+
+    assert calls(300) < 12 * calls(30)

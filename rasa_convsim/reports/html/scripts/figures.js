@@ -84,12 +84,13 @@ function billCard() {
 }
 
 function coverageCard() {
-  const row = ({ kind, reached, missed }) => {
+  const row = ({ kind, reached, missed, unfinished }) => {
     const names = (title, list) => list.length > 0 && el(".tags", el("span.quiet", title), list.map(tag));
     const all = reached.length + missed.length;
     const summary = el("summary", spaced(kind), el("b", `${reached.length}/${all}`));
     const bar = el(".track", el(".bar", { "--share": all ? reached.length / all : 0 }));
-    return el("li.coverage", el("details", summary, names("Missed", missed), names("Reached", reached)), bar);
+    const lists = [names("Missed", missed), names("Never finished", unfinished), names("Reached", reached)];
+    return el("li.coverage", el("details", summary, ...lists), bar);
   };
   return suite.coverage.length > 0 && card("Coverage", "reached by any run", el("ul.rows", suite.coverage.map(row)));
 }
