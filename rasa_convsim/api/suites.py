@@ -47,6 +47,7 @@ async def run_suite(
 ) -> SuiteResult:
     """Run an open workspace's scenarios. `connect` is for a caller that keeps the assistant between suites."""
     began, plan = time.perf_counter(), make_plan(workspace, options)
+    junit = options.junit and options.junit.resolve()
     if options.junit:
         plan.destination.check_beside(options.junit)
         prepare_junit(options.junit)
@@ -72,7 +73,7 @@ async def run_suite(
                 manifest = plan.manifest(assistant.identity if assistant else None)
                 for warning in manifest.warnings:
                     tell(Notice(warning))
-                folder = lock.enter_context(plan.destination.opened(manifest))
+                folder = lock.enter_context(plan.destination.opened(manifest, junit))
                 await _make_runs(plan, assistant, folder, tell)
         except BaseException as error:
             if folder:

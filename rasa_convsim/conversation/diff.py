@@ -30,11 +30,13 @@ class Difference(Record):
     """None on the side that has no such thing."""
     causes: tuple[str, ...] = ()
     """The action or response that it comes from. Several where it may be any of them; none for an intent."""
+    replaces: str | None = None
+    """The response that was sent before, where the reply is now another one."""
 
     @property
     def is_wording(self) -> bool:
         """Whether only a reply's words differ, so that the conversations go on alike."""
-        return self.kind == "reply" and self.before is not None and self.after is not None
+        return self.kind == "reply" and self.replaces is None and None not in (self.before, self.after)
 
 
 @dataclass(frozen=True)
@@ -132,8 +134,8 @@ class _Step:
         return self.kind, self.name
 
 
-def _sent(turn: Turn) -> str | None:
-    return turn.user.text if turn.user else None
+def _sent(turn: Turn) -> tuple[str, dict[str, Any]] | None:
+    return (turn.user.text, turn.user.metadata) if turn.user else None
 
 
 def _steps(turn: Turn) -> list[_Step]:
@@ -173,7 +175,9 @@ def _step(fact: Fact, action: str | None, turn: Turn) -> _Step | None:
         step = _Step("slot", fact.name, _shown(fact.value), _writer_of(fact, turn) or action)
         return step if fact.changed and not fact.injected else None
     if isinstance(fact, FlowChanged):
-        return _Step("flow", f"{fact.flow} {fact.change}", f"{fact.flow} {fact.change}", action or fact.flow)
+        step = _Step("flow", f"{fact.flow} {fact.change}", f"{fact.flow} {fact.change}", action or fact.flow)
+        # These two only follow from what else happens in the turn, which says better whose doing it is.
+        return None if fact.change in ("interrupted", "resumed") else step
     return _Step("session", fact.change, f"session {fact.change}", action)
 
 
@@ -236,7 +240,7 @@ def _parting(old: Turn, new: Turn, were: Sequence[_Step], are: Sequence[_Step]) 
         by_followup = gained.kind == "action" and gained.action != gained.name
         return _difference(new.number, gained if by_followup else lost, lost.text, gained.text)
     if lost and gained and lost.kind == gained.kind == "reply":
-        return _difference(new.number, gained, lost.text, gained.text)
+        return _difference(new.number, gained, lost.text, gained.text).model_copy(update={"replaces": lost.name})
     is_new = was is None or (gained is not None and (lost is None or gained.kind == "crash"))
     step = now if is_new else was
     assert step is not None

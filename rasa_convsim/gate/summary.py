@@ -1,28 +1,34 @@
 """A suite's result, derived from its saved files alone."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from rasa_convsim.errors import UsageError, shown
+from rasa_convsim.gate.behaviour import DiffBuilder
 from rasa_convsim.gate.coverage import Part, coverage_of, parts_reached, shortfall
+from rasa_convsim.gate.failures import new_failures
 from rasa_convsim.gate.regressions import BaselineGate
 from rasa_convsim.gate.stats import causes, figures
 from rasa_convsim.gate.verdicts import Standing, exit_code
 from rasa_convsim.llm import Usage
 from rasa_convsim.results import (
     Baseline,
+    BehaviourDiff,
     BriefRun,
     Change,
     Manifest,
     ResultsFolder,
+    RunId,
     RunSummary,
     ScenarioResult,
     SuiteResult,
+    Twin,
 )
 
 INTERRUPTED = 130
+CHANGED = "The assistant's behaviour has changed, and --fail-on-change is given."
 
 
 def summarise(
@@ -32,10 +38,11 @@ def summarise(
     interrupted: bool = False,
     manifest: Manifest | None = None,
     warnings: Sequence[str] = (),
+    twins: Callable[[RunId], Twin | None] | None = None,
 ) -> SuiteResult:
-    """Put the folder's runs to the gate that its manifest, or the one given, describes."""
+    """Put the folder's runs to the gate that its manifest, or the one given, describes. `twins` replaces its own."""
     manifest = manifest or folder.manifest()
-    saved = _read(folder, manifest)
+    saved = _read(folder, manifest, twins or folder.twin)
     attempts, names = saved.attempts, saved.names
     standings = _standings(manifest, attempts)
     changes = _changes(manifest, standings, saved.brief)
@@ -61,6 +68,8 @@ def summarise(
     # Runs that erred, or that belong to another shard, might have reached the rest.
     if code == 0 and manifest.shard is None and (too_little := shortfall(coverage, manifest.policy.min_coverage)):
         code, warnings = 1, [*warnings, too_little]
+    if code in (0, 3) and manifest.policy.fail_on_change and saved.diff:
+        code, warnings = _on_change(saved.diff, code, warnings, is_shard=manifest.shard is not None)
     return SuiteResult(
         passed=code == 0,
         exit_code=code,
@@ -76,8 +85,18 @@ def summarise(
         causes=tuple(causes(scenarios)),
         baseline=manifest.baseline.source if manifest.baseline else None,
         changes=tuple(changes.values()),
+        diff=saved.diff,
         scenarios=tuple(scenarios),
     )
+
+
+def _on_change(diff: BehaviourDiff, code: int, warnings: Sequence[str], *, is_shard: bool) -> tuple[int, Sequence[str]]:
+    """The exit code under `--fail-on-change`, and the warnings with its reason."""
+    if diff.changes:
+        return 1, [*warnings, CHANGED]
+    if code == 0 and (diff.not_compared or not (diff.compared or is_shard)):
+        return 3, [*warnings, "--fail-on-change has no verdict, since conversations could not be compared."]
+    return code, warnings
 
 
 def read_baseline(path: Path) -> Baseline:
@@ -85,15 +104,15 @@ def read_baseline(path: Path) -> Baseline:
     folder = ResultsFolder(path.resolve())
     manifest = folder.manifest()
     # Extra runs were made because of bad results, so they are no fair sample.
-    manifest = manifest.model_copy(update={"runs": manifest.planned_runs})
-    saved = _read(folder, manifest)
+    manifest = manifest.model_copy(update={"runs": manifest.planned_runs, "baseline": None})
+    saved = _read(folder, manifest, folder.twin)
     tallies = {
         slug: standing.tally.model_copy(update={"runs": tuple(run for run in saved.brief[slug] if run.counts)})
         for slug, standing in _standings(manifest, saved.attempts).items()
     }
     if not any(tally.counted for tally in tallies.values()):
         raise UsageError(f"{shown(folder.path)} holds no run that passed or failed, so it cannot be a baseline")
-    return Baseline(source=shown(folder.path), scenarios=tallies, seed=manifest.seed)
+    return Baseline(source=shown(folder.path), scenarios=tallies, seed=manifest.seed, sources=manifest.sources)
 
 
 @dataclass
@@ -104,17 +123,32 @@ class _Saved:
     brief: dict[str, list[BriefRun]] = field(default_factory=lambda: defaultdict(list))
     names: dict[str, str] = field(default_factory=dict)
     reached: set[Part] = field(default_factory=set)
+    diff: BehaviourDiff | None = None
 
 
-def _read(folder: ResultsFolder, manifest: Manifest) -> _Saved:
-    saved = _Saved()
+def _read(folder: ResultsFolder, manifest: Manifest, twins: Callable[[RunId], Twin | None]) -> _Saved:
+    saved, baseline = _Saved(), manifest.baseline
+    # The first release kept too little of a baseline to say which runs have twins.
+    diff = DiffBuilder(manifest, baseline) if baseline and baseline.seed is not None else None
+    extra = {(each.run.slug, each.run.variant, each.run.index) for each in manifest.extra_runs}
     for run in folder.runs(manifest):
-        saved.attempts[run.scenario_slug].append(folder.summary_of(run))
+        summary, brief = folder.summary_of(run), BriefRun.of(run)
+        if baseline and _fails_newly(brief, baseline.runs_of(run.id)):
+            summary = summary.model_copy(update={"newly_fails": True})
+        saved.attempts[run.scenario_slug].append(summary)
         if not run.replaced:
-            saved.brief[run.scenario_slug].append(BriefRun.of(run))
+            saved.brief[run.scenario_slug].append(brief)
+            if diff and baseline and baseline.has(run.id) and (run.id.slug, run.variant, run.run_index) not in extra:
+                diff.add(run, summary, twins(run.id))
         saved.names[run.scenario_slug] = run.name
         saved.reached.update(parts_reached(run.conversation))
+    saved.diff = diff.result() if diff else None
     return saved
+
+
+def _fails_newly(run: BriefRun, before: Sequence[BriefRun]) -> bool:
+    twin_passed = any(each.passed and each.index == run.index for each in before)
+    return bool(run.failures) and (twin_passed or any(new_failures(before, [run])))
 
 
 def _standings(manifest: Manifest, attempts: Mapping[str, list[RunSummary]]) -> dict[str, Standing]:

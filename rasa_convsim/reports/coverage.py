@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rasa_convsim.reports.words import one_line
+from rasa_convsim.reports.words import listed
 from rasa_convsim.results.coverage import Coverage, share_reached
 
 
@@ -14,8 +14,7 @@ def coverage_lines(coverage: Sequence[Coverage], most_names: int | None = None) 
     for each in coverage:
         for what, all_names in (("never reached", each.missed), ("started but never finished", each.unfinished)):
             if names := all_names[:most_names]:
-                more = f" and {len(all_names) - len(names)} more" if names != all_names else ""
-                yield f"  {each.kind} {what}: {one_line(', '.join(names))}{more}"
+                yield f"  {each.kind} {what}: {listed(all_names, len(names))}"
 
 
 def _count(each: Coverage) -> str:

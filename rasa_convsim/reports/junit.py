@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from rasa_convsim.conversation import Crash
 from rasa_convsim.errors import ConvsimError, UsageError
 from rasa_convsim.files import write_text
+from rasa_convsim.gate.summary import CHANGED
 from rasa_convsim.reports.crashes import crash_place
 from rasa_convsim.reports.text import scenario_text
 from rasa_convsim.reports.words import caveats, harmless, headline, one_line, tally
@@ -38,7 +39,8 @@ def junit_xml(suite: SuiteResult) -> str:
     tags = {child.tag for case in cases for child in case}
     # The suite as a whole can fail or lack a verdict too, and a file in which all is well would hide that.
     if suite.exit_code == 1 and "failure" not in tags:
-        cases.append(_suite_case("--min-coverage", "failure", " ".join(suite.warnings[-1:])))
+        why = " ".join(suite.warnings[-1:])
+        cases.append(_suite_case("--fail-on-change" if why == CHANGED else "--min-coverage", "failure", why))
     elif suite.exit_code > 1 and "error" not in tags:
         why = " ".join([f"No verdict. {tally(suite)}.", *caveats(suite, bill=False), *suite.warnings])
         cases.append(_suite_case("suite", "error", why))

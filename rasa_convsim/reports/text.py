@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from textwrap import indent
 
 from rasa_convsim.conversation import show_message, show_said
+from rasa_convsim.reports.behaviour import diff_headline, diff_lines
 from rasa_convsim.reports.coverage import coverage_lines
 from rasa_convsim.reports.words import (
     VERDICTS,
@@ -21,6 +22,8 @@ from rasa_convsim.reports.words import (
 )
 from rasa_convsim.results import Assessment, Finding, RunResult, ScenarioResult, SuiteResult
 
+_RESULTS = {"passed": "PASS", "failed": "FAIL", "exhausted": "FAIL"}
+
 
 def run_text(run: RunResult, inspector_url: str) -> str:
     """One run, for reading."""
@@ -29,8 +32,8 @@ def run_text(run: RunResult, inspector_url: str) -> str:
         "run": run.run_index,
         "timestamp": run.timestamp,
         "conversation_id": run.conversation_id,
-        "overall_result": "PASS" if run.outcome == "passed" else "FAIL",
-        "error": run.reason if run.outcome == "error" else None,
+        "overall_result": _RESULTS.get(run.outcome, run.outcome.upper()),
+        "error" if run.outcome == "error" else "reason": run.reason,
         "outcome": run.outcome,
         "ended": " — ".join(filter(None, (run.ending.reason, run.ending.detail))),
         "seed": run.seed,
@@ -65,6 +68,8 @@ def summary_text(suite: SuiteResult) -> str:
     lines += ["", f"Total: {passed}/{played} passed", tally(suite), *caveats(suite)]
     lines += [f"Warning: {warning}" for warning in suite.warnings]
     lines += [*notable_changes(suite), *coverage_lines(suite.coverage)]
+    if suite.diff:
+        lines += ["", f"Behaviour against {suite.baseline}: {diff_headline(suite.diff)}", *diff_lines(suite.diff)]
     for scenario in (each for each in suite.scenarios if not each.passed):
         lines += ["", f"[{VERDICTS[scenario.verdict]}] {scenario.slug}", indent(scenario_text(scenario), "  ")]
     return harmless("\n".join(lines)) + "\n"

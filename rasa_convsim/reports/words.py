@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Sequence, Sized
 
 from rasa_convsim.gate import INTERRUPTED
 from rasa_convsim.llm.usage import Share
@@ -29,6 +29,17 @@ def harmless(text: str) -> str:
 
 def one_line(text: str) -> str:
     return harmless(" ".join(text.split()))
+
+
+def shortened(text: str, longest: int = 400) -> str:
+    """The text on one line, cut if it is long."""
+    line = one_line(text)
+    return line if len(line) <= longest else f"{line[:longest]}..."
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    return one_line(", ".join(names[:most])) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
 def plural(count: int, noun: str, nouns: str | None = None) -> str:
@@ -72,9 +83,9 @@ def spread(scenario: ScenarioResult) -> str:
     """What repeats show: the interval, the chance of several passes in a row, and the length of a conversation."""
     if scenario.interval is None or len(scenario.runs) < 2:
         return ""
-    k, chance = max(scenario.pass_hat_k.items())
     parts = [f"{scenario.interval[0]:.0%} to {scenario.interval[1]:.0%}", f"{scenario.mean_turns:g} turns"]
-    return ", ".join(["flaky", *parts, f"pass^{k} {chance:.0%}"] if scenario.flaky else parts)
+    in_a_row = ["pass^{} {:.0%}".format(*scenario.in_a_row)] if scenario.in_a_row else []
+    return ", ".join(["flaky", *parts, *in_a_row] if scenario.flaky else parts)
 
 
 def breakdown(scenario: ScenarioResult) -> list[str]:
@@ -117,6 +128,11 @@ def change_line(change: Change) -> str:
 def _total(rates: Iterable[Rate | None]) -> Rate:
     known = [rate for rate in rates if rate]
     return Rate(passed=sum(rate.passed for rate in known), counted=sum(rate.counted for rate in known))
+
+
+def gate_word(suite: SuiteResult) -> str:
+    """What the exit code means."""
+    return {0: "the gate holds", 1: "the assistant failed the gate"}.get(suite.exit_code, "no verdict")
 
 
 def tally(suite: SuiteResult) -> str:

@@ -13,7 +13,7 @@ class Twin(Record):
     format_version: Literal[1] = 1
     before: RunResult
     replays: tuple[RunResult, ...] = ()
-    """Its messages, sent again to the assistant under test. They are not checked, and decide no verdict."""
+    """Its messages, sent again to the assistant under test. They are not checked, and keep no raw events."""
 
 
 class ChangedRun(Record):

@@ -125,6 +125,10 @@ class ResultsFolder:
                 raise InvalidFiles([FileError(path, None, f"this file holds another run, {run.anchor}; {mend}")])
             yield run
 
+    def run(self, run: RunId) -> RunResult:
+        """The attempt at this run that counts."""
+        return read_result(self.path / run.slug / run.variant / f"run_{run.index}.json", RunResult)
+
     def files_of(self, run: RunId) -> list[Path]:
         """The JSON files of a planned run's attempts."""
         folder = self.path / run.slug / run.variant

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from rasa_convsim.results.repeat import Repeat
 from rasa_convsim.results.run import Outcome, RunId, RunResult
+from rasa_convsim.results.sources import Sources
 from rasa_convsim.values import Record
 
 
@@ -20,6 +21,7 @@ class Policy(Record):
     min_pass_rate: float | None = None
     min_coverage: float | None = None
     stop_early: bool = False
+    fail_on_change: bool = False
 
 
 class ScenarioNotes(Record):
@@ -100,6 +102,15 @@ class Baseline(Record):
     source: str
     scenarios: dict[str, Tally]
     seed: int | None = None
+    sources: Sources = Field(default_factory=Sources)
+
+    def runs_of(self, run: RunId) -> list[BriefRun]:
+        """Its counted runs of this run's scenario and variant."""
+        tally = self.scenarios.get(run.slug)
+        return [each for each in tally.runs if each.variant == run.variant] if tally else []
+
+    def has(self, run: RunId) -> bool:
+        return any(each.index == run.index for each in self.runs_of(run))
 
 
 class ExtraRun(Record):
@@ -147,6 +158,9 @@ class Manifest(Record):
     url: str | None = None
     """The server on which the conversations took place."""
     rasa_version: str | None = None
+    sources: Sources = Field(default_factory=Sources)
+    masks: tuple[str, ...] = ()
+    """The setting `replay_masks`."""
     baseline: Baseline | None = None
     warnings: tuple[str, ...] = ()
 

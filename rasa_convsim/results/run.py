@@ -135,6 +135,11 @@ class RunResult(Record):
         return Conversation(self.transcript, {call: (it.before, it.after) for call, it in self.backend.items()})
 
     @property
+    def evidence(self) -> Conversation:
+        """The conversation without a turn that an outage cut short, which says nothing of the assistant."""
+        return Conversation(self.transcript[:-1]) if self.ending.reason == "outage" else self.conversation
+
+    @property
     def metrics(self) -> dict[str, float]:
         """Every score by its name, judged or counted."""
         judged = {metric.name: metric.score for metric in self.assessment.metrics} if self.assessment else {}

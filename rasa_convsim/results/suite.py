@@ -35,6 +35,8 @@ class RunSummary(Record):
     inspector_url: str
     rasa_inspector_url: str | None = None
     failures: tuple[Finding, ...]
+    newly_fails: bool = False
+    """Its twin in the baseline passed, or no run of the baseline failed in this way."""
     warnings: tuple[Finding, ...]
     goal: Goal | None = None
     metrics: dict[str, float] = Field(default_factory=dict)
@@ -113,6 +115,12 @@ class ScenarioResult(Record):
     def count(self, *outcomes: Outcome) -> int:
         """How many runs had one of these outcomes."""
         return sum(run.outcome in outcomes for run in self.runs)
+
+    @property
+    def in_a_row(self) -> tuple[int, float] | None:
+        """The largest k that the runs can support, with its pass^k. Fewer than 2k runs give little but 0 or 1."""
+        counted = self.count("passed", "failed", "exhausted")
+        return max((each for each in self.pass_hat_k.items() if 1 < each[0] <= counted / 2), default=None)
 
     @property
     def duration_s(self) -> float:

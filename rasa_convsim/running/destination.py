@@ -68,15 +68,15 @@ class Destination:
             raise UsageError(f"--junit {junit} could overwrite results; use {shown(folder / 'junit.xml')}")
 
     @contextmanager
-    def opened(self, manifest: Manifest) -> Iterator[ResultsFolder]:
-        """The folder with its manifest written, locked against other commands."""
+    def opened(self, manifest: Manifest, junit: Path | None = None) -> Iterator[ResultsFolder]:
+        """The folder with its manifest written, locked against other commands. Our `junit` may be in it already."""
         name = self.name or datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
         if self.name and (self.parent / name).is_dir():
             folder = ResultsFolder(self.parent / name)
         else:
             folder = ResultsFolder.claim(self.parent, name, exact=self.name is not None)
         with folder.locked():
-            if not self.resumes and _is_taken(folder.path):
+            if not self.resumes and _is_taken(folder.path, junit):
                 raise ResultsFolder.taken(folder.path)
             self.check(manifest)
             if not self.resumes:
@@ -84,8 +84,8 @@ class Destination:
             yield folder
 
 
-def _is_taken(path: Path) -> bool:
+def _is_taken(path: Path, own: Path | None = None) -> bool:
     """Whether there is anything to overwrite. Empty folders, such as `--junit` and `--record` make, are nothing."""
     if not path.is_dir():
-        return path.exists()
-    return any(_is_taken(entry) for entry in path.iterdir() if not entry.name.startswith(".") or entry.is_dir())
+        return path != own and path.exists()
+    return any(_is_taken(entry, own) for entry in path.iterdir() if not entry.name.startswith(".") or entry.is_dir())

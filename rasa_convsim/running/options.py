@@ -35,6 +35,7 @@ class Options(RunOptions):
     min_coverage: PassRate | None = None
     stop_early: bool | None = None
     baseline: Path | None = None
+    fail_on_change: bool = False
 
     name: str | None = None
     results: Path | None = None

@@ -9,15 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from rasa_convsim.assistants import Identity
-from rasa_convsim.errors import shown
+from rasa_convsim.errors import UsageError, shown
 from rasa_convsim.gate import read_baseline
 from rasa_convsim.gate.coverage import inventory
-from rasa_convsim.results import Manifest, Policy, Repeat, RunId, ScenarioNotes, Shard, timestamp
+from rasa_convsim.results import Manifest, Policy, Repeat, ResultsFolder, RunId, ScenarioNotes, Shard, timestamp
 from rasa_convsim.running.context import RunContext
 from rasa_convsim.running.destination import Destination
 from rasa_convsim.running.options import Options
 from rasa_convsim.running.run import Job
 from rasa_convsim.running.selection import last_failed, read_shard, shard_of
+from rasa_convsim.running.sources import read_sources, responses_in
 from rasa_convsim.scenario import GateSettings, ScenarioFile, Settings, Variant, Workspace, variants_of
 
 _NO_BEARING_ON_RUNS = {"name", "type", "tags", "known_failure"}
@@ -38,6 +39,7 @@ class Plan:
     draft: Manifest
     """The manifest, but for what only the loaded assistant can tell."""
     destination: Destination
+    baseline: ResultsFolder | None
 
     @property
     def needs_assistant(self) -> bool:
@@ -53,7 +55,12 @@ class Plan:
         if identity is None:
             return self.draft
         steady = identity.uses_llm is False
+        sources = self.draft.sources
+        if identity.url:
+            responses = responses_in(identity.domain or {}) or sources.responses
+            sources = sources.model_copy(update={"digests": {}, "responses": responses})
         learnt = {
+            "sources": self.context.secrets.hidden_in(sources),
             "model": identity.model,
             "model_id": identity.model_id,
             "code_hash": identity.code_hash,
@@ -70,6 +77,8 @@ class Plan:
 
 def make_plan(workspace: Workspace, options: Options) -> Plan:
     """Combine files and flags, or raise the `UsageError` that stands in the way."""
+    if options.fail_on_change and not options.baseline:
+        raise UsageError("--fail-on-change needs earlier results to compare with; add --baseline")
     flags = options.model_dump(include=set(GateSettings.model_fields), exclude_none=True)
     settings = workspace.conftest.convsim.model_copy(update=flags)
     results, mend = options.results or workspace.eval_folder / "results", "choose another --name, or add --resume"
@@ -103,11 +112,14 @@ def make_plan(workspace: Workspace, options: Options) -> Plan:
                 context.providers.models,
             ]
         ),
+        sources=context.secrets.hidden_in(read_sources(workspace.project)),
+        masks=settings.replay_masks,
         baseline=read_baseline(options.baseline) if options.baseline else None,
         warnings=warnings,
     )
     destination.check(draft)
-    return Plan(context, cases, settings, draft, destination)
+    baseline = ResultsFolder(options.baseline.resolve()) if options.baseline else None
+    return Plan(context, cases, settings, draft, destination, baseline)
 
 
 def _chosen(workspace: Workspace, options: Options, results: Path) -> tuple[list[ScenarioFile], tuple[str, ...]]:
@@ -129,6 +141,7 @@ def _policy(settings: Settings, options: Options) -> Policy:
         min_coverage=options.min_coverage if options.filtered else settings.min_coverage,
         # The exact test assumes that the size of each round of runs was fixed beforehand.
         stop_early=settings.stop_early and options.baseline is None,
+        fail_on_change=options.fail_on_change,
     )
 
 

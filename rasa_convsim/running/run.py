@@ -1,6 +1,7 @@
 """One run: play, check, decide."""
 
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -21,6 +22,9 @@ from rasa_convsim.running.outcome import decide
 from rasa_convsim.running.play import PlayedConversation
 from rasa_convsim.scenario import Scenario, ScenarioFile, Variant
 
+Talk = Callable[[Dialogue], Awaitable[PlayedConversation]]
+"""Takes the user's part in a conversation that has been opened."""
+
 
 @dataclass(frozen=True)
 class Job:
@@ -35,13 +39,26 @@ class Job:
 
 async def run_once(context: RunContext, assistant: Assistant | None, job: Job) -> RunResult:
     """The run's whole result, with secrets hidden. Only a run that is skipped can do without an assistant."""
-    alone = any(not check.per_run for check in backend_checks(job.variant.scenario.goals.assertions))
     with context.providers.metered(job.run) as meter:
-        async with context.assistant_setup.lock.held(alone=alone):
+        review = partial(context.judge_runner.review, meter=meter)
+        talk = partial(context.users.play, job.variant.scenario, seed=job.seed, meter=meter, review=review)
+        async with context.assistant_setup.lock.held(alone=_needs_backend_alone(job)):
             began_at, began = timestamp(), time.perf_counter()
-            played, from_hooks = await _play(context, assistant, job, meter)
+            played, from_hooks = await _play(context, assistant, job, talk)
         result = await assess(context, job, played, meter, from_hooks)
     return result.model_copy(update={"timestamp": began_at, "duration_s": round(time.perf_counter() - began, 3)})
+
+
+async def run_unchecked(context: RunContext, assistant: Assistant | None, job: Job, talk: Talk) -> RunResult:
+    """A conversation with the scenario's setup and hooks, on which nothing rules."""
+    async with context.assistant_setup.lock.held(alone=_needs_backend_alone(job)):
+        played, from_hooks = await _play(context, assistant, job, talk)
+    result = _result(job, played, user="scripted", outcome="skipped", reason="nothing checks this conversation")
+    return _hidden(context.secrets.including(from_hooks), result)
+
+
+def _needs_backend_alone(job: Job) -> bool:
+    return any(not check.per_run for check in backend_checks(job.variant.scenario.goals.assertions))
 
 
 async def assess(
@@ -55,7 +72,26 @@ async def assess(
     checks += judgement.checks
     decision = decide(played, checks, judgement.error, strict=context.strict)
     decision, review = await reviewed(decision, played, checks, context, meter)
-    result = RunResult(
+    result = _result(
+        job,
+        played,
+        user=context.users.kind_of_user(scenario),
+        outcome=decision.outcome,
+        reason=decision.reason,
+        failures=decision.failures,
+        warnings=decision.warnings,
+        checks=tuple(checks),
+        criteria_error=judgement.error,
+        assessment=judgement.assessment,
+        user_review=review,
+        measures=measures,
+        usage=meter.total,
+    )
+    return _hidden(context.secrets.including(from_hooks or {}), result)
+
+
+def _result(job: Job, played: PlayedConversation, **verdict: Any) -> RunResult:
+    return RunResult(
         scenario_slug=job.run.slug,
         variant=job.run.variant,
         variant_labels=dict(job.variant.labels),
@@ -65,26 +101,15 @@ async def assess(
         timestamp=timestamp(),
         duration_s=0,
         conversation_id=job.conversation_id,
-        user=context.users.kind_of_user(scenario),
-        outcome=decision.outcome,
-        reason=decision.reason,
         ending=played.ending,
-        failures=decision.failures,
-        warnings=decision.warnings,
-        checks=tuple(checks),
-        criteria_error=judgement.error,
-        assessment=judgement.assessment,
-        user_review=review,
-        measures=measures,
-        usage=meter.total,
         scenario=job.file.written,
         transcript=played.transcript or played.conversation.turns,
         events=played.events,
         backend={
             call: BackendReading(before=old, after=new) for call, (old, new) in played.conversation.backend.items()
         },
+        **verdict,
     )
-    return _hidden(context.secrets.including(from_hooks or {}), result)
 
 
 def _hidden(secrets: Secrets, result: RunResult) -> RunResult:
@@ -101,7 +126,7 @@ def _from_hooks(start: Start, scenario: Scenario) -> dict[str, Any]:
 
 
 async def _play(
-    context: RunContext, assistant: Assistant | None, job: Job, meter: Meter
+    context: RunContext, assistant: Assistant | None, job: Job, talk: Talk
 ) -> tuple[PlayedConversation, dict[str, Any]]:
     scenario = job.variant.scenario
     if obstacle := context.obstacle(scenario):
@@ -118,9 +143,7 @@ async def _play(
                 await assistant.close(job.conversation_id)
                 raise
             async with Dialogue(assistant, job.conversation_id, start) as dialogue:
-                played = await context.users.play(
-                    scenario, dialogue, job.seed, meter, partial(context.judge_runner.review, meter=meter)
-                )
+                played = await talk(dialogue)
                 played = replace(played, transcript=dialogue.conversation.turns, events=tuple(dialogue.events))
                 if before and not played.cut_short:
                     readings = {call: (before[call], value) for call, value in (await reader.read("after")).items()}

@@ -9,6 +9,7 @@ from rasa_convsim.gate import BaselineGate, is_settled
 from rasa_convsim.results import BriefRun, Outcome, ResultsFolder, RunId, RunResult
 from rasa_convsim.running.plan import Plan
 from rasa_convsim.running.run import run_once
+from rasa_convsim.running.twins import TwinMaker
 
 
 class Backlog:
@@ -19,6 +20,7 @@ class Backlog:
         self._plan, self._folder = plan, folder
         self._manifest = manifest = folder.manifest()
         self._gate = BaselineGate(manifest, manifest.baseline) if manifest.baseline else None
+        self._twins = plan.baseline and TwinMaker(plan.context, manifest, plan.baseline)
         self._originals = {_place(each.run): each.repeats for each in manifest.extra_runs}
         self._planned = Counter(run.slug for run in manifest.runs)
         self._ended: dict[str, list[BriefRun]] = defaultdict(list)
@@ -49,6 +51,10 @@ class Backlog:
         """Make the run. A repeat is played as the run that it repeats, with its seed and its recording."""
         job = self._plan.job(self._originals.get(_place(run)) or run)
         result = await run_once(self._plan.context, assistant, job)
+        baseline = self._manifest.baseline
+        is_extra = _place(run) in self._originals
+        if self._twins and baseline and baseline.has(run) and not is_extra:
+            self._folder.save_twin(await self._twins.twin_of(result, job, assistant))
         return result.model_copy(update={"run_index": run.index, "attempt": run.attempt})
 
     def ended(self, result: RunResult) -> RunResult:

@@ -1,5 +1,6 @@
 """Finding `eval/`, and the scenario files that a command means."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -63,3 +64,9 @@ def _named(wanted: str | Path, folder: Path) -> list[Path]:
 def _scenarios_under(folder: Path) -> list[Path]:
     files = files_under(folder) if folder.is_dir() else []
     return [file for file in files if file.suffix.lower() in YAML_SUFFIXES and not is_conftest(file)]
+
+
+def results_path(given: Path, eval_folder: Path) -> Path:
+    """The path itself or, where only that exists, the one of this name in `eval/results`."""
+    named = eval_folder / "results" / given
+    return named if not os.path.exists(given) and os.path.exists(named) else given

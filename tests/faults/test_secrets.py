@@ -35,7 +35,8 @@ def test_not_when_a_server_a_hook_and_a_provider_repeat_them(served, parrot, pro
     done = invoke("test", "--env=staging", "--name=all", "--parallel=1", "--record=out/tape", "--junit=out/junit.xml")
 
     assert kept("eval/results/all") == {"a": ["failed"], "b": ["passed"], "c": ["error"]}
-    assert all(f"${{{name}}}" in done.stdout for name in ("WAY_IN", "BADGE", "Cookie", "accessToken"))
+    repeated = Path("eval/results/all/a/run_1.txt").read_text()
+    assert all(f"${{{name}}}" in repeated for name in ("WAY_IN", "BADGE", "Cookie", "accessToken"))
     assert (leaks(done), Path("out/tape/b/run_1.replay.json").exists()) == ([], True)
 
 
@@ -44,7 +45,7 @@ def test_not_in_the_commands_that_are_suggested(served, parrot):
 
     done = invoke("test", "--url", parrot.url, "--token", f"{MARK}-flag")
 
-    assert (done.exit_code, leaks(done), done.stdout.count("--token TOKEN")) == (1, [], 2)
+    assert (done.exit_code, leaks(done), done.stdout.count("--token TOKEN")) == (1, [], 3)
 
 
 @pytest.mark.parametrize("value", [f"DB_PASSWORD={MARK}-db", f"DATABASE=postgres://me:{MARK}@db/bank"])

@@ -93,7 +93,7 @@ def test_a_failure_is_repeated_with_its_seed_and_every_front_agrees(suite, defec
     [scenario], after = result.scenarios, Path(result.results_dir)
     assert (result.exit_code, kinds(result), len(scenario.runs), len(scenario.repeats)) == (code, {"case": kind}, 1, 2)
     assert words in scenario.reason
-    assert len({json.loads(path.read_text())["seed"] for path in after.glob("case/*.json")}) == 1
+    assert len({json.loads(path.read_text())["seed"] for path in after.glob("case/run_*.json")}) == 1
     for again in (compare(before, after), report([after])):
         assert (again.exit_code, again.changes, again.scenarios) == (code, result.changes, result.scenarios)
     assert comparison(compare(before, after)).changes == result.changes

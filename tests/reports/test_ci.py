@@ -1,11 +1,16 @@
 """JUnit XML, the Markdown summary and annotations."""
 
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from click.testing import CliRunner
 
 from rasa_convsim.cli import main
+from rasa_convsim.gate import summarise
+from rasa_convsim.reports.markdown import annotations
+from rasa_convsim.results import ResultsFolder, ScenarioNotes
+from tests.support.made_up import crashed, report_of
 
 HOSTILE = "<b>&\x1b[31m\x00 `|` [x](javascript:y), 100%\n::error::no"
 
@@ -59,3 +64,16 @@ def test_the_job_summary_shows_users_text_only_as_code(done, suite):
 def test_a_failure_ends_with_the_commands_that_rerun_and_pin_it(done):
     assert "  Rerun:   rasa-convsim test fails --seed 4 --user offline\n" in done.stdout
     assert "rasa-convsim pin eval/results/ci/fails/run_1.json --out eval/scenarios/fails_pinned.yml\n" in done.stdout
+
+
+@pytest.mark.parametrize("marked_by", [".git", "GITHUB_WORKSPACE"])
+def test_annotations_name_files_from_the_repositorys_root(tmp_path, monkeypatch, marked_by):
+    (tmp_path / "bots" / "bank").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "bots" / "bank")
+    monkeypatch.setenv("GITHUB_WORKSPACE", str(tmp_path.parent if marked_by == ".git" else tmp_path))
+    (tmp_path / marked_by).touch()
+    report_of(Path.cwd(), [crashed()], scenarios={"case": ScenarioNotes(file="eval/scenarios/case.yml")})
+
+    [line] = annotations(summarise(ResultsFolder(Path.cwd()), 1))
+
+    assert line.startswith("::error file=bots/bank/eval/scenarios/case.yml,")

@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from rasa_convsim.cli.flags import FOLDER, json_flag, junit_flag
+from rasa_convsim.cli.flags import FOLDER, RESULTS, json_flag, junit_flag
 
 
 @click.command("report")
-@click.argument("folders", nargs=-1, required=True, type=FOLDER, metavar="DIR...")
+@click.argument("folders", nargs=-1, required=True, type=RESULTS, metavar="DIR...")
 @click.option("--out", type=FOLDER, help="A new folder for the merged results. [default: beside the first]")
 @click.option("--open", "opens", is_flag=True, help="Open the report in a browser.")
 @click.option("--upload", is_flag=True, help="Put the conversations on a Rasa server, for its Inspector.")

@@ -4,7 +4,16 @@ from typing import Any
 
 import click
 
-from rasa_convsim.cli.flags import COUNT, FOLDER, RATE, coverage_flag, json_flag, junit_flag, results_flags
+from rasa_convsim.cli.flags import (
+    COUNT,
+    RATE,
+    RESULTS,
+    change_flag,
+    coverage_flag,
+    json_flag,
+    junit_flag,
+    results_flags,
+)
 from rasa_convsim.cli.flags.providers import provider_flags
 from rasa_convsim.cli.flags.target import target_flags
 
@@ -26,7 +35,8 @@ from rasa_convsim.cli.flags.target import target_flags
 @click.option("--min-pass-rate", type=RATE, metavar="RATE", help="[default: 1]")
 @coverage_flag
 @click.option("--stop-early/--no-stop-early", default=None, help="Make no more runs once a verdict is settled.")
-@click.option("--baseline", type=FOLDER, help="Earlier results; unchanged scenarios then block only if they regress.")
+@click.option("--baseline", type=RESULTS, help="Earlier results; unchanged scenarios then block only if they regress.")
+@change_flag
 @results_flags
 @click.option("--resume", is_flag=True, help="Make only the runs that --name, or the latest suite, lacks.")
 @junit_flag

@@ -16,9 +16,24 @@ PATH = click.Path(path_type=Path)
 RATE = click.FloatRange(0, 1, min_open=True)
 COUNT = click.IntRange(min=1)
 
+
+class _Results(click.Path):
+    """A results folder, or its name in `eval/results`."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        from rasa_convsim.scenario.discovery import find_eval_folder, results_path
+
+        return super().convert(results_path(Path(value), find_eval_folder([], None)), param, ctx)
+
+
+RESULTS = _Results(file_okay=False, path_type=Path)
+
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON document on stdout, and nothing else.")
 junit_flag = click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Also write JUnit XML here.")
 coverage_flag = click.option("--min-coverage", type=RATE, metavar="RATE", help="Fail if less than this is reached.")
+change_flag = click.option(
+    "--fail-on-change", is_flag=True, help="Fail if any reply or event is not as in the baseline."
+)
 
 
 def group(*flags: Decorator) -> Decorator:
