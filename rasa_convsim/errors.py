@@ -40,6 +40,9 @@ class InvalidFiles(UsageError):
     """Every fault found in the user's files."""
 
     def __init__(self, faults: Iterable[FileError]) -> None:
+        self.consequence = "nothing ran"
+        self.details: dict[str, object] = {}
+        """Further keys for `--json`."""
         self.faults = tuple(sorted(set(faults), key=lambda fault: (fault.path, fault.line or 0, fault.message)))
         super().__init__("\n".join(map(str, self.faults)))
 

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import cast
 
+from rasa_convsim.checks.tools import tools_meant_to_fail
 from rasa_convsim.errors import UsageError, suggestion
 from rasa_convsim.gate import summarise
 from rasa_convsim.reports import write_run_report, write_suite_reports
@@ -56,7 +57,9 @@ async def check_async(options: CheckOptions) -> SuiteResult:
     ):
         if len(workspace.scenarios) > 1:
             raise UsageError(f'"{options.scenario}" names {len(workspace.scenarios)} scenarios; check takes one')
-        [file], saved = workspace.scenarios, read_saved(options.tracker)
+        [file] = workspace.scenarios
+        made_to_fail = {each.action for each in file.scenario.setup.failing_actions}
+        saved = read_saved(options.tracker, made_to_fail | tools_meant_to_fail(file.scenario))
         destination = Destination.of(options.results or workspace.eval_folder / "results", options.name, False)
         variant = _variant(file, options.variant, saved.variant)
         job = Job(RunId(slug=file.slug, variant=variant.name, index=1), file, variant, 0, saved.conversation_id)

@@ -12,7 +12,7 @@ from rasa_convsim.authoring.importing.formats import format_of, read_rasa_tests,
 from rasa_convsim.authoring.importing.personal import Pseudonymiser
 from rasa_convsim.authoring.importing.recorded import RecordedConversation
 from rasa_convsim.authoring.importing.retelling import retell
-from rasa_convsim.authoring.importing.saving import Imported, save, slugs_in
+from rasa_convsim.authoring.importing.saving import Imported, PartlyImported, save, slugs_in
 from rasa_convsim.authoring.writing import free_paths
 from rasa_convsim.errors import FileErrors, UsageError, shown
 from rasa_convsim.results.secret_sources import configuration
@@ -42,7 +42,7 @@ class ImportOptions(UserInput):
 
 
 def import_scenarios(options: ImportOptions) -> Imported:
-    """Do what `rasa-convsim import` does, and print nothing. Bad input raises `UsageError`, and nothing is written."""
+    """Do what `rasa-convsim import` does, and print nothing. Faulty tests raise, once the others are written."""
     return run_interruptibly(import_scenarios_async(options))
 
 
@@ -56,14 +56,18 @@ async def import_scenarios_async(options: ImportOptions) -> Imported:
         reader = _Reader(workspace, options)
         reader.read(await _fetched(workspace, options))
         if not reader.drafts:
+            reader.faults.raise_any()
             raise UsageError("\n".join(["there is nothing to import", *reader.left_out]))
         written = save(_placed(reader.drafts, options.out, workspace), reader.project)
-    return Imported(
+    imported = Imported(
         scenarios=written,
         left_out=tuple(reader.left_out),
         replaced=reader.pseudonymiser.counts if reader.pseudonymiser else {},
         names_checked=reader.project is not None,
     )
+    if reader.faults.found:
+        raise PartlyImported(reader.faults.found, imported)
+    return imported
 
 
 class _Reader:
@@ -74,20 +78,16 @@ class _Reader:
         self.pseudonymiser = None if options.keep_personal_data else Pseudonymiser()
         self.drafts: list[ScenarioDraft] = []
         self.left_out: list[str] = []
+        self.faults = FileErrors()
 
     def read(self, fetched: Sequence[Saved]) -> None:
-        """Read everything, or raise the faults of all files."""
+        """Read everything. A fault costs only the test, or the file, that has it."""
         sources, others = sources_in(self._options.files)
         self.left_out += [f"{shown(path)}: holds no tests or conversations" for path in others]
-        faults = FileErrors()
         for path in sources:
-            with faults.gathering():
+            with self.faults.gathering():
                 self._read(path)
         self._retell(fetched)
-        for draft in self.drafts if faults.found else ():
-            with faults.gathering():
-                draft.validated(self.project)
-        faults.raise_any()
 
     def _read(self, path: Path) -> None:
         if (kind := format_of(path)) == "json":
@@ -99,11 +99,17 @@ class _Reader:
 
     def _retell(self, conversations: Sequence[Saved]) -> None:
         for saved in conversations:
-            past = RecordedConversation.of(saved).without_secrets(*self._settings)
-            self._take(saved.source, retell(past, self.project, self.pseudonymiser, simulate=self._options.simulate))
+            with self.faults.gathering():
+                past = RecordedConversation.of(saved).without_secrets(*self._settings)
+                reading = retell(past, self.project, self.pseudonymiser, simulate=self._options.simulate)
+                self._take(saved.source, reading)
 
     def _take(self, path: Path, reading: Reading) -> None:
-        self.drafts += reading.drafts
+        self.faults.found += reading.faults
+        for draft in reading.drafts:
+            with self.faults.gathering():
+                draft.validated(self.project)
+                self.drafts.append(draft)
         self.left_out += [f"{shown(path)}: {note}" for note in reading.left_out]
 
 

@@ -64,6 +64,8 @@ class Initialised(Record):
     not_written: tuple[Omission, ...]
     custom_actions: tuple[str, ...]
     """Unless stubbed, these really run."""
+    can_be_stubbed: bool = True
+    """False for Mantle's tools."""
     warnings: tuple[str, ...]
     next_command: str
 
@@ -99,7 +101,7 @@ def init(
     warnings = tuple(_warnings(found, settings))
     new, kept = _placed(drafts, folder)
     if not settings:
-        write_new(folder / "conftest.yml", conftest_text(actions))
+        write_new(folder / "conftest.yml", conftest_text([] if found.layout.is_mantle else actions))
     for path, draft in new.items():
         needs = f"\nIt needs {draft.needs}.\nThen move it to eval/scenarios." if draft.needs else ""
         replace(draft, comment=draft.comment + needs).write(path)
@@ -115,6 +117,7 @@ def init(
         kept=tuple(map(shown, [*filter(None, [settings]), *kept])),
         not_written=omissions,
         custom_actions=tuple(actions),
+        can_be_stubbed=not found.layout.is_mantle,
         warnings=warnings,
         next_command="rasa-convsim test"
         + ("" if nearby else f" --project {shlex.quote(shown(root))}")
@@ -165,3 +168,5 @@ def _warnings(project: Project, settings: Path | None) -> Iterator[str]:
         yield f'{shown(settings)} is not strict; add "strict: true" under "convsim".'
     if any("Duckling" in name for name in project.components()):
         yield "The pipeline calls a Duckling server, which must be running for the scenarios to pass."
+    if project.layout.is_mantle or project.domain.flows:
+        yield "Under a Developer licence Rasa Pro sends its telemetry, and that cannot be switched off."

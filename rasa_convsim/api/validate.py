@@ -6,6 +6,7 @@ from typing import Literal
 
 from rasa_convsim.errors import FileErrors, shown
 from rasa_convsim.llm import Prompt
+from rasa_convsim.project.names import UNLISTED
 from rasa_convsim.scenario import Workspace, open_workspace
 from rasa_convsim.scenario.casting import casting_faults
 from rasa_convsim.scenario.discovery import is_conftest
@@ -68,6 +69,9 @@ def _described(workspace: Workspace) -> Validation:
         warnings.append(
             f"The project's files do not list every {' or '.join(unknown)}, so those names were not checked."
         )
+    warnings += [
+        f'{shown(file.document.path)}: "{name}" {UNLISTED}.' for file in workspace.scenarios for name in file.unlisted
+    ]
     return Validation(
         files=tuple(shown(file.document.path) for file in workspace.scenarios),
         project=root if project.vocabulary else None,

@@ -12,8 +12,7 @@ from rasa_convsim.assistants.driver import Json
 from rasa_convsim.assistants.driver.outages import address
 from rasa_convsim.assistants.hosting import hosted
 from rasa_convsim.assistants.protocol import Target
-from rasa_convsim.errors import AssistantUnavailable, InvalidFiles, UsageError
-from rasa_convsim.files import read_yaml
+from rasa_convsim.errors import AssistantUnavailable, UsageError
 from rasa_convsim.project import Layout
 from rasa_convsim.project.sections import as_list, as_map
 
@@ -41,10 +40,7 @@ async def check_before_training(layout: Layout, target: Target, python: str, end
 
 def _pipeline(layout: Layout) -> Mapping[str, dict[str, Any]]:
     """The components by name. What is wrong with a config is left for Rasa to say."""
-    with suppress(InvalidFiles):
-        config = as_map(read_yaml(layout.config).data) if layout.config else {}
-        return {str(each.get("name")): each for each in map(as_map, as_list(config.get("pipeline")))}
-    return {}
+    return {str(each.get("name")): each for each in map(as_map, as_list(layout.read_config().get("pipeline")))}
 
 
 def _answers(url: str) -> bool:

@@ -18,7 +18,7 @@ from rasa_convsim.assistants.driver import Driver, Json
 from rasa_convsim.assistants.endpoints import Endpoints
 from rasa_convsim.assistants.hosting import echo, hosted
 from rasa_convsim.assistants.interpreters import find_python
-from rasa_convsim.assistants.models import Model, is_outdated, listed, model_name, newest_model
+from rasa_convsim.assistants.models import Model, changed_since, listed, model_name, newest_model
 from rasa_convsim.assistants.protocol import Assistant, Identity, Target
 from rasa_convsim.assistants.training import train
 from rasa_convsim.assistants.warm.client import free_host
@@ -159,14 +159,14 @@ class _Loading:
 
     async def _archive(self) -> Path:
         archive = _trained(self.layout, self.target)
-        if archive and not self.target.model and is_outdated(archive, self.layout):
-            self.notify(f"The domain, config or data have changed since {archive.name} was trained")
+        if archive and not self.target.model and (changed := changed_since(archive, self.layout)):
+            self.notify(f"The {changed} have changed since {archive.name} was trained")
             # It is there already when a change was taken back, or another branch checked out.
             archive = next(archive.parent.glob(model_name(self.layout)), None)
         if archive:
             return archive
         python = await self._python or sys.executable
-        if self.layout.config:
+        if self.layout.config or self.layout.is_mantle:
             endpoints = _endpoints(self.layout, self.target, self.endpoints)
             warning = await check_before_training(self.layout, self.target, python, endpoints)
             self.notify(f"Training a model. {warning}" if warning else "Training a model")

@@ -5,14 +5,20 @@ import json
 import re
 import tarfile
 import zlib
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timezone
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from rasa_convsim.errors import AssistantUnavailable, shown
 from rasa_convsim.project import Layout
+from rasa_convsim.project.layout import MANTLE_PARTS
 
 _OUR_NAME = re.compile(r"convsim-[0-9a-f]{16}\.tar\.gz")
+SNAPSHOT = "mantle_snapshot"
+SEARCH_STORES = ("store.json", "index.pkl")
+_DAMAGE = (OSError, EOFError, tarfile.TarError, zlib.error, ValueError, KeyError, TypeError)
 
 
 @dataclass(frozen=True)
@@ -27,7 +33,7 @@ class Model:
         """Open the archive, which finds damage long before Rasa has been imported."""
         try:
             trained_at = datetime.fromisoformat(json.loads(_metadata(path))["trained_at"])
-        except (OSError, EOFError, tarfile.TarError, zlib.error, ValueError, KeyError, TypeError) as error:
+        except _DAMAGE as error:
             raise AssistantUnavailable(
                 f"{shown(path)} is damaged or is not a Rasa 3 model ({error}). Delete it, or run again with --train."
             ) from None
@@ -41,12 +47,12 @@ class Model:
 
     def staleness(self, layout: Layout, domain_changes: list[str]) -> str | None:
         """A warning, if the model may not be what the project's files would give."""
-        if is_outdated(self.path, layout):
-            why = "the project's domain, config or data have changed since it was trained"
+        if changed := changed_since(self.path, layout):
+            why = f"the project's {changed} have changed since it was trained"
         elif domain_changes:
             why = f"its domain differs from the project's ({listed(domain_changes)})"
         else:
-            return None if self.is_ours else self._doubt(layout)
+            return None if self.is_ours or layout.is_mantle else self._doubt(layout)
         return f"The model {self.path.name} is out of date: {why}. Leave out --model to test the present files."
 
     def _doubt(self, layout: Layout) -> str | None:
@@ -58,9 +64,50 @@ class Model:
         return f"The model {self.path.name} may be out of date: {why}. Run with --train to test the present files."
 
 
-def is_outdated(archive: Path, layout: Layout) -> bool:
-    """Whether the archive's name shows that it was trained on other files than the project has now."""
-    return bool(_OUR_NAME.fullmatch(archive.name) and layout.training_files()) and archive.name != model_name(layout)
+def changed_since(archive: Path, layout: Layout) -> str | None:
+    """What the project has changed, where the archive's name or contents show that it was trained on other files."""
+    parts = "domain, config or data"
+    if layout.is_mantle:
+        parts = "skills, tools, hooks or settings"
+    elif layout.prompts() or layout.documents():
+        parts = "domain, config, data, prompts or documents"
+    if _OUR_NAME.fullmatch(archive.name):
+        return parts if layout.training_files() and archive.name != model_name(layout) else None
+    # Damage is for `Model.read` to report.
+    with suppress(*_DAMAGE):
+        if layout.is_mantle:
+            return None if _has_snapshot(archive, layout) else parts
+        if not _has_prompts(archive, layout):
+            return "prompt templates"
+        if not _has_documents(archive, layout):
+            return "search documents"
+    return None
+
+
+def _has_snapshot(archive: Path, layout: Layout) -> bool:
+    """A Mantle model holds the project's files as they were."""
+
+    def is_source(path: PurePosixPath) -> bool:
+        inside = path.parts[0] == SNAPSHOT and len(path.parts) > 1 and path.parts[1] in MANTLE_PARTS
+        return inside and not any(part.startswith(".") for part in path.parts)
+
+    present = {f"{SNAPSHOT}/{_within(layout, file)}": file.read_bytes() for file in layout.training_files()}
+    return _contents(archive, is_source) == present
+
+
+def _has_prompts(archive: Path, layout: Layout) -> bool:
+    present = [file.read_bytes().split() for file in layout.prompts()]
+    packed = _contents(archive, lambda path: path.suffix == ".jinja2") if present else {}
+    return not packed or all(prompt in map(bytes.split, packed.values()) for prompt in present)
+
+
+def _has_documents(archive: Path, layout: Layout) -> bool:
+    """The index holds the documents in pieces, so only a new word proves a change."""
+    words = {word for file in layout.documents() for word in re.findall(rb"\w+", file.read_bytes())}
+    stores = _contents(archive, lambda path: path.name in SEARCH_STORES) if words else {}
+    packed = b" ".join(stores.values())
+    # "Q" and "A" mark a FAQ's parts, and a word may follow an escaped line break.
+    return not packed or all(word in packed for word in words - {b"Q", b"A", *re.findall(rb"\w+", packed)})
 
 
 def newest_model(folder: Path) -> Path | None:
@@ -77,13 +124,17 @@ def model_name(layout: Layout) -> str:
     return f"convsim-{digest.hexdigest()[:16]}.tar.gz"
 
 
-def _metadata(path: Path) -> bytes:
-    with tarfile.open(path, "r:gz") as archive:
-        members = (member for member in archive.getmembers() if Path(member.name) == Path("metadata.json"))
-        file = next((archive.extractfile(member) for member in members), None)
-        if file is None:
-            raise ValueError("it has no metadata.json")
-        return file.read()
+def _metadata(archive: Path) -> bytes:
+    for content in _contents(archive, lambda path: str(path) == "metadata.json").values():
+        return content
+    raise ValueError("it has no metadata.json")
+
+
+def _contents(archive: Path, wanted: Callable[[PurePosixPath], bool]) -> dict[str, bytes]:
+    with tarfile.open(archive, "r:gz") as opened:
+        members = ((PurePosixPath(member.name), member) for member in opened if member.isfile())
+        files = ((path, opened.extractfile(member)) for path, member in members if wanted(path))
+        return {str(path): file.read() for path, file in files if file}
 
 
 def _within(layout: Layout, file: Path) -> str:

@@ -13,12 +13,11 @@ from rasa_convsim.assistants.driver.calls import unknown_slots
 from rasa_convsim.assistants.driver.cursor import Cursor
 from rasa_convsim.assistants.driver.injection import Injection
 from rasa_convsim.assistants.driver.messages import split_channel
-from rasa_convsim.assistants.driver.pro_failures import failed_actions, outage_in
 from rasa_convsim.assistants.protocol import NO_STUBS, Assistant, Engine, Identity, Reply, Server, Start
 from rasa_convsim.assistants.rest import Rest, Trouble, rest_client
 from rasa_convsim.conversation import Crash
 from rasa_convsim.errors import AssistantUnavailable
-from rasa_convsim.project.builtin import BOOKKEEPING_SLOTS, KNOWLEDGE_BASE_SLOTS
+from rasa_convsim.project.builtin import BOOKKEEPING_SLOTS, KNOWLEDGE_BASE_SLOTS, PRO_SLOTS
 from rasa_convsim.project.sections import as_list, as_map
 
 _WEBHOOK = "/webhooks/rest/webhook"
@@ -77,14 +76,15 @@ class _ServedAssistant:
         if start.stubs or start.failing:
             return NO_STUBS
         channel, _ = split_channel(start.metadata)
-        if channel != "rest" and _may_vary_by(channel, self.identity.domain):
+        if channel != "rest" and (self.identity.engine == "mantle" or _may_vary_by(channel, self.identity.domain)):
             return (
                 f'a server answers over REST with the general responses, and never with those for "{channel}". '
                 "Run this scenario without --url or --env"
             )
         if self.identity.domain is None or self.identity.engine == "mantle":
             return None
-        unknown = sorted(set(start.slots) - set(self.identity.domain.get("slots") or ()))
+        own = PRO_SLOTS if self.identity.engine == "calm" else frozenset()
+        unknown = sorted(set(start.slots) - set(self.identity.domain.get("slots") or ()) - own)
         return f'the server\'s model has no slot "{unknown[0]}" to set' if unknown else None
 
     async def _open(self, sender: str, talk: _Talk, start: Start) -> list[Json]:
@@ -145,8 +145,7 @@ class _ServedAssistant:
         except Trouble as trouble:
             return Reply(outage=str(trouble))
         talk.cut_short = False
-        crashes = (*(Crash(**crash) for crash in failed_actions(events)), *self._slot_faults(events))
-        return Reply(tuple(events), crashes, outage_in(events))
+        return Reply(tuple(events), tuple(self._slot_faults(events)))
 
     def _slot_faults(self, events: list[Json]) -> Iterator[Crash]:
         """A crash for each action that set a slot which the model does not have. Rasa Pro adds slots of its own."""

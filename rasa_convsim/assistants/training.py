@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -46,11 +46,10 @@ async def train(layout: Layout, folder: Path, python: str, show_logs: bool = Fal
     """Train with the Rasa of the given interpreter, and return the new archive in `folder`."""
     from filelock import AsyncFileLock
 
-    if layout.config is None:
+    if layout.config is None and not layout.is_mantle:
         raise UsageError(
             f"There is no config.yml in {layout.root} to train a model from. "
-            "Name the assistant's folder with --project, or a trained model with --model. "
-            "A Mantle agent must be trained with `rasa train` first."
+            "Name the assistant's folder with --project, or a trained model with --model."
         )
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -62,7 +61,7 @@ async def train(layout: Layout, folder: Path, python: str, show_logs: bool = Fal
             # Whoever was ahead of us may have just trained these very files.
             if existed or not model.exists():
                 model = folder / model_name(layout)
-                await _train_aside(layout, layout.config, model, python, show_logs)
+                await _train_aside(layout, model, python, show_logs)
     except OSError as error:
         raise AssistantUnavailable(
             f"Could not train a model into {shown(folder)}: {error}. Mend that, or name a trained model with --model."
@@ -70,17 +69,22 @@ async def train(layout: Layout, folder: Path, python: str, show_logs: bool = Fal
     return model
 
 
-async def _train_aside(layout: Layout, config: Path, model: Path, python: str, show_logs: bool) -> None:
+async def _train_aside(layout: Layout, model: Path, python: str, show_logs: bool) -> None:
     # Beside its final place, so that the archive appears there whole, by a rename.
-    with TemporaryDirectory(prefix=".training-", dir=model.parent) as name, _copy_of(config, Path(name)) as copy:
+    with TemporaryDirectory(prefix=".training-", dir=model.parent) as name, ExitStack() as copies:
         aside = Path(name)
-        command = [python, "-c", _RASA, aside / "global.yml", "train", "--config", copy]
-        command += ["--out", aside, "--fixed-model-name", model.name]
-        command += ["--domain", layout.domain] if layout.domain else []
-        command += ["--data", layout.data] if layout.data else []
+        command = [python, "-c", _RASA, aside / "global.yml", "train", "--out", aside, "--fixed-model-name", model.name]
+        copy = None
+        # Mantle finds its files by itself.
+        if layout.config and not layout.is_mantle:
+            copy = copies.enter_context(_copy_of(layout.config, aside))
+            command += ["--config", copy]
+            command += ["--domain", layout.domain] if layout.domain else []
+            command += ["--data", layout.data] if layout.data else []
         status = await _run([str(part) for part in command], layout.root, aside / "output", show_logs)
         if status != 0 or not (aside / model.name).exists():
-            output = (aside / "output").read_text(encoding="utf-8", errors="replace").replace(str(copy), str(config))
+            output = (aside / "output").read_text(encoding="utf-8", errors="replace")
+            output = output.replace(str(copy), str(layout.config)) if copy else output
             raise AssistantUnavailable(
                 f"Training failed (exit status {status}):\n{_tail(output)}\n"
                 f"Mend that; `rasa train` in {layout.root} shows the whole output."

@@ -1,8 +1,8 @@
 """Assertions on slots. They see the value on which a slot settled, not what validation threw out."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import FiniteFloat, PrivateAttr, ValidationInfo, model_validator
+from pydantic import AfterValidator, FiniteFloat, PrivateAttr, ValidationInfo, model_validator
 
 from rasa_convsim.checks.assertion import Assertion, Occurrence
 from rasa_convsim.checks.patterns import Pattern
@@ -15,11 +15,20 @@ from rasa_convsim.project.builtin import BOOKKEEPING_SLOTS
 from rasa_convsim.project.domain import Slot
 
 
+def _with_scope(name: str, info: ValidationInfo) -> str:
+    if isinstance(info.context, Project) and info.context.layout.is_mantle and "." not in name:
+        raise ValueError(f'Mantle records memory with its scope; write "project.{name}"')
+    return name
+
+
+RecordedSlotName = Annotated[SlotName, AfterValidator(_with_scope)]
+
+
 class _OnSlot(Assertion):
     takes_list = True
     shorthand = "name"
 
-    name: SlotName
+    name: RecordedSlotName
     value: Any = None
     value_matches: Pattern | None = None
     min: FiniteFloat | None = None
@@ -88,7 +97,10 @@ class _OnSlot(Assertion):
         return f"to be set to {show_value(self.value)}" if self.has_value else "to be set"
 
     def writes(self, conversation: Conversation) -> list[tuple[int, SlotSet]]:
-        return [(turn, fact) for turn, fact in conversation.facts(SlotSet) if fact.name == self.name]
+        return [(turn, fact) for turn, fact in conversation.facts(SlotSet) if self.is_about(fact)]
+
+    def is_about(self, fact: SlotSet) -> bool:
+        return fact.name == self.name
 
 
 class SlotWasSet(_OnSlot, Occurrence):
@@ -123,7 +135,10 @@ class SlotWasSet(_OnSlot, Occurrence):
         # The same slot twice is how scenarios spell a correction, so neither a repeat nor a clean-up may pass for one.
         if not self.matches(fact) or not isinstance(fact, SlotSet) or (fact.value is None and not self.has_value):
             return False
-        return fact.changed or not any(isinstance(each, SlotSet) and each.name == self.name for each in earlier)
+        # Memory, whose names have a scope, is written only on purpose, so Rasa counts each write.
+        if fact.changed or "." in self.name:
+            return True
+        return not any(isinstance(each, SlotSet) and each.name == self.name for each in earlier)
 
     def instead(self, conversation: Conversation) -> tuple[str, int]:
         writes = self.writes(conversation)
@@ -163,6 +178,10 @@ class SlotWasNotSet(_OnSlot):
         if self._forbids(last):
             return violated(f"{self.name} not {self.being_set}", happened, turn)
         return weakly(f"{happened}, and only {'reset' if last.value is None else 'replaced'} in turn {last_turn}", turn)
+
+    def is_about(self, fact: SlotSet) -> bool:
+        # With no project to refuse it, a name that lacks its scope would forbid nothing.
+        return self.name in (fact.name, fact.name.partition(".")[2])
 
     def _forbids(self, fact: SlotSet) -> bool:
         if self.has_value:
@@ -211,7 +230,7 @@ class MemoryWasCleared(Occurrence):
     takes_list = True
     shorthand = "name"
 
-    name: SlotName
+    name: RecordedSlotName
 
     @property
     def subject(self) -> str:

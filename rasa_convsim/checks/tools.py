@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
+from pydantic import BaseModel, Field, PrivateAttr, ValidationInfo, model_validator
 
 from rasa_convsim.checks.assertion import Assertion, Occurrence, absent
 from rasa_convsim.checks.unrecorded import OnAction
 from rasa_convsim.checks.values import decoded, is_forbidden, items_of, same
 from rasa_convsim.checks.verdict import Verdict, holds, listing, unmet, weakly
-from rasa_convsim.conversation import Conversation, Fact, ToolCalled, Turn, call_in, show_value
+from rasa_convsim.conversation import Conversation, Fact, ToolCalled, ToolHeld, Turn, call_in, show_value
 from rasa_convsim.conversation.actions import RESULT_EVENTS
 from rasa_convsim.errors import nearest, suggestion
 from rasa_convsim.project import FlowName, Project, ToolName
@@ -181,6 +181,14 @@ class ToolsWithinOneTurn(Assertion):
         return None
 
 
+def tools_meant_to_fail(written: object) -> set[str]:
+    """The tools of which a scenario, or any part of one, expects `is_error: true`."""
+    if isinstance(written, CallLike):
+        return {written.tool_name} if written.is_error and not isinstance(written, ToolNotExecuted) else set()
+    parts = vars(written).values() if isinstance(written, BaseModel) else written if isinstance(written, tuple) else ()
+    return set().union(*map(tools_meant_to_fail, parts))
+
+
 def calls_of(turn: Turn) -> list[ToolCalled]:
     """The turn's calls, without those that only steer the dialogue."""
     return [call for fact in turn.facts if (call := call_in(fact)) and not call.steering]
@@ -216,6 +224,8 @@ def other_calls(conversation: Conversation, name: str, *, results: bool = False)
     if own := [(turn, call) for turn, call in calls if call.name == name]:
         told = (f"{show_calls([call])} {_origin(call)}{_result(call) * results} (turn {turn})" for turn, call in own)
         return f"it was only called as {listing(told)}", own[-1][0]
+    if held := [(turn, each) for turn, each in conversation.facts(ToolHeld) if each.name == name]:
+        return f"it was asked for and has not run: {held[-1][1].reason}", held[-1][0]
     others = listing(call.name for _, call in calls if not call.steering)
     return f"only these were called: {others}" if others else "no tool was called", conversation.last_turn
 

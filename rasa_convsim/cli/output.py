@@ -80,7 +80,8 @@ def command_output(*, as_json: bool, verbose: bool = False) -> Iterator[Output]:
         faults = [
             {"file": shown(each.path), "line": each.line, "message": _hidden(each.message)} for each in invalid.faults
         ]
-        output.error(f"{invalid}\n{plural(len(faults), 'fault')}; nothing ran.", invalid.exit_code, faults=faults)
+        message = f"{invalid}\n{plural(len(faults), 'fault')}; {invalid.consequence}."
+        output.error(message, invalid.exit_code, faults=faults, **invalid.details)
         raise SystemExit(invalid.exit_code) from None
     except ConvsimError as error:
         output.error(f"Error: {error}", error.exit_code)

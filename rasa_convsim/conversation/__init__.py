@@ -21,6 +21,7 @@ from rasa_convsim.conversation.facts import (
     SessionChanged,
     SlotSet,
     ToolCalled,
+    ToolHeld,
     call_in,
 )
 from rasa_convsim.conversation.slots import alike
@@ -45,6 +46,7 @@ __all__ = [
     "SessionChanged",
     "SlotSet",
     "ToolCalled",
+    "ToolHeld",
     "Translator",
     "Turn",
     "Understanding",

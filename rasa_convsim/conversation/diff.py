@@ -7,7 +7,16 @@ from itertools import groupby, zip_longest
 from typing import Any, Literal
 
 from rasa_convsim.conversation.display import show_crash, show_value
-from rasa_convsim.conversation.facts import ActionRan, Fact, FlowChanged, InnerAction, Said, SlotSet, ToolCalled
+from rasa_convsim.conversation.facts import (
+    ActionRan,
+    Fact,
+    FlowChanged,
+    InnerAction,
+    Said,
+    SlotSet,
+    ToolCalled,
+    ToolHeld,
+)
 from rasa_convsim.conversation.masks import Masks
 from rasa_convsim.conversation.turns import Conversation, Turn
 from rasa_convsim.conversation.variations import Responses, wording
@@ -164,6 +173,8 @@ def _understood(turn: Turn) -> Iterator[_Step]:
 def _step(fact: Fact, action: str | None, turn: Turn) -> _Step | None:
     if isinstance(fact, InnerAction):
         return None
+    if isinstance(fact, ToolHeld):
+        return _Step("tool", fact.name, f"{fact.name}({_shown(fact.arguments)}) held", fact.name)
     if isinstance(fact, Said):
         return _Step("reply", fact.response or "", wording(fact), action or fact.response, fact.generated)
     if isinstance(fact, ActionRan):

@@ -3,7 +3,17 @@
 import json
 from typing import Any
 
-from rasa_convsim.conversation.facts import ActionRan, Crash, Fact, FlowChanged, InnerAction, Said, SlotSet, ToolCalled
+from rasa_convsim.conversation.facts import (
+    ActionRan,
+    Crash,
+    Fact,
+    FlowChanged,
+    InnerAction,
+    Said,
+    SlotSet,
+    ToolCalled,
+    ToolHeld,
+)
 from rasa_convsim.conversation.turns import Entity, Message, Understanding
 
 _CRASHES = {
@@ -62,6 +72,8 @@ def show_fact(fact: Fact) -> str:
         return f"action: {fact.name}" + _notes(failed=bool(fact.call and fact.call.is_error))
     if isinstance(fact, ToolCalled):
         return f"tool: {_show_call(fact)}"
+    if isinstance(fact, ToolHeld):
+        return f"tool_held: {_with_arguments(fact)} has not run ({fact.reason})"
     if isinstance(fact, FlowChanged):
         return f"flow_{fact.change}: {fact.flow}" + _notes(cancelled=fact.after_cancel, undone=fact.undone)
     if isinstance(fact, SlotSet):
@@ -75,11 +87,15 @@ def _show_entity(entity: Entity) -> str:
     return f"{entity.name}={show_value(entity.value)}" + (f" in group {entity.group}" if entity.group else "")
 
 
-def _show_call(call: ToolCalled) -> str:
+def _with_arguments(call: ToolCalled | ToolHeld) -> str:
     arguments = ", ".join(f"{name}={show_value(value)}" for name, value in call.arguments.items())
+    return f"{call.name}({arguments})"
+
+
+def _show_call(call: ToolCalled) -> str:
     result = "" if call.result is None else f" -> {show_value(call.result)}"
     failure = f" (failed: {call.error})" if call.error else _notes(failed=call.is_error)
-    return f"{call.name}({arguments}){result}{failure}"
+    return f"{_with_arguments(call)}{result}{failure}"
 
 
 def _notes(**flags: bool) -> str:

@@ -59,6 +59,15 @@ class ToolCalled(Record):
     """It only steers the dialogue, as Mantle's `activate` or a slot's validator does."""
 
 
+class ToolHeld(Record):
+    """Mantle's model asked for a tool, which has not run: it waits for the user's yes, or was not allowed."""
+
+    kind: Literal["tool_held"] = "tool_held"
+    name: str
+    arguments: dict[str, Any] = Field(default_factory=dict)
+    reason: str
+
+
 class ActionRan(Record):
     """An action ran. Listening is not recorded."""
 
@@ -117,7 +126,8 @@ class SessionChanged(Record):
 
 
 Fact = Annotated[
-    Said | ActionRan | InnerAction | ToolCalled | SlotSet | FlowChanged | SessionChanged, Field(discriminator="kind")
+    Said | ActionRan | InnerAction | ToolCalled | ToolHeld | SlotSet | FlowChanged | SessionChanged,
+    Field(discriminator="kind"),
 ]
 
 
@@ -127,7 +137,7 @@ def call_in(fact: Fact) -> ToolCalled | None:
 
 
 class Crash(Record):
-    """A failure of a custom action, which Rasa itself hides."""
+    """A failure of a custom action, a tool or a hook, which Rasa itself hides."""
 
     action: str
     kind: Literal["raised", "missing", "hung", "invalid_reply", "looped"]

@@ -3,11 +3,13 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from rasa_convsim.conversation import calm
 from rasa_convsim.conversation.facts import FlowChange, FlowChanged
 from rasa_convsim.conversation.messages import Event
+from rasa_convsim.project.builtin import TOOLS
 
 _LATER: tuple[FlowChange, ...] = ("interrupted", "resumed", "cancelled", "completed")
 SKILL_EVENTS: dict[str, FlowChange] = {
@@ -17,6 +19,19 @@ SKILL_EVENTS: dict[str, FlowChange] = {
 }
 MEMORY_EVENTS = ("memory_set", "memory_cleared")
 _OWN = (*SKILL_EVENTS, *MEMORY_EVENTS, "tool_executed")
+
+AWAITING, DECLINED = "awaiting_confirmation", "User declined confirmation"
+REFUSALS = (
+    "is awaiting confirmation; call",
+    "was already resolved this turn",
+    "confirmation is already pending",
+    "gating condition not met",
+    "Cannot run other tools while declining",
+    "is internal and cannot be called directly",
+    "' is disabled.",
+)
+"""Words of the errors with which the engine keeps a tool from running."""
+NO_SUCH_TOOL = "no handler registered"
 
 
 def skill_changed(event: Event) -> FlowChanged:
@@ -35,6 +50,45 @@ def is_seed(event: Event) -> bool:
     """Whether a write during the start-up came from the caller, and not from one of the assistant's tools."""
     provenance = (event.get("metadata") or {}).get("mantle_write_provenance") or {}
     return str(event.get("key")).startswith("project.") and not provenance.get("tool")
+
+
+def why_held(event: Event) -> str | None:
+    """Why the tool has not run, though its event says "executed"."""
+    result = _result(event)
+    if result.keys() <= {"status", "message"}:
+        if result.get("status") == AWAITING:
+            return "it waits for the user's confirmation"
+        if result.get("status") == "declined" and str(result.get("message")).startswith(DECLINED):
+            return "the user declined"
+    error = str(result.get("error"))
+    return error if len(result) == 1 and any(words in error for words in REFUSALS) else None
+
+
+def tool_failure(event: Event) -> str | None:
+    """The error of a tool that failed; None where it ran well, never ran, or answered "no" in its own words."""
+    if why_held(event) or (event.get("tool_name") in TOOLS and event.get("source") == "local"):
+        return None
+    result = _result(event)
+    # Mantle records an exception as {"error": text} and nothing else. With no text, it does not even set `is_error`.
+    if list(result) == ["error"] and isinstance(result["error"], str):
+        return None if NO_SUCH_TOOL in result["error"] else result["error"]
+    if not event.get("is_error") or (len(result) > 1 and event["event"] == "tool_executed"):
+        return None
+    return str(event.get("error_message") or event.get("result") or "")
+
+
+def rounds_of_calls(events: Iterable[Event]) -> int:
+    """How many times in one turn the model answered with tool calls."""
+    calls = [event.get("metadata") or {} for event in events if event.get("event") == "tool_executed"]
+    return len({call.get("tool_batch_id", index) for index, call in enumerate(calls) if "source" not in call})
+
+
+def _result(event: Event) -> dict[str, Any]:
+    result = event.get("result")
+    if isinstance(result, str):
+        with suppress(ValueError, RecursionError):
+            result = json.loads(result)
+    return result if isinstance(result, dict) else {}
 
 
 def without_echoes(events: Iterable[Event]) -> list[Event]:

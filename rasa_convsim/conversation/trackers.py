@@ -1,6 +1,6 @@
 """A whole saved tracker, cut into turns."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from rasa_convsim.conversation.messages import Event
@@ -14,7 +14,7 @@ class NestedTooDeeply(ValueError):
     """JSON's parser takes more levels than a result could be saved with."""
 
 
-def translate(events: Sequence[Event]) -> Conversation:
+def translate(events: Sequence[Event], may_fail: Collection[str] = ()) -> Conversation:
     """Each user message begins a turn, but for a `/session_start` before the first, which is the start-up."""
     _require_shallow(events)
     turns: list[tuple[Message | None, list[Event]]] = [(None, [])]
@@ -24,7 +24,7 @@ def translate(events: Sequence[Event]) -> Conversation:
             if len(turns) > 1 or not text.startswith("/session_start"):
                 turns.append((Message(text=text), []))
         turns[-1][1].append(event)
-    translator = Translator()
+    translator = Translator(may_fail=may_fail)
     for message, own in turns:
         translator.add_turn(message, own)
     return translator.conversation

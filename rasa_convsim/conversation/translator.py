@@ -1,10 +1,10 @@
 """Tracker events in, turns of facts out."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rasa_convsim.conversation import calm, mantle, messages
+from rasa_convsim.conversation import calm, mantle, messages, shapes
 from rasa_convsim.conversation.actions import MADE_TO_FAIL, REJECTED, call_of, failed, with_crashes
 from rasa_convsim.conversation.calls import CALLS_KEY, with_calls
 from rasa_convsim.conversation.facts import (
@@ -16,7 +16,9 @@ from rasa_convsim.conversation.facts import (
     Said,
     SessionChanged,
     SlotSet,
+    ToolHeld,
 )
+from rasa_convsim.conversation.failures import failures_in
 from rasa_convsim.conversation.forms import Forms, Step
 from rasa_convsim.conversation.messages import Event
 from rasa_convsim.conversation.slots import Slots, Writer
@@ -36,10 +38,14 @@ class _Checkpoint:
 
 
 class Translator:
-    """Translates a conversation turn by turn, looking at each event once. Unknown events are passed over."""
+    """Translates a conversation turn by turn, looking at each event once."""
 
-    def __init__(self, failing: Mapping[str, int | None] | None = None) -> None:
-        """`failing` says how many of an action's first calls are made to fail, None for all; no event tells of that."""
+    def __init__(self, failing: Mapping[str, int | None] | None = None, may_fail: Collection[str] = ()) -> None:
+        """`failing` says how many of an action's first calls are made to fail, None for all; no event tells of that.
+
+        An error that the tracker shows for an action or tool in `may_fail` is expected, and so no crash.
+        """
+        self._may_fail = frozenset(may_fail)
         self._failing = dict(failing or {})
         self._turns: list[Turn] = []
         self._facts: list[Fact] = []
@@ -68,9 +74,14 @@ class Translator:
         """Translate what followed one message; the first call, with no message, is the start-up."""
         self._facts, self._understood = [], None
         events = mantle.without_echoes(events)
+        meant = self._may_fail | {name for name, left in self._failing.items() if left != 0}
+        crashes, outage = failures_in(events, crashes, meant)
+        unknown = []
         for event in with_calls(events):
-            if handle := _HANDLERS.get(event.get("event", "")):
+            if handle := _HANDLERS.get(kind := event.get("event", "")):
                 handle(self, event)
+            elif kind not in shapes.PASSED_OVER:
+                unknown.append(kind)
         self._slots.on_message()
         turn = Turn(
             number=len(self._turns),
@@ -83,6 +94,8 @@ class Translator:
             emptied=tuple(name for name, value in self._slots.values.items() if value is None),
             latency_ms=latency_ms,
             all_calls_seen=any(CALLS_KEY in event for event in events),
+            outage=shapes.misshapen(events) or outage,
+            unknown_events=tuple(dict.fromkeys(unknown)),
         )
         self._turns.append(turn)
         return turn
@@ -90,6 +103,9 @@ class Translator:
     def _question(self) -> Question | None:
         if self._forms.active and self._forms.requested:
             return Question(slot=self._forms.requested, flow=self._forms.active)
+        if self._stack.collecting:
+            spoke = any(isinstance(fact, Said) for fact in self._facts)
+            return Question(slot=slot, flow=self._stack.running) if spoke and (slot := self._stack.asked) else None
         last = next((fact.response or "" for fact in reversed(self._facts) if isinstance(fact, Said)), "")
         if last.startswith("utter_ask_") and last != "utter_ask_rephrase":
             return Question(slot=last.removeprefix("utter_ask_"), flow=self._stack.running)
@@ -149,9 +165,9 @@ class Translator:
         self._add_run(self._as_inner(event))
 
     def _as_inner(self, event: Event) -> InnerAction:
-        slots = event.get("slots", self._slots.values)
-        call = call_of(event["name"], slots, event.get("returned", ()), self._task())
-        return InnerAction(name=event["name"], call=call and call.model_copy(update={"steering": True}))
+        name, slots = str(event.get("name")), event.get("slots", self._slots.values)
+        call = call_of(name, slots, event.get("returned", ()), self._task())
+        return InnerAction(name=name, call=call and call.model_copy(update={"steering": True}))
 
     def _add_run(self, run: ActionRan | InnerAction) -> None:
         self._facts.append(failed(run, MADE_TO_FAIL) if self._fails(run.name) else run)
@@ -163,12 +179,13 @@ class Translator:
 
     def _flow(self, event: Event) -> None:
         told = calm.flow_changed(event) if event["event"] in calm.FLOW_EVENTS else mantle.skill_changed(event)
-        self._stack, fact = self._stack.after(told)
+        self._stack, fact = self._stack.with_question(event).after(told)
         self._has_stack = True
         self._facts.append(fact)
 
     def _tool(self, event: Event) -> None:
-        self._facts.append(calm.tool_called(event, self._stack.running))
+        call, why = calm.tool_called(event, self._stack.running), mantle.why_held(event)
+        self._facts.append(ToolHeld(name=call.name, arguments=call.arguments, reason=why) if why else call)
 
     def _memory(self, event: Event) -> None:
         name = str(event.get("key"))

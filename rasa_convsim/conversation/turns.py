@@ -72,6 +72,10 @@ class Turn(Record):
     latency_ms: float | None = None
     all_calls_seen: bool = False
     """Every call of a custom action is among the facts, even those for which Rasa records no event."""
+    outage: str | None = None
+    """Why, by its events, the turn says nothing about the assistant."""
+    unknown_events: tuple[str, ...] = ()
+    """The types of event that could not be translated."""
 
     @property
     def replies(self) -> list[Said]:

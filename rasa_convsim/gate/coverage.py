@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rasa_convsim.conversation import ActionRan, Conversation, FlowChanged, Said, SlotSet
 from rasa_convsim.project import Project, builtin
+from rasa_convsim.project.builtin import OWN_FLOW_PREFIXES
 from rasa_convsim.results.coverage import Coverage, share_reached
 
 Part = tuple[str, str]
@@ -17,7 +18,7 @@ def inventory(project: Project) -> dict[str, tuple[str, ...]]:
     """The names of each kind. A step is a question that a flow can ask."""
     domain = project.domain
     parts = {
-        "flows": [flow for flow in project.names("flow") or () if not flow.startswith(("pattern_", "default_"))],
+        "flows": [flow for flow in project.names("flow") or () if not flow.startswith(OWN_FLOW_PREFIXES)],
         "steps": [f"{flow}: {slot}" for flow, slots in domain.forms.items() for slot in slots],
         "slots": list(domain.slots.keys() - builtin.BOOKKEEPING_SLOTS),
         "actions": [action for action in domain.actions if not action.startswith(_UNSEEN_ACTIONS)],

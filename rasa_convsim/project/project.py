@@ -1,13 +1,12 @@
 """A project, read whole."""
 
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from rasa_convsim.errors import FileErrors, InvalidFiles, UsageError, shown
+from rasa_convsim.errors import FileErrors, UsageError, shown
 from rasa_convsim.files import Document, read_yaml
 from rasa_convsim.project import builtin
 from rasa_convsim.project.domain import Domain
@@ -17,7 +16,7 @@ from rasa_convsim.project.layout import YAML_SUFFIXES, Layout, files_under
 from rasa_convsim.project.names import Names
 from rasa_convsim.project.nlu import Example, Nlu
 from rasa_convsim.project.sections import as_list, as_map, names_in
-from rasa_convsim.project.skills import is_mantle, mantle_vocabulary
+from rasa_convsim.project.skills import mantle_vocabulary
 from rasa_convsim.project.stories import Stories
 from rasa_convsim.project.tasks import TaskIndex
 
@@ -39,7 +38,7 @@ class Project:
     def read(cls, root: Path) -> "Project":
         """Read the domain and training data below a folder. Where there is no domain, no name can be checked."""
         layout = Layout.of(root)
-        if is_mantle(layout.root):
+        if layout.is_mantle:
             return cls(layout, Domain.merged([]), Nlu(), mantle_vocabulary(layout.root))
         layouts = with_imports(layout)
         domains, documents = _read_all([each.domain for each in layouts], [each.data for each in layouts])
@@ -63,9 +62,7 @@ class Project:
     @cached_property
     def config(self) -> dict[str, Any]:
         """`config.yml`, read only when it is needed: a trained model can be tested with a faulty one."""
-        with suppress(InvalidFiles):
-            return as_map(read_yaml(self.layout.config).data) if self.layout.config else {}
-        return {}
+        return self.layout.read_config()
 
     def components(self, section: str = "pipeline") -> list[str]:
         """The names in the config's `pipeline` or `policies`."""
@@ -140,12 +137,13 @@ def _vocabulary(domain: Domain, examples: tuple[Example, ...], data: list[dict[s
     }
     if not domain.flows:
         return names
-    # CALM's patterns, and their responses, differ from one version to the next.
+    # Any name may be new in Rasa Pro, but for a flow's: Rasa's own are all patterns.
     names |= {
-        "slot": Names(slots | builtin.PRO_SLOTS),
-        "flow": Names(frozenset(domain.forms), ("pattern_",)),
-        "action": Names(actions | builtin.PRO_ACTIONS, ("utter_", "action_default_")),
-        "response": Names(responses, ("utter_",)),
+        "slot": Names(slots, builtin.PRO_SLOTS, ("",)),
+        "flow": Names(frozenset(domain.forms), builtin.PATTERNS, ("pattern_",)),
+        "action": Names(actions, builtin.PRO_ACTIONS | builtin.CALM_RESPONSES, ("",)),
+        "response": Names(responses, builtin.CALM_RESPONSES, ("",)),
+        "intent": replace(names["intent"], built_in=builtin.PRO_INTENTS),
     }
     unknowable = ("action", "tool") if calls_outside(data) else ()
     return {kind: each for kind, each in names.items() if kind not in unknowable}

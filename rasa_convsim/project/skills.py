@@ -7,47 +7,44 @@ from typing import Any
 
 from rasa_convsim.files import read_text, read_yaml
 from rasa_convsim.project import builtin
-from rasa_convsim.project.layout import files_under
+from rasa_convsim.project.layout import files_under, skill_folders
 from rasa_convsim.project.names import Names
 from rasa_convsim.project.sections import as_map, names_in
 
 _TOOL = re.compile(r"""^\s*(?:async\s+)?def\s+([^\W_]\w*)|\bname\s*=\s*["'](\w+)["']""", re.MULTILINE)
 
 
-def is_mantle(root: Path) -> bool:
-    """Rasa's own test: any two of the three things that such a project has."""
-    return sum([(root / "agent.yml").is_file(), (root / "integrations.yml").is_file(), bool(_skills(root))]) >= 2
-
-
 def mantle_vocabulary(root: Path) -> dict[str, Names]:
-    """The names of each kind that can be known. Rasa's own skills are called `default_...`."""
-    skills = _skills(root)
+    """The names of each kind that can be known."""
+    skills = skill_folders(root)
     responses = (names_in(_data(folder / "responses.yml").get("responses")) for folder in (root, *skills))
+    blocks = (f"{skill.name}__" for skill in skills)
     names = {
-        "flow": Names(frozenset(skill.name for skill in skills), ("default_", *(f"{s.name}__" for s in skills))),
+        "flow": Names(frozenset(skill.name for skill in skills), builtin.SKILLS, (*builtin.SKILL_PREFIXES, *blocks)),
         "slot": _memory(root, skills),
-        "response": Names(frozenset().union(*responses), ("",)),
+        "response": Names(frozenset().union(*responses), builtin.MANTLE_RESPONSES, ("",)),
     }
     if any("mcp" in key for key in _data(root / "integrations.yml")):
         return names
-    tools = Names(builtin.TOOLS.union(_functions(root)), ("",))
+    tools = Names(frozenset(_functions(root)), builtin.TOOLS, ("",))
     return {**names, "tool": tools, "action": tools}
 
 
-def _skills(root: Path) -> list[Path]:
-    return [file.parent for file in _files(root / "skills") if file.name.casefold() == "skill.md"]
+def seed_fields(root: Path) -> frozenset[str]:
+    """The fields that the project's memory.yml marks `seed: true`."""
+    return frozenset(name for name, field in _data(root / "memory.yml").items() if as_map(field).get("seed") is True)
 
 
 def _memory(root: Path, skills: list[Path]) -> Names:
     shared = list(_data(root / "memory.yml"))
-    # A seed may be given by its bare name.
-    names = {*shared, *(f"project.{name}" for name in shared)}
+    names = {f"project.{name}" for name in shared}
     undeclared = []
     for skill in skills:
         schema = as_map(_data(skill / "memory.yml").get("schema"))
         names.update(f"{skill.name}.{name}" for scope in schema.values() for name in as_map(scope))
         undeclared += [] if schema else [f"{skill.name}."]
-    return Names(frozenset(names), ("system.", "default_", *undeclared))
+    # A seed, or a customer's fact, may be given by its bare name.
+    return Names(frozenset({*names, *shared}), open_prefixes=("system.", *builtin.SKILL_PREFIXES, *undeclared))
 
 
 def _functions(root: Path) -> Iterator[str]:

@@ -8,9 +8,10 @@ from typing import Any
 
 from rasa_convsim.assistants import Assistant, Start, Target, connect
 from rasa_convsim.assistants.protocol import NO_STUBS
-from rasa_convsim.assistants.seeds import seed_fields, split_seeds
+from rasa_convsim.assistants.seeds import split_seeds
 from rasa_convsim.errors import UsageError, suggestion
 from rasa_convsim.project import files_under
+from rasa_convsim.project.skills import seed_fields
 from rasa_convsim.running.backend import RunLock
 from rasa_convsim.running.environments import TargetOptions, chosen_environment, target_of
 from rasa_convsim.running.hooks import HookedRun, Hooks, SetupFailure
@@ -100,6 +101,12 @@ def _check_stubs(stubs: Mapping[str, Stub], workspace: Workspace, target: Target
         raise UsageError(
             "conftest.yml stubs actions, but a running server calls its own. To let them really run, "
             'name the server under "environments" with "stub_custom_actions: {}", and choose it with --env'
+        )
+    if workspace.project.layout.is_mantle and (stubs or target.stubs_only or target.actions_url):
+        raise UsageError(
+            "Mantle runs its tools itself, so they cannot be stubbed or sent to an action server: each would really "
+            'run. Leave out --actions, "actions" and "stub_custom_actions", and give the tools a test backend, '
+            'for example through "action_environment"'
         )
     actions = workspace.project.names("action")
     for name in stubs:

@@ -11,6 +11,7 @@ from rasa_convsim.checks.repetition import needless_questions
 from rasa_convsim.checks.retention import retention
 from rasa_convsim.checks.tools import calls_of
 from rasa_convsim.conversation import Conversation, FlowChanged
+from rasa_convsim.project.builtin import OWN_FLOW_PREFIXES
 from rasa_convsim.results import CheckResult, Measures
 from rasa_convsim.results.measures import Goal, ToolScores
 from rasa_convsim.running.play import PlayedConversation
@@ -137,7 +138,7 @@ def _goal(played: PlayedConversation, results: Sequence[CheckResult]) -> Goal | 
     changes = [
         "cancelled" if fact.after_cancel else fact.change
         for _, fact in played.conversation.facts(FlowChanged)
-        if not (fact.undone or fact.block_of or fact.flow.startswith(("pattern_", "default_")))
+        if not (fact.undone or fact.block_of or fact.flow.startswith(OWN_FLOW_PREFIXES))
     ]
     if left_waiting or changes[-1:] == ["cancelled"]:
         return "abandoned"

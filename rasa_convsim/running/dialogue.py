@@ -1,7 +1,7 @@
 """One live conversation with an assistant."""
 
 import time
-from collections.abc import Awaitable, Mapping
+from collections.abc import Awaitable, Collection, Mapping
 from typing import Any
 
 from rasa_convsim.assistants import Assistant, Reply, Start
@@ -15,11 +15,13 @@ from rasa_convsim.users import Observation
 class Dialogue:
     """Sends messages, keeps what came back, and knows when the assistant's side has ended the conversation."""
 
-    def __init__(self, assistant: Assistant, conversation_id: str, start: Start) -> None:
+    def __init__(
+        self, assistant: Assistant, conversation_id: str, start: Start, may_fail: Collection[str] = ()
+    ) -> None:
         self._assistant = assistant
         self._id = conversation_id
         self._start = start
-        self._translator = Translator(start.failing)
+        self._translator = Translator(start.failing, may_fail)
         self._evidence: Conversation | None = None
         self.events: list[Mapping[str, Any]] = []
         self.seen: list[Observation] = []
@@ -56,19 +58,26 @@ class Dialogue:
         began = time.perf_counter()
         reply = await pending
         latency_ms = round((time.perf_counter() - began) * 1000, 1)
-        outage = reply.outage or self._wrong_channel(reply)
-        if outage:
-            self._evidence = self.conversation
-        turn = self._translator.add_turn(message, reply.events, reply.crashes, latency_ms)
+        before, outage = self.conversation, reply.outage or self._wrong_channel(reply)
+        try:
+            turn = self._translator.add_turn(message, reply.events, reply.crashes, latency_ms)
+        except (AttributeError, TypeError, ValueError) as error:
+            turn = self._translator.add_turn(message, (), reply.crashes, latency_ms)
+            outage = outage or self._with_version(f"an event is not shaped as expected ({error})")
+        if outage := outage or (turn.outage and self._with_version(turn.outage)):
+            self._evidence = before
         self.events += [{key: value for key, value in event.items() if key != CALLS_KEY} for event in reply.events]
         self.seen.append(Observation.of(turn))
         if outage:
             self.ending = Ending(reason="outage", detail=outage)
-        elif reply.crashes:
-            self.ending = Ending(reason="crash", detail=show_crash(reply.crashes[0]))
+        elif turn.crashes:
+            self.ending = Ending(reason="crash", detail=show_crash(turn.crashes[0]))
         elif SessionChanged(change="ended") in turn.facts:
             self.ending = Ending(reason="session_ended")
         return turn
+
+    def _with_version(self, outage: str) -> str:
+        return f"{outage} (Rasa {self._assistant.identity.rasa_version})"
 
     def _wrong_channel(self, reply: Reply) -> str | None:
         wanted = self._start.metadata.get(CHANNEL_KEY)

@@ -1,5 +1,6 @@
 """A run's outcome: the first that applies. Faults of the simulator, the judge or the network are never failures."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -19,9 +20,14 @@ class Decision:
 
 
 def decide(
-    played: PlayedConversation, checks: Sequence[CheckResult], judge_error: str | None, *, strict: bool
+    played: PlayedConversation,
+    checks: Sequence[CheckResult],
+    judge_error: str | None,
+    *,
+    strict: bool,
+    unlisted: Sequence[str] = (),
 ) -> Decision:
-    """Weigh the ending and the checks."""
+    """Weigh the ending and the checks. `unlisted` are the scenario's names that could not be verified."""
     ending, conversation = played.ending, played.conversation
     if ending.reason in ("no_user", "no_judge"):
         return Decision("skipped", ending.detail)
@@ -42,6 +48,8 @@ def decide(
     unmet = findings("unmet") + _unfinished(played, checks) + (weak if strict else [])
     unplayed = [Finding(check="user", message=f'no moment came to play "{part}"') for part in played.unplayed]
     warnings = (*([] if strict else weak), *(each for each in _cautions(conversation, checks) if each not in stalled))
+    unread, unseen = _unread_events(conversation), _unseen_names(played, unlisted)
+    warnings += (*unread, *unseen)
 
     if violated:
         return Decision("failed", None, (*violated, *unmet), warnings)
@@ -49,18 +57,36 @@ def decide(
         return Decision("invalid", ending.detail)
     if ending.reason in ("outage", "provider_error"):
         return Decision("error", ending.detail)
+    if unread and strict:
+        return Decision("error", f"strict, and {unread[0].message}")
     if ending.reason == "turn_budget":
         return Decision("exhausted", None, (_exhaustion(played), *unmet), warnings)
     if unmet:
         return Decision("failed", None, tuple(unmet), warnings)
     if judge_error:
         return Decision("error", judge_error, (), warnings)
-    if unplayed and strict:
-        return Decision("invalid", f"strict, and {unplayed[0].message}")
+    if (unproven := unplayed + unseen) and strict:
+        return Decision("invalid", f"strict, and {unproven[0].message}")
     if unreached and strict:
         return Decision("invalid", f'strict, and "{unreached[0].label}" was not reached: {unreached[0].message}')
     untested = (Finding(check=c.label, step=c.step, message=f"not reached: {c.message}") for c in unreached)
     return Decision("passed", None, (), (*warnings, *unplayed, *untested))
+
+
+def _unread_events(conversation: Conversation) -> list[Finding]:
+    first = {kind: turn.number for turn in reversed(conversation.turns) for kind in turn.unknown_events}
+    mend = "so no check saw it; update rasa-convsim, or report it with your Rasa version"
+    return [
+        Finding(check="events", turn=turn, message=f'Rasa recorded an event of the unknown type "{kind}", {mend}')
+        for kind, turn in first.items()
+    ]
+
+
+def _unseen_names(played: PlayedConversation, names: Sequence[str]) -> list[Finding]:
+    """A name that the assistant used is real. Any other may be a mistake, of which every prohibition holds."""
+    recorded = json.dumps(played.events, ensure_ascii=False, default=str) if names else ""
+    why = "is not in the project's files, not known as Rasa's own, and not in this conversation; check its spelling"
+    return [Finding(check="names", message=f'"{name}" {why}') for name in names if f'"{name}"' not in recorded]
 
 
 def _cautions(conversation: Conversation, checks: Sequence[CheckResult]) -> Iterator[Finding]:

@@ -9,6 +9,7 @@ from uuid import uuid4
 
 from rasa_convsim.assistants import Assistant, Start
 from rasa_convsim.checks.backend import backend_checks
+from rasa_convsim.checks.tools import tools_meant_to_fail
 from rasa_convsim.conversation import Conversation
 from rasa_convsim.llm import Meter
 from rasa_convsim.results import Ending, RunId, RunResult, Secrets, timestamp
@@ -70,7 +71,7 @@ async def assess(
     checks, measures = await context.checker.check(scenario, played)
     judgement = await context.judge_runner.judge_run(scenario, played, meter)
     checks += judgement.checks
-    decision = decide(played, checks, judgement.error, strict=context.strict)
+    decision = decide(played, checks, judgement.error, strict=context.strict, unlisted=job.file.unlisted)
     decision, review = await reviewed(decision, played, checks, context, meter)
     result = _result(
         job,
@@ -142,7 +143,7 @@ async def _play(
             except SetupFailure:
                 await assistant.close(job.conversation_id)
                 raise
-            async with Dialogue(assistant, job.conversation_id, start) as dialogue:
+            async with Dialogue(assistant, job.conversation_id, start, tools_meant_to_fail(scenario)) as dialogue:
                 played = await talk(dialogue)
                 played = replace(played, transcript=dialogue.conversation.turns, events=tuple(dialogue.events))
                 if before and not played.cut_short:

@@ -1,6 +1,6 @@
 """A saved conversation, laid over a scenario as if that had been played."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 from pathlib import Path
@@ -27,7 +27,7 @@ class Saved:
     """Known only of our own runs."""
 
 
-def read_saved(path: Path) -> Saved:
+def read_saved(path: Path, may_fail: Collection[str] = ()) -> Saved:
     """A tracker, a bare list of its events, or one of our runs."""
     data = _json(path)
     if isinstance(data, dict) and "scenario_slug" in data:
@@ -39,7 +39,7 @@ def read_saved(path: Path) -> Saved:
         if not isinstance(event, dict) or not isinstance(event.get("event"), str):
             raise _fault(path, f'event {number} has no "event" key; save the tracker from the REST API or as_dict()')
     try:
-        conversation = translate(events)
+        conversation = translate(events, may_fail)
     except NestedTooDeeply:
         raise _fault(path, TOO_DEEP) from None
     except (AttributeError, TypeError, ValueError) as error:
@@ -50,7 +50,19 @@ def read_saved(path: Path) -> Saved:
     if conversation.last_turn == 0:
         raise _fault(path, "the user says nothing in this tracker; check the conversation's id")
     sender = data.get("sender_id") if isinstance(data, dict) else None
-    return Saved(PlayedConversation(_OVER, conversation, events=tuple(events)), str(sender or path.stem))
+    return Saved(replace(_until_failure(conversation.turns), events=tuple(events)), str(sender or path.stem))
+
+
+def _until_failure(turns: tuple[Turn, ...]) -> PlayedConversation:
+    """The conversation as far as a run would have gone: to its first crash or outage."""
+    for turn in turns:
+        if turn.outage:
+            ending = Ending(reason="outage", detail=turn.outage)
+            return PlayedConversation(ending, Conversation(turns[: turn.number]), transcript=turns)
+        if turn.crashes:
+            ending = Ending(reason="crash", detail=show_crash(turn.crashes[0]))
+            return PlayedConversation(ending, Conversation(turns[: turn.number + 1]), transcript=turns)
+    return PlayedConversation(_OVER, Conversation(turns))
 
 
 def with_steps(played: PlayedConversation, scenario: Scenario) -> PlayedConversation:
@@ -76,7 +88,7 @@ def mismatches(played: PlayedConversation, scenario: Scenario) -> Iterator[str]:
 
 def _seen_by_steps(steps: Sequence[Step], turns: tuple[Turn, ...]) -> Iterator[Conversation]:
     start = 1
-    for index, step in enumerate(steps):
+    for index, step in enumerate(steps if turns else ()):
         left = turns[start:]
         if step.simulate:
             needed_later = sum(not later.simulate for later in steps[index + 1 :])

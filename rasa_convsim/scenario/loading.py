@@ -12,6 +12,7 @@ from rasa_convsim.files import Document, read_text, read_yaml
 from rasa_convsim.files.syntax import stray_character
 from rasa_convsim.files.text import HANDWRITTEN_MB
 from rasa_convsim.project import Vocabulary
+from rasa_convsim.project.names import unlisted_names
 from rasa_convsim.scenario.models import Scenario
 from rasa_convsim.scenario.settings import Conftest
 from rasa_convsim.values import UserInput
@@ -31,6 +32,8 @@ class ScenarioFile:
 
     document: Document
     scenario: Scenario
+    unlisted: tuple[str, ...] = ()
+    """Its names that neither the project nor Rasa Pro is known to have."""
 
     @property
     def slug(self) -> str:
@@ -85,7 +88,9 @@ def _parsed(document: Document, vocabulary: Vocabulary | None) -> ScenarioFile:
         raise InvalidFiles([document.fault((), _not_a_scenario(document.data))])
     if document.data.get("scenario", {}) is None:
         raise InvalidFiles([document.fault(("scenario",), 'nothing stands under "scenario:"; indent its keys')])
-    return ScenarioFile(document, document.parse(_Contents, vocabulary).scenario)
+    with unlisted_names() as unlisted:
+        scenario = document.parse(_Contents, vocabulary).scenario
+    return ScenarioFile(document, scenario, tuple(dict.fromkeys(unlisted)))
 
 
 def read_scenarios(paths: Sequence[Path], vocabulary: Vocabulary | None, faults: FileErrors) -> list[ScenarioFile]:

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import ValidationError, ValidationInfo
 
 from rasa_convsim.project import Project
+from rasa_convsim.project.skills import seed_fields
 from rasa_convsim.values import problem
 
 _NEEDS: dict[str, tuple[tuple[type, ...], str]] = {
@@ -23,6 +24,12 @@ def check_slot_types(slots: dict[str, Any], info: ValidationInfo) -> dict[str, A
         for name, value in slots.items()
         if name in declared and (need := _unmet_need(declared[name].type, value))
     ]
+    if isinstance(info.context, Project) and info.context.layout.is_mantle:
+        seeds = seed_fields(info.context.layout.root)
+        bare = (name for name in slots if "." not in name and name not in seeds)
+        problems += [
+            problem(f'"{name}" is no seed, so Mantle needs its scope; write "project.{name}"', name) for name in bare
+        ]
     if problems:
         raise ValidationError.from_exception_data("initial_slots", problems)
     return slots

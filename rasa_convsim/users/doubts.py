@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from rasa_convsim.conversation import Conversation, FlowChanged, show_value
 from rasa_convsim.project import Project
+from rasa_convsim.project.builtin import OWN_FLOW_PREFIXES
 from rasa_convsim.users.protocol import Observation
 
 _QUESTION_MARK = re.compile("[?\uff1f\u061f]")
 _TOO_OFTEN = 3
-_ENGINE_FLOWS = ("pattern_", "default_", "builtin_")
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def open_question(now: Observation) -> str | None:
 
 def in_task(now: Observation) -> bool:
     """Whether one of the project's own flows is waiting for an answer."""
-    return bool(now.question and now.question.flow and not now.question.flow.startswith(_ENGINE_FLOWS))
+    return bool(now.question and now.question.flow and not now.question.flow.startswith(OWN_FLOW_PREFIXES))
 
 
 def provoked(seen: Sequence[Observation]) -> bool:
@@ -99,7 +99,7 @@ def flow_doubts(conversation: Conversation, turns: Collection[int]) -> Iterator[
     """Each task that was called off, or begun for a second time, in one of these turns."""
     ended: dict[str, int] = {}
     for turn, fact in conversation.facts(FlowChanged):
-        if fact.undone or fact.block_of or fact.flow.startswith(_ENGINE_FLOWS):
+        if fact.undone or fact.block_of or fact.flow.startswith(OWN_FLOW_PREFIXES):
             continue
         if fact.change in ("completed", "cancelled"):
             ended[fact.flow] = turn

@@ -1,6 +1,7 @@
 """Servers that misbehave, played by a loopback stand-in. Those that behave are in the contract."""
 
 import json
+import re
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -15,7 +16,6 @@ from tests.assistants.services import refusing
 
 WEBHOOK = "POST /webhooks/rest/webhook"
 TRACKER = "GET /conversations/a/tracker"
-USER = {"event": "user", "text": "hi", "timestamp": 2}
 
 
 def pro(**more):
@@ -38,7 +38,7 @@ def standing_in(answers):
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            route = f"{self.command} {self.path.partition('?')[0]}"
+            route = re.sub(r"sim-[^/]+", "a", f"{self.command} {self.path.partition('?')[0]}")
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             if route == WEBHOOK:
                 messages.append(json.loads(body))
@@ -49,7 +49,7 @@ def standing_in(answers):
                 self.send_response(status)
                 self.send_header("Location", self.path)
                 self.end_headers()
-                self.wfile.write(json.dumps(answer).encode())
+                self.wfile.write(json.dumps(answer() if callable(answer) else answer).encode())
 
         do_POST = do_GET
 
@@ -114,34 +114,6 @@ def test_pro_gives_its_flows_and_gets_seeds_with_the_first_message(client, tmp_p
 
     assert (identity.engine, identity.domain["flows"], identity.uses_llm) == ("calm", [{"id": "pay"}], None)
     assert messages[0]["metadata"] == {"is_simulation": True, "tier": "gold"}
-
-
-def failed(message):
-    return {
-        "event": "action",
-        "name": "pay",
-        "metadata": {"execution_success": False, "execution_error_message": message},
-    }
-
-
-@pytest.mark.parametrize(
-    ("events", "crashed", "outage"),
-    [
-        ([USER, failed("Failed to execute custom action 'pay'")], ["pay"], False),
-        ([USER, failed("Couldn't connect to the server at 'http://actions")], [], True),
-        ([{**USER, "parse_data": {"commands": [{"error_type": "rasa_internal_error_default"}]}}], [], True),
-        ([{**USER, "parse_data": {"commands": [{"error_type": "rasa_internal_error_user_input_empty"}]}}], [], False),
-    ],
-)
-def test_failures_that_pro_records_are_put_down_to_the_right_party(client, tmp_path, events, crashed, outage):
-    answers = pro()
-    with standing_in(answers) as (url, _):
-        client.connect(tmp_path, server=Server(url))
-        client.open("a")
-        answers[TRACKER][1]["events"] += events
-        reply = client.send("a", "hi")
-
-    assert ([crash.action for crash in reply.crashes], bool(reply.outage)) == (crashed, outage)
 
 
 @pytest.mark.parametrize("kept_from", [0, 2, 3])

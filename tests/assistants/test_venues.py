@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from rasa_convsim.assistants.seeds import seed_fields, split_seeds
+from rasa_convsim.assistants.seeds import split_seeds
 from rasa_convsim.errors import InvalidFiles, UsageError
+from rasa_convsim.project.skills import seed_fields
 from rasa_convsim.running.assistant_setup import AssistantSetup, TargetOptions
 from rasa_convsim.scenario import open_workspace
 from tests.assistants.test_servers import pro, standing_in
@@ -59,7 +60,8 @@ def test_an_action_that_is_made_to_fail_leaves_the_verdict_to_the_checks(suite):
     works, fails = (suite.run_one(scenarios=[slug]) for slug in ("works", "fails"))
 
     assert (fails.ending.reason, spoken(works)[-1][1][0] in spoken(fails)[-1][1]) == ("script_done", False)
-    assert [fact.call.is_error for fact in fails.transcript[-1].facts if getattr(fact, "call", None)] == [True]
+    calls = (fact.call for fact in fails.transcript[-1].facts if getattr(fact, "call", None))
+    assert [call.name for call in calls if call.is_error] == ["action_transfer"]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ CALM = {
 }
 MANTLE = {
     "agent.yml": "{}",
-    "memory.yml": "tier: {type: text}",
+    "memory.yml": "tier: {type: text}\nid: {type: text, seed: true}",
     "skills/returns/skill.md": "Take parcels back.",
     "skills/returns/memory.yml": "schema: {public: {reason: {type: text}}}",
     "skills/returns/tools.py": "async def make_label(parcel): ...",
@@ -31,20 +31,30 @@ def read(root, files):
     return project
 
 
+def standing(project, kind, name):
+    names = project.names(kind)
+    return "known" if name in names else "unlisted" if names.may_have(name) else "refused"
+
+
 @pytest.mark.parametrize(
-    ("files", "kind", "good", "bad"),
+    ("files", "kind", "known", "unlisted", "refused"),
     [
-        (CALM, "flow", ["track", "pattern_correction"], "trak"),
-        (CALM, "action", ["action_find", "action_cancel_flow"], "action_lose"),
-        (CALM, "response", ["utter_ask_depot", "utter_flow_cancelled_rasa"], "utter_ask_depott"),
-        (MANTLE, "flow", ["returns", "returns__label", "default_session_start"], "refunds"),
-        (MANTLE, "slot", ["returns.reason", "project.tier", "tier"], "returns.why"),
-        (MANTLE, "tool", ["make_label", "search_knowledge"], "make_labell"),
+        (CALM, "flow", "track pattern_correction", "pattern_new", "trak refunds"),
+        (CALM, "action", "action_find action_default_capabilities utter_agent_busy", "action_new", "action_fnid find"),
+        (CALM, "response", "utter_ask_depot utter_corrected_previous_input", "utter_ask_mood", "utter_ask_deppo"),
+        (CALM, "slot", "depot mocked_datetime confirm_correction", "voice_speed", "Depot dpeot"),
+        (MANTLE, "flow", "returns default_completed builtin_completed", "returns__label builtin_new", "refunds"),
+        (MANTLE, "slot", "returns.reason project.tier", "system.mood builtin_completed.more", "returns.why reason"),
+        (MANTLE, "tool", "make_label search_knowledge", "hand_over", "make_labell"),
+        (MANTLE, "response", "utter_model_call_error", "utter_new", ""),
     ],
 )
-def test_names_are_known_and_typos_are_not(tmp_path, files, kind, good, bad):
-    names = read(tmp_path, files).names(kind)
-    assert [name for name in (*good, bad) if name in names] == good
+def test_rasas_names_are_known_new_ones_pass_and_typos_do_not(tmp_path, files, kind, known, unlisted, refused):
+    project = read(tmp_path, files)
+    groups = {"known": known, "unlisted": unlisted, "refused": refused}
+    expected = {name: group for group, names in groups.items() for name in names.split()}
+
+    assert {name: standing(project, kind, name) for name in expected} == expected
 
 
 def test_a_flow_asks_for_what_it_and_its_callees_collect(tmp_path):

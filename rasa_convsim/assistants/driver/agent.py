@@ -8,12 +8,12 @@ from typing import Any, Callable, Iterator
 
 import rasa
 from rasa.core.agent import Agent
-from rasa.core.channels.channel import CollectingOutputChannel, UserMessage
 from rasa.shared.core.events import SlotSet
 from rasa.utils.endpoints import EndpointConfig
 
 from .actions import ActionRunner
 from .calls import CallLog
+from .channels import output_channel, user_message
 from .endpoint import ActionEndpoint
 from .failures import Failures
 from .graphs import run_graph_directly
@@ -90,7 +90,7 @@ class LoadedAgent:
         channel, metadata = split_channel(request["metadata"])
         await self._log_calls(turn)
         tracker = await self._processor.fetch_tracker_with_initial_session(
-            turn.conversation.id, _output(channel), metadata or None
+            turn.conversation.id, output_channel(channel), metadata or None
         )
         await self._set(tracker, request["slots"])
 
@@ -108,12 +108,8 @@ class LoadedAgent:
         if erased:
             await self._set(await self._processor.get_tracker(turn.conversation.id), erased)
             turn.conversation.new_events()  # Not the assistant's doing, so no check may see them.
-        channel, metadata = split_channel(request["metadata"])
         await self._log_calls(turn)
-        message = UserMessage(
-            request["text"], _output(channel), turn.conversation.id, input_channel=channel, metadata=metadata or None
-        )
-        await self._agent.handle_message(message)
+        await self._agent.handle_message(user_message(turn.conversation.id, request["text"], request["metadata"]))
 
     def _doubts(self) -> Iterator[str]:
         metadata = self._processor.model_metadata
@@ -129,14 +125,6 @@ class LoadedAgent:
         ducklings = [node for node in metadata.predict_schema.nodes.values() if "Duckling" in node.uses.__name__]
         if any(not node.config.get("url") for node in ducklings) and not os.environ.get("RASA_DUCKLING_HTTP_URL"):
             yield "The pipeline has Duckling but no URL for it, so it finds no entities. Set RASA_DUCKLING_HTTP_URL."
-
-
-def _output(channel: str) -> Any:
-    """Rasa picks a response's variation by the output channel's name, which for REST is `collector`."""
-    output = CollectingOutputChannel()
-    if channel != "rest":
-        output.name = lambda: channel
-    return output
 
 
 async def _extracting(extract: Any, *args: Any) -> Any:

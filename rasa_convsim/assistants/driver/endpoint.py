@@ -52,7 +52,6 @@ class ActionEndpoint(EndpointConfig):  # type: ignore[misc]
 
     async def _answer(self, turn: Turn, action: str, options: Json) -> Any:
         if turn.conversation.fails(action):
-            turn.made_to_fail.add(action)
             raise Reported(500, "The scenario makes this action fail", "")
         if action in turn.conversation.stubs:
             return plain(turn.conversation.stubs[action])

@@ -5,21 +5,24 @@ from __future__ import annotations
 import importlib
 import inspect
 import os
+import re
 from contextlib import AsyncExitStack
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any, Callable, Iterator
 
 import rasa
 from rasa.core.agent import load_agent
-from rasa.core.channels.channel import CollectingOutputChannel, UserMessage
 from rasa.shared.core.events import SlotSet
+from rasa.utils.licensing import is_champion_server_license
 
 from .actions import ActionRunner
+from .channels import user_message
 from .cursor import Cursor
+from .edition import PRO_VERSIONS, unexpected
 from .endpoint import ActionEndpoint
 from .messages import Json, Refusal, plain
 from .outages import is_network_failure, reason
-from .pro_failures import failed_actions, outage_in
+from .pro_logs import Logged, logged_failures
 from .sources import Sources
 from .start_checks import obstacle
 from .tracebacks import one_line, trace
@@ -37,7 +40,7 @@ class ProAgent:
         self._sources = sources
         self._unreported: dict[str, list[Json]] = {}
         self._cursors: dict[str, Cursor] = {}
-        self._engine = "mantle" if "mantle" in str(getattr(agent.processor, "engine_version", "")).lower() else "calm"
+        self._engine = _engine_of(agent)
         self.domain = agent.domain
 
     @classmethod
@@ -52,13 +55,15 @@ class ProAgent:
             connections = _feature("rasa.shared.agents.agent_setup", "AgentsConnectionCleanup")
             if connections:
                 await cleanup.enter_async_context(connections())
-            agent = await _call(load_agent, model_path=model, endpoints=endpoints, sub_agents=sub_agents)
+            agent = await _call(load_agent, {"sub_agents": sub_agents}, model_path=model, endpoints=endpoints)
             if hasattr(agent, "stop_privacy_manager"):
                 cleanup.callback(agent.stop_privacy_manager)
             if hasattr(agent, "close"):
                 cleanup.push_async_callback(agent.close)
             if not agent.is_ready():
                 raise Refusal(f"Rasa could not load {os.path.basename(model)}. Run with --verbose to see its reason.")
+            if _engine_of(agent) == "mantle" and (wanted["stubs_only"] or wanted["actions_url"]):
+                raise Refusal("Mantle runs its tools itself, so each would really run. Leave out --actions.", True)
             return cls(agent, cleanup.pop_all(), sources)
 
     def identity(self) -> Json:
@@ -68,7 +73,7 @@ class ProAgent:
             "rasa_version": rasa.__version__,
             "engine": self._engine,
             "uses_llm": True if self._engine == "mantle" else None,
-            "warnings": [],
+            "warnings": list(_doubts()),
         }
 
     def begin(self, conversation: str) -> Callable[[], list[Json]]:
@@ -92,42 +97,68 @@ class ProAgent:
             turn.abort(why)
             return
         sender = turn.conversation.id
-        await self._deliver(sender, "/session_start", {**request["metadata"], **request["seeds"]})
+        logged = await self._deliver(sender, "/session_start", {**request["metadata"], **request["seeds"]})
         async with self._agent.lock_store.lock(sender):
             tracker = await self._agent.processor.get_tracker(sender)
             for name, value in request["slots"].items():
                 tracker.update(SlotSet(name, value))
             await self._agent.tracker_store.save(tracker)
-        await self._collect(turn)
+        await self._collect(turn, logged)
 
     async def send(self, turn: Turn, request: Json) -> None:
-        """Deliver a message as the REST channel does."""
-        await self._deliver(turn.conversation.id, request["text"], request["metadata"])
-        await self._collect(turn)
+        """Deliver a message as its channel would."""
+        await self._collect(turn, await self._deliver(turn.conversation.id, request["text"], request["metadata"]))
 
     def escaped(self, turn: Turn, error: BaseException) -> None:
         """End a turn out of which Rasa raised."""
         if is_network_failure(error):
             turn.abort(f"a service that Rasa needs is down or answered badly: {reason(error)}")
-        else:
-            turn.crash("Rasa", "raised", one_line(error), trace(error, self._sources))
+        elif own := trace(error, self._sources):
+            turn.crash("Rasa", "raised", one_line(error), own)
             turn.abort()
+        else:
+            # It passed through none of the project's code, and we have never seen Rasa Pro run.
+            turn.abort(unexpected(error))
 
-    async def _deliver(self, sender: str, text: str, metadata: Json) -> None:
-        channel = CollectingOutputChannel()
-        await self._agent.handle_message(UserMessage(text, channel, sender, input_channel="rest", metadata=metadata))
+    async def _deliver(self, sender: str, text: str, metadata: Json) -> Logged:
+        with logged_failures() as logged:
+            await self._agent.handle_message(user_message(sender, text, metadata))
+        return logged
 
-    async def _collect(self, turn: Turn) -> None:
+    async def _collect(self, turn: Turn, logged: Logged) -> None:
         sender = turn.conversation.id
         tracker = await self._agent.tracker_store.retrieve_full_tracker(sender)
         events = self._cursors[sender].advance([plain(event.as_dict()) for event in tracker.events] if tracker else [])
         self._unreported[sender] = events
-        for crash in failed_actions(events):
-            if not turn.knows_of_failures():
-                turn.crash(**crash)
-        outage = outage_in(events) if events else "Rasa recorded nothing for this message; run with --verbose"
-        if outage:
-            turn.abort(outage)
+        if logged.outages:
+            turn.abort(logged.outages[0])
+        elif not events:
+            turn.abort(unexpected("its tracker shows nothing for this message; --verbose shows its log"))
+        for crash in logged.crashes:
+            turn.crash(**crash)
+
+
+def _engine_of(agent: Any) -> str:
+    named = str(getattr(agent.processor, "engine_version", "calm")).lower()
+    for engine in ("mantle", "calm"):
+        if engine in named:
+            return engine
+    raise Refusal(unexpected(f'its engine is "{named}", and neither CALM nor Mantle'))
+
+
+def _doubts() -> Iterator[str]:
+    oldest, this, newest = (_release(each) for each in (PRO_VERSIONS[0], rasa.__version__, PRO_VERSIONS[-1]))
+    if not oldest <= this <= newest:
+        yield (
+            f"rasa-convsim was written for Rasa Pro {PRO_VERSIONS[0]} to {PRO_VERSIONS[-1]}, and this is "
+            f"{rasa.__version__}. If a result looks wrong, compare it with a run on a server (--url)."
+        )
+    if is_champion_server_license():
+        yield "Under a Developer licence Rasa Pro sends its telemetry, and that cannot be switched off."
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)[:2]]
 
 
 def _configuration(model: str, file: str | None) -> tuple[Any, Any]:
@@ -139,7 +170,9 @@ def _configuration(model: str, file: str | None) -> tuple[Any, Any]:
     if configuration is None:
         return _feature("rasa.core.utils", "AvailableEndpoints").get_instance(file), None
     path = Path(file) if file else None
-    read = _call(configuration.initialise_endpoints, endpoints_path=path, project_root=Path.cwd(), model_path=model)
+    read = _call(
+        configuration.initialise_endpoints, {"project_root": Path.cwd(), "model_path": model}, endpoints_path=path
+    )
     if not hasattr(configuration, "initialise_sub_agents"):
         return read.endpoints, None
     return read.endpoints, configuration.initialise_sub_agents(None).available_agents
@@ -154,7 +187,7 @@ def _feature(module: str, name: str) -> Any:
         return None
 
 
-def _call(function: Any, **options: Any) -> Any:
-    """Call it with those of the options that this release takes."""
+def _call(function: Any, newer: Json, **options: Any) -> Any:
+    """Call it with the options, and with those of the newer ones that this release takes."""
     taken = inspect.signature(function).parameters
-    return function(**{name: value for name, value in options.items() if name in taken})
+    return function(**options, **{name: value for name, value in newer.items() if name in taken})

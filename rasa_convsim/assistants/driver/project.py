@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Union
 
-from .edition import is_pro, validate_licence
+from .edition import is_changed_interface, is_pro, unexpected, validate_licence
 from .import_speedups import import_scipy_early
 from .loops import LoopThread
 from .messages import Json, Refusal
@@ -123,18 +123,20 @@ class Project:
         return self.actions
 
     async def _load_agent(self, request: Json, actions: ActionRunner, pro: bool) -> AnyAgent:
-        _require("rasa.core.agent")
         try:
             if pro:
                 from .pro import ProAgent
 
                 return await ProAgent.load(request["model"], request["endpoints"], actions, self._sources)
+            _require("rasa.core.agent")
             from .agent import LoadedAgent
 
             return LoadedAgent(request["model"], request["endpoints"], actions, self._sources)
         except Refusal:
             raise
         except (Exception, SystemExit) as error:
+            if pro and is_changed_interface(error):
+                raise Refusal(unexpected(error)) from None
             raise Refusal(self._load_failure(os.path.basename(request["model"]), error)) from None
         finally:
             # Custom components are imported with the model.

@@ -84,7 +84,6 @@ class Turn:
         """The server whose answer Rasa is awaiting."""
         self.seconds_in_actions = 0.0
         self.seconds_elsewhere = 0.0
-        self.made_to_fail: set[str] = set()
         self.hung = False
         self.ended = False
         self._crashes: list[Json] = []
@@ -98,10 +97,6 @@ class Turn:
         with self._lock:
             if not self.ended and crash not in self._crashes:
                 self._crashes.append(crash)
-
-    def knows_of_failures(self) -> bool:
-        """Whether an action has crashed or been made to fail, which Rasa may then record under a form's name."""
-        return bool(self._crashes or self.made_to_fail)
 
     def finish(self) -> None:
         """Reply with all that happened."""

@@ -19,7 +19,7 @@ _AMPLE_TURNS = 1000
 
 
 def read_behaviours(path: Path) -> Reading:
-    """A scenario for each row, or the faults of all rows."""
+    """A scenario for each sound row, and the faults of the others."""
     table = read_table(path, _REQUIRED)
     columns = _columns(table)
     if not table.rows:
@@ -30,9 +30,8 @@ def read_behaviours(path: Path) -> Reading:
             drafts.append(_draft(table, row, columns))
         except ValueError as error:
             faults.found.append(table.fault(row, str(error)))
-    faults.raise_any()
     above = [f"row {row.number} stands above the header, and was taken for a title" for row in table.title]
-    return Reading(tuple(drafts), tuple(above))
+    return Reading(tuple(drafts), tuple(above), tuple(faults.found))
 
 
 def _columns(table: Table) -> dict[str, int]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rasa_convsim.authoring.draft import Data, ScenarioDraft
+from rasa_convsim.errors import FileError
 from rasa_convsim.files import Location
 
 Check = dict[str, Any]
@@ -26,6 +27,8 @@ class Reading:
 
     drafts: tuple[ScenarioDraft, ...] = ()
     left_out: tuple[str, ...] = ()
+    faults: tuple[FileError, ...] = ()
+    """Those of the tests that could not be read."""
 
 
 class Script:

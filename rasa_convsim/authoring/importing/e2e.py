@@ -41,7 +41,7 @@ class _Shared:
 
 
 def read_e2e(file: Node) -> Reading:
-    """A scenario for each test case, or the faults of all cases."""
+    """A scenario for each sound test case, and the faults of the others."""
     conftests = _conftests(file.document.path)
     fixtures = {name: node for each in (*conftests, file) for name, node in _by_name(each["fixtures"]).items()}
     shared = _Shared(fixtures, _by_name(file["metadata"]), file["stub_custom_actions"].entries())
@@ -50,7 +50,6 @@ def read_e2e(file: Node) -> Reading:
     for case in file["test_cases"].items():
         with faults.gathering():
             drafts.append(_draft(case, shared))
-    faults.raise_any()
     left_out = [f'the section "{key}" was left out' for key in unused]
     for key in shared.stubs:
         if "::" in key and not any(_is_for(key, draft.head["name"]) for draft in drafts):
@@ -58,7 +57,7 @@ def read_e2e(file: Node) -> Reading:
     for key in dict.fromkeys(key for each in conftests for key in each.entries() if key != "fixtures"):
         mend = "; name the judge as evaluation.llm in eval/conftest.yml" if key == "llm_judge" else ""
         left_out.append(f'"{key}" of conftest.yml was left out{mend}')
-    return Reading(tuple(drafts), tuple(left_out))
+    return Reading(tuple(drafts), tuple(left_out), tuple(faults.found))
 
 
 def _conftests(path: Path) -> list[Node]:

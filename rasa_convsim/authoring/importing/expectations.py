@@ -6,6 +6,7 @@ from typing import Any
 
 from rasa_convsim.authoring.importing.drafts import Check
 from rasa_convsim.conversation import ActionRan, Fact, FlowChanged, Said, SlotSet, ToolCalled, Turn, alike
+from rasa_convsim.project.builtin import OWN_FLOW_PREFIXES
 
 SECRET_NAME = re.compile(r"(token|secret|passw(or)?d|jwt|authorization|cookie|api[_-]?key)$", re.IGNORECASE)
 _LONGEST_LABEL = 40
@@ -24,7 +25,7 @@ def checks_of(turn: Turn, said: Sequence[Turn]) -> list[Check]:
 
 def is_own(flow: FlowChanged) -> bool:
     """Whether this happened to a task of the project's, and stood."""
-    return not (flow.undone or flow.block_of or flow.after_cancel or flow.flow.startswith(("pattern_", "default_")))
+    return not (flow.undone or flow.block_of or flow.after_cancel or flow.flow.startswith(OWN_FLOW_PREFIXES))
 
 
 def settled(turn: Turn) -> dict[str, SlotSet]:

@@ -51,7 +51,12 @@ def read_rasa_tests(path: Path, project: Project | None) -> Reading:
 
 def _is_source(path: Path) -> bool:
     found = _BY_SUFFIX.get(path.suffix.lower())
-    return _has_tests(Node.read(path)) if found == "yaml" else found is not None and path.suffix.lower() != ".txt"
+    if found != "yaml":
+        return found is not None and path.suffix.lower() != ".txt"
+    try:
+        return _has_tests(Node.read(path))
+    except InvalidFiles:
+        return True  # Its fault is told with those of the other sources.
 
 
 def _has_tests(file: Node) -> bool:

@@ -1,6 +1,6 @@
 """Writing drafts out, all or none, and the account of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from textwrap import fill
@@ -10,9 +10,10 @@ from pydantic import Field
 
 from rasa_convsim.authoring.draft import ScenarioDraft
 from rasa_convsim.authoring.writing import require_free
-from rasa_convsim.errors import FileErrors, shown
+from rasa_convsim.errors import FileError, FileErrors, InvalidFiles, shown
 from rasa_convsim.project import Vocabulary
-from rasa_convsim.scenario import Scenario, Workspace
+from rasa_convsim.project.names import UNLISTED, unlisted_names
+from rasa_convsim.scenario import Workspace
 from rasa_convsim.values import Record
 
 _NO_CHECKS = "it checks nothing, so only a crash can fail it; add an assertion or a criterion"
@@ -41,6 +42,16 @@ class Imported(Record):
     """Whether there was a project against which to check names."""
 
 
+class PartlyImported(InvalidFiles):
+    """The faults of the tests that were left out. The others were written."""
+
+    def __init__(self, faults: Iterable[FileError], imported: Imported) -> None:
+        super().__init__(faults)
+        self.imported = imported
+        self.consequence = "the tests that have one were not imported"
+        self.details = imported.model_dump(mode="json", exclude={"format_version"})
+
+
 def save(drafts: Mapping[Path, ScenarioDraft], vocabulary: Vocabulary | None) -> tuple[ImportedScenario, ...]:
     """Write each draft to its path, once all are known to be valid."""
     faults = FileErrors()
@@ -53,7 +64,7 @@ def save(drafts: Mapping[Path, ScenarioDraft], vocabulary: Vocabulary | None) ->
     accounts = []
     try:
         for path, draft in drafts.items():
-            accounts.append(_write(path, draft, draft.validated(vocabulary)))
+            accounts.append(_write(path, draft, vocabulary))
             written.append(path)
     except BaseException:
         for path in written:
@@ -62,9 +73,12 @@ def save(drafts: Mapping[Path, ScenarioDraft], vocabulary: Vocabulary | None) ->
     return tuple(accounts)
 
 
-def _write(path: Path, draft: ScenarioDraft, scenario: Scenario) -> ImportedScenario:
+def _write(path: Path, draft: ScenarioDraft, vocabulary: Vocabulary | None) -> ImportedScenario:
+    with unlisted_names() as unlisted:
+        scenario = draft.validated(vocabulary)
     checked = any(part.assertions or part.needs_judge for part in scenario.checked_parts)
     notes = draft.notes if checked else (*draft.notes, _NO_CHECKS)
+    notes += tuple(f'"{name}" {UNLISTED}' for name in dict.fromkeys(unlisted))
     replace(draft, comment=_comment(draft.origin, notes)).write(path)
     return ImportedScenario(file=shown(path), name=scenario.name, source=draft.origin, notes=notes)
 

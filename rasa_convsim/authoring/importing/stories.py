@@ -22,7 +22,7 @@ _ANNOTATED = re.compile(r"\[[^\[\]]+\](?:\([^()]+\)|\{[^{}]+\}|\[\s*\{[^\[\]]+\]
 
 
 def read_stories(file: Node, project: Project | None) -> Reading:
-    """A scenario for each way through each story, or the faults of all stories."""
+    """A scenario for each way through each sound story, and the faults of the others."""
     stories, faults = file["stories"].items(), FileErrors()
     drafts: list[ScenarioDraft] = []
     left_out = [f'the section "{key}" was left out' for key in file.other_keys("version", "stories")]
@@ -33,8 +33,7 @@ def read_stories(file: Node, project: Project | None) -> Reading:
             reading = _read(story, paths_of(number), project)
             drafts += reading.drafts
             left_out += reading.left_out
-    faults.raise_any()
-    return Reading(tuple(drafts), tuple(left_out))
+    return Reading(tuple(drafts), tuple(left_out), tuple(faults.found))
 
 
 def _read(story: Node, paths: list[list[Node]], project: Project | None) -> Reading:

@@ -9,7 +9,9 @@ import yaml
 from rasa_convsim.authoring.draft import Data, Line, ScenarioDraft, present
 from rasa_convsim.authoring.starting.steps import in_words
 from rasa_convsim.files import read_text
-from rasa_convsim.project import Project, files_under
+from rasa_convsim.project import Project
+from rasa_convsim.project.builtin import SKILL_PREFIXES
+from rasa_convsim.project.layout import skill_folders
 from rasa_convsim.project.sections import as_map
 
 _NEEDS = "an LLM to play the user and one to judge: simulation.llm and evaluation.llm"
@@ -35,18 +37,18 @@ class DescribedFlow:
 
 
 def described_flows(project: Project) -> Iterator[DescribedFlow]:
-    """Each CALM flow that is not a pattern, and each Mantle skill that does not replace one of Rasa's own."""
+    """Each CALM flow that is not a pattern, and each Mantle skill that a customer can ask for."""
     sections = (as_map(as_map(each.data).get("flows")) for each in project.data)
     for name, flow in {name: as_map(flow) for section in sections for name, flow in section.items()}.items():
         if not name.startswith("pattern_"):
             purpose, opening = _first_sentence(flow.get("description")), in_words(str(flow.get("name") or name))
             slots, guarded = project.domain.forms.get(name), flow.get("if", True) is not True
             yield DescribedFlow(name, purpose or in_words(name), opening, slots, guarded=guarded)
-    folder = project.layout.root / "skills"
-    for file in files_under(folder) if folder.is_dir() else ():
-        name = file.parent.name
-        if file.name.casefold() == "skill.md" and not name.startswith("default_"):
-            purpose = _first_sentence(_front_matter(read_text(file)).get("description")) or in_words(name)
+    for folder in skill_folders(project.layout.root):
+        file = next(file for file in folder.iterdir() if file.name.casefold() == "skill.md")
+        name, head = folder.name, _front_matter(read_text(file))
+        if not (name.startswith(SKILL_PREFIXES) or as_map(head.get("routing")).get("engine_managed")):
+            purpose = _first_sentence(head.get("description")) or in_words(name)
             yield DescribedFlow(name, purpose, in_words(name), None, is_skill=True)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from rasa_convsim.authoring.draft import Data, Line, present
 from rasa_convsim.authoring.traces import Exchange, actions_in
-from rasa_convsim.project import Project, builtin
+from rasa_convsim.project import Project
 from rasa_convsim.project.stories import Story, StoryTurn
 from rasa_convsim.values import Record
 
@@ -24,7 +24,7 @@ def in_words(name: str) -> str:
 
 def custom_actions(project: Project) -> list[str]:
     """The actions, or Mantle's tools, that are the project's own code."""
-    names = project.domain.actions or set(project.names("tool") or ()) - builtin.TOOLS
+    names = project.domain.actions or set(project.names("tool") or ())
     return sorted(name for name in names if not is_response(project, name))
 
 

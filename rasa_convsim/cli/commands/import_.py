@@ -35,13 +35,19 @@ _KINDS = {"emails": "e-mail addresses", "phones": "phone numbers", "cards": "car
 def command(as_json: bool, **flags: Any) -> None:
     """Write scenarios from behaviour tests in CSV, Rasa's e2e tests and test stories, or saved conversations.
 
-    Needs neither Rasa nor an LLM, and overwrites nothing. On bad input it exits 2 and writes nothing.
+    Needs neither Rasa nor an LLM, and overwrites nothing. Faulty tests are listed and left out; it then exits 2.
     """
     from rasa_convsim.api.importing import ImportOptions, import_scenarios
+    from rasa_convsim.authoring.importing.saving import PartlyImported
     from rasa_convsim.cli.output import command_output
 
     with command_output(as_json=as_json) as output:
-        present(output, import_scenarios(ImportOptions(**flags)))
+        try:
+            present(output, import_scenarios(ImportOptions(**flags)))
+        except PartlyImported as partly:
+            if not as_json:
+                present(output, partly.imported)
+            raise
 
 
 def present(output: "Output", imported: "Imported") -> None:

@@ -70,14 +70,17 @@ def _paragraphs(result: "Initialised") -> Iterator[str]:
         yield _listed(f"Wrote as drafts, which run only when named. They need {needs}:", files)
     yield _listed("Already there, and left alone:", result.kept)
     yield _listed("Not written:", [f"{each.subject}: {each.reason}" for each in result.not_written])
-    if result.custom_actions:
+    if not result.can_be_stubbed:
+        yield _listed("These tools really run in a test, with all their effects:", result.custom_actions)
+        yield "Mantle's tools cannot be stubbed, nor can those of its MCP servers. Point them at a test backend first."
+    elif result.custom_actions:
         yield _listed("These custom actions can really run in a test, with all their effects:", result.custom_actions)
         yield (
             'To keep one from running, give it a stub under "stub_custom_actions" in conftest.yml. '
             'With "--actions stubs", none runs.'
         )
     yield from result.warnings
-    if not result.played and result.scenarios:
+    if not result.played and result.scenarios and result.can_be_stubbed:
         yield "Nothing was tried. For a suite that is seen to work, remove these files and run init --play."
     yield f"Next: {result.next_command}"
 

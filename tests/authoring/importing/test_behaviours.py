@@ -54,7 +54,7 @@ def test_headers_may_come_in_any_case_and_order_below_a_title(importing):
     assert [each.file for each in importing.result.scenarios] == ["eval/scenarios/pay_2.yml"]
 
 
-def test_every_bad_row_is_named_and_nothing_is_written(importing):
+def test_every_bad_row_is_named_and_the_others_are_written(importing):
     rows = [
         '"Two\nlines",A baker,,',
         "",
@@ -73,7 +73,7 @@ def test_every_bad_row_is_named_and_nothing_is_written(importing):
         (7, 'row 6: the JSON under "i'),
         (8, "row 7: it has more cells"),
     ]
-    assert importing.text == ""
+    assert [each.source for each in refusal.value.imported.scenarios] == ["tests.csv, row 2"]
 
 
 def test_a_column_that_is_left_out_is_reported_in_the_terminal_the_json_and_the_file(importing):

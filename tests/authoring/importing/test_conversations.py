@@ -174,13 +174,13 @@ def test_an_expired_session_begins_again_at_the_same_place(importing):
         ('{"events": [{"event": "user", "parse_data": 3}]}', "t.jsonl:2: an event of this conversation is not shaped"),
     ],
 )
-def test_a_bad_line_is_named_and_nothing_is_written(importing, second, message):
+def test_a_bad_line_is_named(importing, second, message):
     good = json.dumps(tracker(user("hi")))
 
     with pytest.raises(InvalidFiles, match=message):
         importing("t.jsonl", f"{good}\n{second}\n{good}\n")
 
-    assert importing.text == ""
+    assert importing.text.count("scenario:") == (2 if "an event of" in message else 0)
 
 
 @pytest.mark.parametrize("simulate", [False, True])

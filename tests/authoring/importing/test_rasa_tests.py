@@ -151,11 +151,11 @@ def test_what_would_fail_in_rasa_fails_here(importing, tests):
         ("- user: actually make it 50", "- user:", 'e2e.yml:14: "user" is missing or empty'),
     ],
 )
-def test_a_fault_is_named_at_its_line_in_the_source_and_nothing_is_written(importing, old, new, message):
+def test_a_fault_is_named_at_its_line_in_the_source_and_costs_only_its_test(importing, old, new, message):
     with pytest.raises(InvalidFiles, match=message):
         importing("e2e.yml", E2E.replace(old, new))
 
-    assert importing.text == ""
+    assert importing.text.count("scenario:") == E2E.count("- test_case:") - 1
 
 
 def test_a_case_that_is_left_with_no_check_says_so(importing):
@@ -263,3 +263,16 @@ def test_stubs_in_a_conftest_are_not_passed_over_in_silence(importing):
     importing("tests/e2e.yml", case({"user": "hello"}, {"utter": "utter_greet"}))
 
     assert '"stub_custom_actions" of conftest.yml was left out' in importing.notes
+
+
+def test_one_bad_test_does_not_stop_the_others(suite):
+    cases = [
+        {"test_case": name, "steps": [{"user": "hi"}, {"utter": name}]} for name in ("utter_greet", "utter_greeet")
+    ]
+    suite.write("tests/cases.yml", {"test_cases": [*cases, {"test_case": "silent", "steps": []}]})
+    suite.write("tests/broken.yml", "test_cases: [")
+
+    done = suite.command("import", "tests")
+
+    assert (done.returncode, [path.name for path in suite.root.glob("eval/scenarios/*")]) == (2, ["utter_greet.yml"])
+    assert all(words in done.stderr for words in ("utter_greeet", '"silent" has no "user"', "broken.yml:1", "3 faults"))
