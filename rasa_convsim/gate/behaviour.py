@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 from pathlib import Path
 
 from rasa_convsim.conversation import Conversation, show_message
@@ -43,7 +42,7 @@ def compare_twin(twin: Twin, run: RunResult, manifest: Manifest) -> TwinComparis
     assert manifest.baseline is not None
     before, after = twin.before.evidence, run.evidence
     replays = [_with_messages_of(before, replay.evidence) for replay in twin.replays]
-    masks = Masks(manifest.masks, (_began(twin.before), _began(run)))
+    masks = Masks(manifest.masks, (twin.before.began, run.began))
     noise = Noise(masks, Responses(manifest.baseline.sources.responses, manifest.sources.responses))
     found = differences(before, after, noise, replays)
     all_sent = any(shared_turns(before, play) == len(before.turns) for play in (after, *replays))
@@ -54,10 +53,6 @@ def _with_messages_of(before: Conversation, replay: Conversation) -> Conversatio
     """A replay quotes the ids that it was given, where the twin quoted its own. They are still the same messages."""
     pairs = zip(before.turns, replay.turns, strict=False)
     return replace(replay, turns=tuple(new.model_copy(update={"user": old.user}) for old, new in pairs))
-
-
-def _began(run: RunResult) -> datetime:
-    return datetime.fromisoformat(run.timestamp.replace("Z", "+00:00"))
 
 
 class DiffBuilder:

@@ -131,6 +131,10 @@ class RunResult(Record):
         return str(self.scenario.get("name", self.scenario_slug))
 
     @property
+    def began(self) -> datetime:
+        return datetime.fromisoformat(self.timestamp.replace("Z", "+00:00"))
+
+    @property
     def conversation(self) -> Conversation:
         return Conversation(self.transcript, {call: (it.before, it.after) for call, it in self.backend.items()})
 

@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rasa_convsim.checks.detectors import spoke
-from rasa_convsim.conversation import Conversation, show_crash, show_message, show_understanding, show_value
+from rasa_convsim.conversation import (
+    Conversation,
+    Understanding,
+    show_crash,
+    show_message,
+    show_understanding,
+    show_value,
+)
 from rasa_convsim.results import CheckResult, Finding, Outcome
 from rasa_convsim.results.checks import CRASH
 from rasa_convsim.running.play import PlayedConversation
@@ -150,6 +157,6 @@ def _finding(
 ) -> Finding:
     turn = conversation.turns[number] if number is not None else None
     understood = None
-    if turn and turn.user and turn.understood:
+    if turn and turn.user and turn.understood and turn.understood != Understanding():
         understood = f"{show_value(show_message(turn.user))} as {show_understanding(turn.understood)}"
     return Finding(check=check, turn=number, step=step, message=message, understood=understood)

@@ -1,18 +1,22 @@
 """The report of made-up results, which hold what the sample bank cannot show."""
 
+import shutil
 import tracemalloc
 
 import pytest
 from playwright.sync_api import expect
 
-from rasa_convsim.conversation import FlowChanged, Said, SessionChanged
+from rasa_convsim.api.reporting import report
+from rasa_convsim.conversation import Button, FlowChanged, Said, SessionChanged, SlotSet, Turn
 from rasa_convsim.errors import InvalidFiles
 from rasa_convsim.gate import summarise
 from rasa_convsim.reports.html import write_report
-from rasa_convsim.results import Baseline, ResultsFolder, Tally
+from rasa_convsim.results import Baseline, BriefRun, Finding, ResultsFolder, RunId, ScenarioNotes, Shard, Tally, Twin
 from rasa_convsim.results.coverage import Coverage
+from rasa_convsim.running.saved import read_saved
 from tests.support.browser import browser, page  # noqa: F401
-from tests.support.made_up import exchange, made_up_run, refund, report_of
+from tests.support.made_up import crashed, exchange, made_up_run, refund, report_of
+from tests.support.suites import REPOSITORY
 
 # ruff: noqa: F811
 
@@ -108,7 +112,7 @@ def test_turns_show_commands_retries_and_tool_calls_with_exact_numbers(url, page
     expect(page.locator("[data-turn='1']")).to_contain_text("step 1, attempt 1 · retried")
     expect(page.locator("[data-turn='2']")).to_contain_text("start flow refund")
     expect(page.locator("[data-turn='2']")).not_to_contain_text("retried")
-    page.get_by_text("find_order").click()
+    page.get_by_text("find_order", exact=True).click()
     expect(page.get_by_text('{"order": 12345678901234567891}')).to_be_visible()
     expect(page.get_by_text('{"status": "shipped"}')).to_be_visible()
     expect(page.get_by_role("link", name="Rasa Inspector")).to_have_attribute(
@@ -137,8 +141,176 @@ def test_a_failing_run_is_set_beside_a_passing_one_of_its_own_variant(url, page)
 
     expect(page.get_by_label("The other run")).to_have_value("refund/terse/2")
     differing = page.locator(".pair", has_text="≠")
-    expect(differing).to_contain_text("Turn 3≠ first difference")
-    expect(differing.locator(".bot")).to_have_text(["عذرًا، لم أجد طلبك.", "تم شحن طلبك رقم 4417."])
+    expect(differing).to_contain_text("Turn 3≠ tool find_order")
+    expect(differing.locator(".bot")).to_have_text(["تم شحن طلبك رقم 4417.", "عذرًا، لم أجد طلبك."])
+
+
+def test_another_response_parts_two_runs_whose_users_say_other_words(tmp_path, page):
+    def run(index, outcome, text, response):
+        turns = (Turn(number=0), exchange(1, text, Said(text=f"Our {response}.", response=f"utter_{response}")))
+        return made_up_run(index=index, outcome=outcome, transcript=turns)
+
+    runs = [run(1, "passed", "When are you open?", "hours"), run(2, "failed", "Opening times?", "fees")]
+    url = report_of(tmp_path, [*runs, run(3, "failed", "Are you open?", "address")])
+
+    for place, sides in (("2?beside=case/1", ["hours", "fees"]), ("1?beside=case/3", ["address", "hours"])):
+        page.goto(f"{url}#case/{place}")
+        expect(page.locator(".finding")).to_have_text("They part in Turn 1")
+        expect(page.locator(".difference > *")).to_contain_text(sides)
+    page.goto(f"{url}#case/2?beside=case/3")
+    expect(page.locator(".finding")).to_have_text("These two were not compared.")
+
+
+def test_a_baseline_whose_user_said_other_things_is_set_beside_its_replay(tmp_path, page):
+    def run(text, hours):
+        return made_up_run(transcript=(Turn(number=0), exchange(1, text, Said(text=hours, response="utter_hours"))))
+
+    before = run("When are you open?", "8:00 to 18:00")
+    ResultsFolder(tmp_path).save_twin(Twin(before=before, replays=(run("When are you open?", "9:00 to 11:00"),)))
+    page.goto(report_of(tmp_path, [run("Opening times?", "9:00 to 11:00")], baseline=baseline_of(before)))
+
+    page.get_by_role("link", name="utter_hours says something else").click()
+
+    expect(page.locator(".user .bubble")).to_have_text(["When are you open?"] * 2)
+    expect(page.locator(".bot .bubble")).to_have_text(["8:00 to 18:00", "9:00 to 11:00"])
+    page.get_by_label("The other run").select_option("baseline")
+    expect(page.locator(".finding")).to_contain_text("No difference before turn 1. There one of them ends, or")
+
+
+def baseline_of(*runs):
+    passed = sum(run.outcome == "passed" for run in runs)
+    tally = Tally(passed=passed, failed=len(runs) - passed, runs=tuple(map(BriefRun.of, runs)))
+    return Baseline(source="main", seed=0, scenarios={"case": tally})
+
+
+def test_a_regressed_row_opens_the_new_failure_and_not_the_old_one(tmp_path, page):
+    old, new = Finding(check="old", turn=1, message="as ever"), Finding(check="new", turn=2, message="since today")
+    turns = (Turn(number=0), exchange(1, "one"), exchange(2, "two"))
+
+    def run(index, *failures):
+        return made_up_run(index=index, outcome="failed" if failures else "passed", failures=failures, transcript=turns)
+
+    baseline, notes = baseline_of(run(1, old), run(2)), {"case": ScenarioNotes(deterministic=True)}
+    page.goto(report_of(tmp_path, [run(1, old), run(2, old, new)], baseline=baseline, scenarios=notes))
+
+    page.locator(".change", has_text="regressed").get_by_role("link").click()
+
+    assert page.url.endswith("#case/2")
+    expect(page.locator(".why")).to_contain_text("newnew since the baselinesince today")
+    expect(page.locator(".turn[aria-current=step]")).to_have_attribute("data-turn", "2")
+
+
+def test_a_crash_stands_among_the_checks_with_its_place(tmp_path, page):
+    page.goto(report_of(tmp_path, [crashed()]) + "#case/1")
+
+    expect(card(page, "Checks")).to_contain_text("1 of 2 passed")
+    expect(page.locator(".check").first).to_contain_text("action_crashed(action_pay)")
+    expect(page.locator(".check").first.get_by_text("actions/bank.py:41")).to_be_in_viewport()
+    expect(page.locator(".why")).to_contain_text("actions/bank.py:41")
+
+
+def test_a_slot_that_was_emptied_does_not_show_its_initial_value(tmp_path, page):
+    turns = (exchange(1, "a"), exchange(2, "b", slots={"tier": "gold"}), exchange(3, "c", emptied=("tier",)))
+    page.goto(report_of(tmp_path, [made_up_run(transcript=turns)], initial_values={"tier": "basic"}) + "#case/1")
+
+    for shown in ('tier"basic" initial value', 'tier"gold" changed', "tiernull changed"):
+        expect(page.locator(".slots")).to_have_text(shown)
+        page.keyboard.press("j")
+
+
+def test_the_chat_shows_what_the_customer_saw(tmp_path, page):
+    image, hebrew = "http://127.0.0.1:9/a.png", "שלום \u2068Bob\u2069!"
+    cards = [{"title": name, "buttons": [{"title": "Select", "payload": f"/{name}"}]} for name in ("red", "blue")]
+    replies = (
+        Said(text=hebrew + "\x1b", buttons=(Button(title="Terms", url="http://127.0.0.1:9/terms"),)),
+        Said(media={"image": image, "attachment": image}),
+        Said(media={"elements": cards}),
+        Said(text="green", buttons=(Button(title="Select", payload="/green"),)),
+    )
+    turns = (exchange(1, "hi", *replies), exchange(2, "/blue", user={"button": "Select"}))
+    url = report_of(tmp_path, [made_up_run(transcript=turns)])
+
+    page.goto(url + "#case/1")
+
+    assert page.locator(".bot .bubble").first.text_content() == hebrew + "\\x1b"
+    expect(page.locator(".link")).to_have_text("Termsopens http://127.0.0.1:9/terms")
+    expect(page.locator(".media p")).to_have_text([image, "red", "blue"])
+    expect(page.locator(".pressed")).to_have_count(1)
+    expect(page.locator(".media:has(.pressed) p")).to_have_text("blue")
+    page.goto(url + "#?q=Bob!")
+    expect(page.locator(".cell")).to_have_count(1)
+
+
+def test_a_very_long_message_is_shortened_wherever_it_stands(tmp_path, page):
+    text = "start " + "word " * 3800 + "end"
+    failure = Finding(check="said", turn=1, message=f"it said {text}", understood=f"{text} as greet")
+    turn = exchange(1, text, SlotSet(name="note", value=text), Said(text=text), slots={"note": text})
+    url = report_of(tmp_path, [made_up_run(outcome="failed", transcript=(turn,), failures=(failure,))])
+
+    for place in ("#", "#case/1"):
+        page.goto(url + place)
+        expect(page.locator(".folded").first).to_be_visible()
+        assert len(page.locator("main").inner_text()) < 3000
+    page.locator(".user").get_by_text("18,769 more characters").click()
+    assert page.locator(".user .bubble").inner_text().endswith("word end")
+
+
+def test_the_filters_agree_with_the_headline(tmp_path, page):
+    failure = (Finding(check="pays", message="it did not"),)
+    outcomes = {"stuck": ["exhausted"], "known": ["failed"], "unsteady": ["passed", "failed"], "well": ["passed"]}
+    runs = [
+        made_up_run(slug, index, outcome, failures=() if outcome == "passed" else failure)
+        for slug in outcomes
+        for index, outcome in enumerate(outcomes[slug], 1)
+    ]
+    page.goto(report_of(tmp_path, runs, scenarios={"known": ScenarioNotes(known_failure="ticket 7")}))
+    expect(page.locator(".verdict")).to_contain_text("1 passed, 2 failed, 1 known to fail")
+
+    groups = {"2 failed": ["stuck", "unsteady"], "1 known to fail": ["known"], "1 flaky": ["unsteady"]}
+    for group, slugs in groups.items():
+        page.get_by_role("button", name=group).click()
+        expect(page.locator(".scenario .name")).to_have_text(slugs)
+
+
+def test_a_shard_says_that_it_is_partial(tmp_path, page):
+    shard = Shard(index=1, count=3, suite=tuple(RunId(slug=slug, index=1) for slug in ("case", "b", "c")))
+
+    page.goto(report_of(tmp_path, [made_up_run()], shard=shard))
+
+    expect(page.locator("h1")).to_have_text("Shard 1 of 3 passed")
+    expect(page.locator(".headline .remark")).to_contain_text("partial: shard 1 of 3 has 1 of the suite's 3 runs")
+
+
+def test_runs_in_error_are_not_left_out_of_the_largest_figure(tmp_path, page):
+    runs = [made_up_run(f"case_{n}", outcome="error" if n > 1 else "passed", reason="down") for n in range(13)]
+
+    page.goto(report_of(tmp_path, runs))
+
+    expect(page.locator(".figure")).to_contain_text(["2 of 13runs passed", "11ended in an error"])
+    expect(page.locator(".headline")).not_to_contain_text("%")
+
+
+def test_a_mantle_tracker_is_told_in_mantles_words_with_its_tool_calls(samples, tmp_path, page):
+    saved = read_saved(samples / "trackers" / "normal-existing-transfer-status.json").played
+    run = made_up_run(transcript=saved.conversation.turns, events=saved.events)
+    page.goto(report_of(tmp_path, [run]) + "#case/1?turn=1")
+
+    call = page.locator(".fact", has_text="check_transfer_status")
+    call.get_by_text('reference_or_attempt_id="NB-TRF-7731"').click()
+
+    assert '\n  "ledger_status": "pending",\n' in call.inner_text()
+    assert set(page.locator(".kind").all_inner_texts()) == {"skill", "block", "memory", "tool", "reply"}
+    assert "potential_mappings" not in page.locator("main").inner_text()
+
+
+def test_results_of_the_first_release_open(tmp_path, page):
+    shutil.copytree(REPOSITORY / "tests/formats/baseline_1/branch", tmp_path / "old")
+    page.goto(report([tmp_path / "old"]).report_url)
+
+    page.locator(".change", has_text="regressed").get_by_role("link").first.click()
+
+    expect(page.locator(".why")).to_contain_text("new since the baseline")
+    expect(page.locator(".command").first).to_contain_text("rasa-convsim test")
 
 
 def test_a_run_leads_to_the_attempt_that_it_replaced(url, page):
@@ -182,6 +354,8 @@ def test_the_theme_follows_the_system_and_can_be_switched(url, page):
     page.get_by_role("button", name="Switch between light and dark").click()
 
     expect(page.locator("body")).to_have_css("background-color", "rgb(245, 245, 249)")
+    page.reload()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(245, 245, 249)")
 
 
 def test_of_two_thousand_runs_only_the_one_that_is_opened_is_parsed(tmp_path, page):
@@ -194,7 +368,7 @@ def test_of_two_thousand_runs_only_the_one_that_is_opened_is_parsed(tmp_path, pa
     page.goto(url + "#case_39/50")
 
     expect(page.locator(".bubble")).to_have_text("message 1999.")
-    assert page.evaluate("parsed") == 2
+    assert page.evaluate("parsed") == 3  # The suite, the run, and the reader's place.
 
 
 def test_writing_holds_one_run_at_a_time(tmp_path):

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from itertools import accumulate
 
-from rasa_convsim.reports.html.turns import View
+from rasa_convsim.reports.html.embedding import View
 from rasa_convsim.results import RunResult
 
 _EDGES_MS = (0, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)

@@ -3,13 +3,17 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
-from urllib.parse import quote
 
+from rasa_convsim.conversation import show_value
+from rasa_convsim.gate import INTERRUPTED
 from rasa_convsim.gate.intervals import wilson
+from rasa_convsim.reports.behaviour import change_place, change_title, diff_headline
+from rasa_convsim.reports.html.embedding import View
 from rasa_convsim.reports.html.figures import Metrics, ReplyTimes
-from rasa_convsim.reports.html.turns import View
-from rasa_convsim.reports.words import VERDICTS, caveats, tally
-from rasa_convsim.results import Manifest, RunResult, ScenarioResult, SuiteResult
+from rasa_convsim.reports.words import VERDICTS, caveats, plural, tally
+from rasa_convsim.results import BehaviourDiff, Manifest, RunResult, ScenarioResult, SuiteResult
+
+_NOT_PASSED = {1: "The assistant failed the gate", INTERRUPTED: "Interrupted before the end"}
 
 
 @dataclass
@@ -24,30 +28,14 @@ class Overview:
     _metrics: Metrics = field(default_factory=Metrics)
     _times: ReplyTimes = field(default_factory=ReplyTimes)
 
-    def add(self, run: RunResult) -> None:
+    def add(self, run: RunResult, line: View) -> None:
         """Note a run. The page finds its details by the order of these calls."""
-        link = quote(run.anchor, errors="replace")
-        first = run.failures[0] if run.failures else None
-        self._runs.append(
-            {
-                "link": link,
-                "slug": run.scenario_slug,
-                "variant": run.variant,
-                "labels": list(run.variant_labels.items()),
-                "index": run.run_index,
-                "attempt": run.attempt,
-                "replaced": run.replaced or None,
-                "outcome": run.outcome,
-                "reason": run.reason,
-                "check": first.key if first else None,
-                "warnings": list(dict.fromkeys(each.key for each in run.warnings)),
-            }
-        )
+        self._runs.append(line)
         tags = run.scenario.get("tags")
         self._tags[run.scenario_slug] = list(map(str, tags)) if isinstance(tags, list) else []
-        if not run.replaced:
+        if not (run.replaced or line["repeat"]):
             self._metrics.add(run)
-            self._times.add(run, link)
+            self._times.add(run, line["link"])
 
     def view(self) -> View:
         """What the page needs at its start; ask once all runs are added."""
@@ -56,6 +44,8 @@ class Overview:
         return {
             "name": self.name,
             "exitCode": suite.exit_code,
+            "verdict": self._verdict(),
+            "part": self._part(),
             "tally": tally(suite),
             "about": self._about(),
             "warnings": suite.warnings,
@@ -66,12 +56,31 @@ class Overview:
             "runs": self._runs,
             "baseline": suite.baseline and PureWindowsPath(suite.baseline).name,  # It splits on either slash.
             "changes": [change.model_dump() for change in suite.changes],
+            "diff": suite.diff and _diff(suite.diff),
+            "initialValues": [(name, show_value(value)) for name, value in self.manifest.initial_values.items()],
             "breakdown": _breakdown(suite),
             "metrics": self._metrics.view(),
             "replyTimes": self._times.view(),
             "bill": usage.model_dump(exclude={"by_role"}) | {"shares": shares},
             "coverage": [each.model_dump() for each in suite.coverage],
         }
+
+    def _verdict(self) -> str:
+        if self.suite.exit_code:
+            return _NOT_PASSED.get(self.suite.exit_code, "No verdict")
+        if shard := self.manifest.shard:
+            return f"Shard {shard.index} of {shard.count} passed"
+        return "The chosen scenarios passed the gate" if self.manifest.filtered else "The gate holds"
+
+    def _part(self) -> str | None:
+        """What makes a shard's report less than the suite's."""
+        if (shard := self.manifest.shard) is None:
+            return None
+        share = f"{len(self.manifest.planned_runs)} of the suite's {plural(len(shard.suite), 'run')}"
+        return (
+            f"This report is partial: shard {shard.index} of {shard.count} has {share}. "
+            'For the whole verdict, give the folders of all shards to "rasa-convsim report".'
+        )
 
     def _about(self) -> list[str]:
         manifest = self.manifest
@@ -90,8 +99,29 @@ class Overview:
             "tags": self._tags.get(scenario.slug, []),
             "passed": scenario.count("passed"),
             "counted": scenario.count("passed", "failed", "exhausted"),
-            "inARow": max(scenario.pass_hat_k.items(), default=None),
+            "inARow": scenario.in_a_row,
         }
+
+
+def _diff(diff: BehaviourDiff) -> View:
+    """Each change with its first conversation as the example, and the way to the others."""
+    changes = [
+        {
+            "title": change_title(change),
+            "place": change_place(change),
+            "example": change.runs[0].model_dump(include={"user", "difference"}),
+            "runs": [
+                {
+                    "link": "/".join(filter(None, (run.slug, run.variant, str(run.index)))),
+                    "beside": "replay" if run.replayed else "baseline",
+                    "turn": run.difference.turn,
+                }
+                for run in change.runs
+            ],
+        }
+        for change in diff.changes
+    ]
+    return {"headline": diff_headline(diff), "changes": changes, "changedFiles": diff.changed_files}
 
 
 def _breakdown(suite: SuiteResult) -> list[View]:

@@ -2,15 +2,14 @@
 
 import base64
 import hashlib
-import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 from uuid import uuid4
 
 from rasa_convsim.errors import ConvsimError
-from rasa_convsim.reports.html.inspector import run_view
+from rasa_convsim.reports.html.embedding import embedded
+from rasa_convsim.reports.html.inspector import Inspector
 from rasa_convsim.reports.html.overview import Overview
 from rasa_convsim.reports.words import harmless, tally
 from rasa_convsim.results import ResultsFolder, SuiteResult
@@ -20,8 +19,10 @@ _STYLES = ("theme", "overview", "inspector")
 _SCRIPTS = (
     "dom",
     "data",
+    "place",
     "parts",
     "figures",
+    "changes",
     "scenarios",
     "overview",
     "turns",
@@ -51,11 +52,13 @@ def _pieces(folder: ResultsFolder, suite: SuiteResult) -> Iterator[str]:
 
     manifest = folder.manifest()
     overview = Overview(folder.path.name, suite, manifest)
+    inspector = Inspector(folder, suite, manifest)
 
     def runs() -> Iterator[str]:
         for run in folder.runs(manifest):
-            overview.add(run)
-            yield _embedded(run_view(run))
+            line, details = inspector.views(run)
+            overview.add(run, line)
+            yield embedded(details)
 
     style = "\n".join(_source(f"styles/{name}.css") for name in _STYLES)
     script = "\n".join(_source(f"scripts/{name}.js") for name in _SCRIPTS)
@@ -67,7 +70,7 @@ def _pieces(folder: ResultsFolder, suite: SuiteResult) -> Iterator[str]:
         script=script,
         digest=_digest,
         runs=runs(),
-        overview=lambda: _embedded(overview.view()),
+        overview=lambda: embedded(overview.view()),
     )
 
 
@@ -78,17 +81,3 @@ def _source(name: str) -> str:
 def _digest(source: str) -> str:
     """The name by which the page's security policy allows this source, and no other."""
     return "sha256-" + base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
-
-
-def _embedded(data: Any) -> str:
-    """JSON that cannot end the element that holds it."""
-    return json.dumps(_spelt_out(data), ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-
-
-def _spelt_out(data: Any) -> Any:
-    """The data with its control characters visible, and without the keys that hold None."""
-    if isinstance(data, str):
-        return harmless(data.replace("\r\n", "\n"))
-    if isinstance(data, dict):
-        return {key: _spelt_out(value) for key, value in data.items() if value is not None}
-    return [_spelt_out(item) for item in data] if isinstance(data, list | tuple) else data

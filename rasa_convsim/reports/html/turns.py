@@ -1,7 +1,9 @@
-"""A transcript as the page shows it. Values are worded here, since JavaScript would round long numbers."""
+"""A transcript as the page shows it."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import zip_longest
 from typing import Any
 
 from rasa_convsim.conversation import (
@@ -20,29 +22,25 @@ from rasa_convsim.conversation import (
     show_understanding,
     show_value,
 )
+from rasa_convsim.reports.html.chat import reply_views, user_view
+from rasa_convsim.reports.html.embedding import ONE_LINE, View, laid_out
+from rasa_convsim.results import RunResult
 
-View = dict[str, Any]
 
-_ONE_LINE = 60
-
-
-def turn_views(turns: Sequence[Turn]) -> Iterator[View]:
+def turn_views(run: RunResult) -> Iterator[View]:
     """Each turn, with the flows as they stood at its end and the slots that differ from the turn before."""
+    turns = run.transcript
     before: dict[str, str] = {}
-    for turn, flows in zip(turns, _open_flows(turns), strict=True):
+    for turn, flows, following in zip_longest(turns, _open_flows(turns), turns[1:]):
         slots = {name: show_value(value) for name, value in turn.slots.items()}
         yield {
             "number": turn.number,
-            "user": turn.user.model_dump(include={"text", "button", "purpose", "step", "attempt"})
-            if turn.user
-            else None,
-            "replies": [_reply(said) for said in turn.replies],
-            "facts": [
-                *(_understood(turn.understood) if turn.understood else ()),
-                *(_fact(fact) for fact in turn.facts if not isinstance(fact, Said)),
-            ],
+            "user": turn.user and user_view(turn.user),
+            "replies": reply_views(turn.replies, following.user if following else None),
+            "facts": [*(_understood(turn.understood) if turn.understood else ()), *_facts(turn.facts)],
             "crashes": [{"text": show_crash(crash), "traceback": crash.traceback} for crash in turn.crashes] or None,
             "slots": [(name, slots.get(name)) for name in before | slots if before.get(name) != slots.get(name)],
+            "emptied": turn.emptied or None,
             "flows": list(flows.items()),
             "asks": turn.question.slot if turn.question else None,
             "ms": turn.latency_ms if turn.user else None,
@@ -69,52 +67,61 @@ def _open_flows(turns: Sequence[Turn]) -> Iterator[dict[str, str]]:
         }
 
 
-def _reply(said: Said) -> View:
-    return {
-        "text": said.text,
-        "buttons": [(button.title, button.payload) for button in said.buttons] or None,
-        "media": [(kind, each if isinstance(each, str) else _laid_out(each)) for kind, each in said.media.items()]
-        or None,
-        "source": said.source,
-        "grounding": said.grounding,
-    }
-
-
 def _understood(understood: Understanding) -> Iterator[View]:
-    if understood.intent or not understood.commands:
+    if understood.intent:
         sure = None if understood.confidence is None else f"confidence {understood.confidence:.2f}"
-        yield _line("intent", understood.topic or understood.intent or "none", sure)
+        yield _line("intent", understood.topic or understood.intent, sure)
     for command in understood.commands:
         yield _line("command", show_understanding(Understanding(commands=(command,))))
     for entity in understood.entities:
         yield _line("entity", f"{entity.name} = {show_value(entity.value)}", entity.role)
 
 
+def _facts(facts: Sequence[Fact]) -> Iterator[View]:
+    """A line for each fact. A reply has one where no action of the response's own name stands for it."""
+    for earlier, fact in zip([None, *facts], facts, strict=False):
+        if not isinstance(fact, Said):
+            yield _fact(fact)
+        elif not (isinstance(earlier, ActionRan) and earlier.name == fact.response):
+            origin = "written by a model" if fact.generated else not fact.response and "not from a response"
+            yield _line("reply", fact.response or "", origin)
+
+
 def _fact(fact: Fact) -> View:
     if call := call_in(fact):
-        return _call("action" if isinstance(fact, ActionRan) else "tool", call)
-    if isinstance(fact, ActionRan):
-        return _line("action", fact.name)
+        return _tool(call) if isinstance(fact, ToolCalled) else _call("action", "Slots when it ran", call)
     if isinstance(fact, SlotSet):
-        return _line(
-            "slot",
-            f"{fact.name} = {show_value(fact.value)}",
-            fact.overruled is not None and f"validation refused {show_value(fact.overruled)}",
-            fact.injected and "from the setup",
-            not fact.changed and "unchanged",
-            fact.undone and "undone",
-        )
+        return _slot(fact)
     if isinstance(fact, FlowChanged):
         offered = bool(fact.offered) and f"offers {', '.join(fact.offered)}"
         notes = (offered, fact.after_cancel and "after it was cancelled", fact.undone and "undone")
-        return _line("flow", f"{fact.flow} {fact.change}", *notes)
-    return _line(fact.kind, show_fact(fact).removeprefix(f"{fact.kind}: "))
+        return _line("block" if fact.block_of else "flow", f"{fact.flow} {fact.change}", *notes)
+    kind, _, text = show_fact(fact).partition(": ")
+    return _line(kind, text)
 
 
-def _call(kind: str, call: ToolCalled) -> View:
+def _slot(fact: SlotSet) -> View:
+    value = show_value(fact.value)
+    folded = len(value) > ONE_LINE
+    return _line(
+        "slot",
+        f"{fact.name} = {'…' if folded else value}",
+        fact.overruled is not None and f"validation refused {show_value(fact.overruled)}",
+        fact.injected and "from the setup",
+        not fact.changed and "unchanged",
+        fact.undone and "undone",
+    ) | {"details": [("Value", laid_out(fact.value))] if folded else None}
+
+
+def _tool(call: ToolCalled) -> View:
+    arguments = ", ".join(f"{name}={show_value(value)}" for name, value in call.arguments.items())
+    return _call("tool", "Arguments", call) | {"arguments": _shortened(arguments), "steering": call.steering or None}
+
+
+def _call(kind: str, given: str, call: ToolCalled) -> View:
     parts: Mapping[str, str | None] = {
-        "Slots when it ran" if kind == "action" else "Arguments": _laid_out(call.arguments) if call.arguments else None,
-        "Result": None if call.result is None else _laid_out(call.result),
+        given: laid_out(call.arguments) if call.arguments else None,
+        "Result": None if call.result is None else _result(call.result),
         "Error": call.error,
     }
     return _line(kind, call.name, call.server, call.is_error and "failed") | {
@@ -123,10 +130,19 @@ def _call(kind: str, call: ToolCalled) -> View:
     }
 
 
+def _result(value: Any) -> str:
+    """Mantle and MCP tools return text, which is most often JSON."""
+    if not isinstance(value, str):
+        return laid_out(value)
+    with suppress(ValueError, RecursionError):
+        if isinstance(parsed := json.loads(value), dict | list):
+            return laid_out(parsed)
+    return value or show_value(value)
+
+
 def _line(kind: str, text: str, *notes: str | bool | None) -> View:
     return {"kind": kind, "text": text, "note": ", ".join(note for note in notes if isinstance(note, str)) or None}
 
 
-def _laid_out(value: Any) -> str:
-    short = show_value(value)
-    return short if len(short) <= _ONE_LINE else json.dumps(value, ensure_ascii=False, indent=2, default=str)
+def _shortened(text: str) -> str:
+    return text if len(text) <= ONE_LINE else f"{text[: ONE_LINE // 2]}…"

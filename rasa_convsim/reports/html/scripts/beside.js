@@ -1,42 +1,69 @@
-// Two runs of one scenario, turn by turn.
+// Two conversations, turn by turn. Where they part is found when the report is written.
 
-/** The run most worth setting beside this one: one with the opposite result, of the same variant if possible. */
-function counterpart(run) {
-  const others = runsBySlug.get(run.slug).filter((other) => other !== run);
-  const opposite = others.filter((other) => other.outcome === (run.outcome === "passed" ? "failed" : "passed"));
-  return opposite.find((other) => other.variant === run.variant) ?? opposite[0] ?? others[0];
+const BASELINE_SIDES = { __proto__: null, baseline: "The baseline", replay: "The baseline and its replay" };
+
+/** The two sides that `?beside=` names, and their comparison, if one was made. */
+function pairOf(run, details, key) {
+  const sideOf = (each, own) => ({ ...own, name: runName(each), outcome: each.outcome, link: each.link });
+  const { baseline, isMantle } = details;
+  if (key in BASELINE_SIDES && baseline) {
+    const before = { name: "The baseline", outcome: baseline.outcome, turns: baseline.turns, isMantle };
+    const replay = key === "replay" && baseline.replay;
+    if (!replay) return { key: "baseline", sides: [before, sideOf(run, details)], comparison: baseline.comparison };
+    return { key, sides: [before, { name: "Its messages, sent again", turns: replay.turns, isMantle }], comparison: replay.comparison };
+  }
+  const other = runsByLink.get(key);
+  if (!other) return null;
+  const theirs = detailsOf(other);
+  const swapped = ({ differences, turns }) => ({ turns, differences: differences.map((each) => ({ ...each, before: each.after, after: each.before })) });
+  const comparison = run.counterpart === other.link ? details.comparison : other.counterpart === run.link ? swapped(theirs.comparison) : null;
+  return { key, sides: [sideOf(other, theirs), sideOf(run, details)], comparison };
 }
 
-/** What the assistant did in a turn. Wordings and confidences vary between healthy runs, so they are left out. */
-function conduct(turn) {
-  const facts = turn?.facts.map((fact) => [fact.kind, fact.text, fact.failed, fact.kind === "tool" && fact.details]);
-  return JSON.stringify([facts, turn?.crashes]);
-}
-
-function besideView(run, other) {
-  const sides = [run, other].map(detailsOf);
-  const longer = sides[0].turns.length < sides[1].turns.length ? sides[1] : sides[0];
-  const pairs = longer.turns
-    .map(({ number }) => ({ number, turns: sides.map((side) => side.turns.find((turn) => turn.number === number)) }))
-    .filter(({ turns }) => turns.some((turn) => turn && isEventful(turn)));
-  const differs = ({ turns }) => conduct(turns[0]) !== conduct(turns[1]);
-  const first = pairs.find(differs);
-  const half = (turn, index) =>
-    el(".half", el(".whose", runName([run, other][index])), turn ? turnBody(turn, sides[index]) : el("p.quiet", "This run had ended."));
-  const row = (pair) => {
-    const note = differs(pair) && el("span.tag.warn", pair === first ? "≠ first difference" : "≠ differs");
-    return el("li.pair", el(".tags", el("b", turnName(pair.number)), note), pair.turns.map(half));
-  };
-  const options = runsBySlug
-    .get(run.slug)
-    .filter((each) => each !== run)
-    .map((each) => el("option", { value: decoded(each.link), selected: each === other }, `${runName(each)}: ${each.outcome}`));
+function otherChoice(run, { baseline }, key) {
+  const isCompared = (each) => each.link === run.counterpart || each.counterpart === run.link || decoded(each.link) === key;
+  const options = [
+    baseline && ["baseline", BASELINE_SIDES.baseline],
+    baseline?.replay && ["replay", BASELINE_SIDES.replay],
+    ...runsBySlug.get(run.slug).map((each) => isCompared(each) && [decoded(each.link), runName(each)]),
+  ].filter(Boolean);
   const onchange = (event) => (location.hash = address(run.link, { beside: event.target.value }));
-  const heads = el(
-    "li.pair.heads",
-    el(".tags", outcomeBadge(run), words("b", runName(run))),
-    el(".tags", outcomeBadge(other), el("select", { "aria-label": "The other run", onchange }, options)),
-  );
-  const finding = first ? `the events first differ in turn ${first.number}` : "the same events in every turn";
-  return card("Side by side", finding, el("ol.rows", heads, pairs.map(row)));
+  return el("select", { "aria-label": "The other run", onchange }, options.map(([value, text]) => el("option", { value, selected: value === key }, text)));
+}
+
+/** What to say where no difference was found. Only what was compared may be called the same. */
+function noDifference({ sides, comparison }) {
+  if (!comparison) return "These two were not compared.";
+  if (sides.every((side) => side.turns.length === comparison.turns)) return "The assistant does the same in every turn.";
+  return `No difference before turn ${comparison.turns}. There one of them ends, or its user says something else.`;
+}
+
+function besideView(run, details, pair, chosen) {
+  const { key, sides } = pair;
+  const byTurn = grouped(pair.comparison?.differences ?? [], (each) => each.turn);
+  const half = (side, number) => {
+    const turn = side.turns.find((each) => each.number === number);
+    const name = side.link ? el("a", { href: address(side.link, { turn: number }) }, side.name) : side.name;
+    return el(".half", el(".whose", name), turn ? turnBody(turn, side) : el("p.quiet", "This conversation had ended."));
+  };
+  const parting = (difference) => {
+    const causes = difference.causes.filter((cause) => cause !== difference.name);
+    const title = [`≠ ${difference.kind} ${difference.name}`.trim(), causes.length > 0 && `, from ${causes.join(" or ")}`];
+    return el(".parting", el("b.tinted.warn", title), differenceBox(difference, sides.map((side) => side.name)));
+  };
+  const row = (number) =>
+    el("li.pair", { "data-turn": number, tabindex: -1 }, el(".tags", el("b", turnName(number))), byTurn.get(number)?.map(parting), sides.map((side) => half(side, number)));
+  const numbers = new Set([...byTurn.keys(), ...sides.flatMap((side) => side.turns.filter(isEventful).map((turn) => turn.number))]);
+  const rows = new Map([...numbers].sort((a, b) => a - b).map((number) => [number, row(number)]));
+
+  const badgeOf = (side) => side.outcome && outcomeBadge(side);
+  const heads = el("li.pair.heads", el(".tags", badgeOf(sides[0]), otherChoice(run, details, key)), el(".tags", badgeOf(sides[1]), words("b", sides[1].name)));
+  const links = [...byTurn.keys()].map((turn) => el("a.button.jump", { href: address(run.link, { beside: key, turn }) }, turnName(turn)));
+  const finding = el("p.tags.foot.finding", links.length ? ["They part in ", links] : noDifference(pair));
+  function shown() {
+    const target = rows.get(chosen ?? (byTurn.has(details.troubledTurn) ? details.troubledTurn : [...byTurn.keys()][0]));
+    target?.focus({ preventScroll: true });
+    target?.scrollIntoView({ block: "nearest" });
+  }
+  return { shown, content: card("Side by side", null, finding, el("ol.rows", heads, [...rows.values()])) };
 }

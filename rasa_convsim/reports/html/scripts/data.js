@@ -7,10 +7,10 @@ suite.runs.forEach((run, position) => (run.position = position));
 const scenarios = new Map(suite.scenarios.map((scenario) => [scenario.slug, scenario]));
 const runsBySlug = grouped(suite.runs, (run) => run.slug);
 const runsByLink = new Map(suite.runs.map((run) => [decoded(run.link), run]));
-const finalRuns = suite.runs.filter((run) => !run.replaced);
-
-/** Where the reader left the overview, so that coming back keeps the filters and the place. */
-const lastOverview = { address: "#", scroll: 0 };
+const runAt = (link) => runsByLink.get(decoded(link));
+/** Replaced attempts, and repeats that only confirm a failure, are in no figure. */
+const isFinal = (run) => !run.replaced && !run.repeat;
+const finalRuns = suite.runs.filter(isFinal);
 
 /** A run's transcript and checks, which stay unparsed until they are wanted. */
 const detailsOf = (run) => JSON.parse(runData[run.position].textContent);
@@ -30,7 +30,8 @@ function decoded(text) {
 
 function address(link, parameters = {}) {
   const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value != null && value !== ""));
-  return `#${link}${String(query) && `?${query}`}`;
+  // A bare "#" would scroll to the top before the reader's place is noted.
+  return link && !String(query) ? `#${link}` : `#${link}?${query}`;
 }
 
 function currentAddress() {
@@ -38,26 +39,22 @@ function currentAddress() {
   return { link: decoded(link), parameters: new URLSearchParams(query.join("?")) };
 }
 
-/** Keep the address in step with the page, without adding to the history. */
-function noteAddress(hash) {
-  try {
-    history.replaceState(null, "", hash);
-  } catch {
-    // Sandboxed frames refuse this, and Safari limits its rate. The page works without it.
-  }
-}
-
 /** All that a search looks through, gathered on the first search. */
 function searchText(run) {
   if (run.searchText === undefined) {
     const { turns, failures, warnings } = detailsOf(run);
+    const shown = (parts) => parts?.map((part) => (part.title === undefined ? part : [part.title, part.payload, part.url]));
     const said = turns.map((turn) => [
-      [turn.user?.text, turn.user?.button],
-      [...turn.replies, ...turn.facts, ...(turn.crashes ?? [])].map((each) => [each.text, each.buttons, each.traceback]),
-      turn.facts.map((fact) => fact.details?.map(([, content]) => content)),
+      [turn.user?.text, turn.user?.payload],
+      turn.replies.map((each) => [each.text, each.source, shown(each.parts), each.boxes?.map((box) => shown(box.parts))]),
+      turn.facts.map((fact) => [fact.text, fact.note, fact.details?.map(([, content]) => content)]),
+      turn.crashes?.map((crash) => [crash.text, crash.traceback]),
     ]);
     const found = [...failures, ...warnings].map((each) => [each.check, each.message]);
-    run.searchText = [run.variant, run.labels, run.reason, found, said].flat(Infinity).join("\n").toLowerCase();
+    run.searchText = searchable([run.variant, run.labels, run.reason, found, said].flat(Infinity).join("\n"));
   }
   return run.searchText;
 }
+
+/** Nobody types direction marks. */
+const searchable = (text) => text.toLowerCase().replace(/\p{Bidi_Control}/gu, "");

@@ -22,7 +22,15 @@ function fill(node, ...children) {
 }
 
 /** Someone's own words, which run in their own direction. Nothing, where there are none. */
-const words = (selector, text) => (text ? el(selector, { dir: "auto" }, text) : null);
+const words = (selector, text, most) => (text ? el(selector, { dir: "auto" }, shortened(text, most)) : null);
+
+/** A long text with all but its start folded away. */
+function shortened(text, most = 1200) {
+  const characters = text.length > most ? [...text] : [];
+  if (characters.length <= most) return text;
+  const rest = characters.splice(Math.min(240, most / 2));
+  return [characters.join(""), el("details.folded", el("summary", `${number(rest.length)} more characters`), rest.join(""))];
+}
 
 const number = (value) => value.toLocaleString("en", { maximumFractionDigits: 1 });
 const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;

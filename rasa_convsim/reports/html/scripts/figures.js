@@ -1,35 +1,5 @@
 // The overview's cards of figures. Each is left out where the suite has nothing for it.
 
-const CHANGES = {
-  regressed: { sign: "↓", tone: "bad" },
-  new_failure: { sign: "✕", tone: "bad" },
-  undecided: { sign: "?", tone: "warn" },
-  within_chance: { sign: "≈", tone: "idle" },
-  improved: { sign: "↑", tone: "good" },
-  fixed: { sign: "↑", tone: "good" },
-  changed: { sign: "≠", tone: "info" },
-  new: { sign: "+", tone: "info" },
-  gone: { sign: "–", tone: "idle" },
-};
-
-function baselineCard() {
-  if (suite.baseline == null) return null;
-  const notable = Object.keys(CHANGES).flatMap((kind) => suite.changes.filter((change) => change.kind === kind));
-  const rate = (each) => (each ? `${each.passed}/${each.counted}` : "none");
-  const row = (change) =>
-    el(
-      "li.change",
-      badge(CHANGES[change.kind], change.kind.replace("_", " ")),
-      el("", scenarioLink(scenarios.get(change.slug)?.name ?? change.slug, runsBySlug.get(change.slug)), words(".quiet", change.message)),
-      el("b", `${rate(change.before)} → ${rate(change.after)}`),
-    );
-  return card(
-    "Change from the baseline",
-    `${suite.changes.length - notable.length} unchanged since ${suite.baseline}`,
-    firstFew("ul.rows", notable, 5, row),
-  );
-}
-
 function breakdownCard({ name, rates }) {
   const row = (rate) => {
     const runs = el("a", { dir: "auto", href: address("", { label: `${name}: ${rate.value}` }) }, rate.value);

@@ -1,34 +1,34 @@
 // The first page: the verdict, then what failed, then everything else.
 
-const GATES = {
-  0: [OUTCOMES.passed, "The gate holds"],
-  1: [OUTCOMES.failed, "The assistant failed the gate"],
-  130: [OUTCOMES.error, "Interrupted before the end"],
-};
+const GATES = { 0: OUTCOMES.passed, 1: OUTCOMES.failed };
+
+const warningBox = (text) => el(".remark.warn", sign(OUTCOMES.error), words("", text));
+
+function verdict(look, tally) {
+  return el(".verdict", sign(look), el("", el("h1", { tabindex: -1 }, suite.verdict), el("p", tally), el("p.quiet", suite.about.join(" · "))));
+}
 
 function headline() {
-  const [look, text] = GATES[suite.exitCode] ?? [OUTCOMES.error, "No verdict"];
-  const sum = (key) => suite.scenarios.reduce((total, scenario) => total + scenario[key], 0);
-  const [passed, counted] = [sum("passed"), sum("counted")];
   const { bill, replyTimes, notMade } = suite;
   const figure = (value, meaning) => el(".figure", el("b", value), el("span.quiet", meaning));
   const byOutcome = grouped(finalRuns, (run) => run.outcome);
-  const share = ([outcome, { tone }]) => {
-    const count = byOutcome.get(outcome)?.length;
-    return count ? el(`.${tone}`, { "--share": count, title: `${count} ${outcome}` }) : null;
-  };
+  const count = (outcome) => byOutcome.get(outcome)?.length ?? 0;
+  const planned = finalRuns.length + notMade;
+  const share = ([outcome, { tone }]) => count(outcome) > 0 && el(`.${tone}`, { "--share": count(outcome), title: `${count(outcome)} ${outcome}` });
+  const look = suite.part && !suite.exitCode ? { sign: "✓", tone: "idle" } : (GATES[suite.exitCode] ?? OUTCOMES.error);
   return el(
     "section.card.headline",
-    el(".verdict", sign(look), el("", el("h1", { tabindex: -1 }, text), el("p", suite.tally), el("p.quiet", suite.about.join(" · ")))),
+    verdict(look, suite.tally),
     el(
       ".key-figures",
-      counted > 0 && figure(percent(passed / counted), `${number(passed)} of ${plural(counted, "run")} passed`),
-      notMade > 0 && figure(number(notMade), `of ${plural(finalRuns.length + notMade, "planned run")} not made`),
+      planned > 0 && figure(`${number(count("passed"))} of ${number(planned)}`, "runs passed"),
+      count("error") > 0 && figure(number(count("error")), "ended in an error"),
+      notMade > 0 && figure(number(notMade), `of ${plural(planned, "planned run")} not made`),
       replyTimes && figure(duration(replyTimes.median), "median reply"),
       figure(bill.llm_calls ? dollars(bill.cost_usd) : "$0", plural(bill.llm_calls, "LLM call")),
     ),
     el(".shares", { "aria-hidden": "true" }, Object.entries(OUTCOMES).map(share), notMade > 0 && el(".not-made", { "--share": notMade })),
-    suite.warnings.map((warning) => el(".remark.warn", sign(OUTCOMES.error), words("", warning))),
+    [suite.part, ...suite.warnings].map((warning) => warning && warningBox(warning)),
     suite.notes.length > 0 && el("ul.notes", suite.notes.map((note) => words("li", note))),
   );
 }
@@ -39,7 +39,7 @@ function findingRow({ look, title, message, runs, filter }) {
   return el(
     "li.cause",
     sign(look),
-    el("", el("a.name", { dir: "auto", href: runs[0] && address(runs[0].link) }, title), words(".clamped", message), words(".quiet", `in ${where}`)),
+    el("", el("a.name", { dir: "auto", href: runs[0] && address(runs[0].link) }, title), words("", message), words(".quiet", `in ${where}`)),
     el("a.button", { href: address("", filter) }, plural(runs.length, "run")),
   );
 }
@@ -83,7 +83,7 @@ function overview(parameters) {
       headline(),
       el(
         ".columns",
-        el(".stack", found.length > 0 && card("Findings", "grouped by cause", firstFew("ul.rows", found, 5, findingRow)), baselineCard(), list),
+        el(".stack", behaviourCard(), baselineCard(), found.length > 0 && card("Findings", "grouped by cause", firstFew("ul.rows", found, 5, findingRow)), list),
         el(".stack", figures),
       ),
     ],

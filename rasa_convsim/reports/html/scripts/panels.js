@@ -9,22 +9,26 @@ function turnButtons(numbers, jump) {
 }
 
 /** The flows and slots as they stood when a turn ended. Each turn carries only the slots that it changed. */
-function stateAt(turn, turns) {
+function stateAt(turn, { turns, isMantle }) {
   const slots = new Map(turns.filter((each) => each.number <= turn.number).flatMap((each) => each.slots));
   const changed = new Map(turn.slots);
-  const slotRows = [...slots]
-    .filter(([name, value]) => value !== null || changed.has(name))
-    .map(([name, value]) => {
-      const note = changed.has(name) && el("span.tag.warn", value === null ? "emptied" : "changed");
-      return el("tr", el("th", { scope: "row" }, name), el("td", words("code", value), " ", note));
-    });
+  const initial = new Map(suite.initialValues.filter(([name]) => slots.get(name) == null && !turn.emptied?.includes(name)));
+  const emptied = suite.initialValues.filter(([name]) => turn.emptied?.includes(name)).map(([name]) => [name, "null"]);
+  const row = ([name, value]) => {
+    const note = changed.has(name) && el("span.tag.warn", value === null ? "emptied" : "changed");
+    return el("tr", el("th", { scope: "row" }, name), el("td", words("code", value, 160), " ", note, initial.has(name) && tag("initial value")));
+  };
+  const held = [...new Map([...slots, ...initial, ...emptied])].filter(([name, value]) => value !== null || changed.has(name));
+  const isEngines = ([name]) => isMantle && name.startsWith("system.");
+  const [own, engines] = [held.filter((each) => !isEngines(each)), held.filter(isEngines)];
   const flows = turn.flows.map(([flow, state]) => words(`span.tag.${state === "active" ? "info" : "idle"}`, `${flow}: ${state}`));
   return [
-    el("h3", "Flows"),
+    el("h3", isMantle ? "Skills" : "Flows"),
     flows.length ? el(".tags.flows", flows) : el("p.quiet.flows", "None is active."),
     turn.asks && el("p.quiet", "Waiting for ", el("code", turn.asks)),
-    el("h3", "Slots"),
-    slotRows.length ? el("table.pairs.slots", slotRows) : el("p.quiet.slots", "None holds a value."),
+    el("h3", isMantle ? "Memory" : "Slots"),
+    own.length ? el("table.pairs.slots", own.map(row)) : el("p.quiet.slots", "None has been set."),
+    engines.length > 0 && el("details", el("summary.quiet", "The engine's own"), el("table.pairs.slots", engines.map(row))),
   ];
 }
 
@@ -40,7 +44,8 @@ function checksCard({ checks, turns, judgeError }, jump) {
       el(
         "",
         words(".label", check.label),
-        words(".quiet", check.message),
+        words(".quiet", check.message, check.mark === "PASS" && check.kind !== "criterion" ? 200 : undefined),
+        check.place && el("code.place", check.place),
         words(".tinted.warn", check.caution),
         el(
           ".tags",
@@ -83,7 +88,7 @@ function judgeCard({ summary, metrics, faults, error }, jump) {
 
 function answersCard({ assessment: { answers }, turns }, jump) {
   const turnOf = (step) => turns.findLast((turn) => turn.user?.step === step)?.number;
-  const side = (title, text) => el("", el(".caption", title), el(".bubble", { dir: "auto" }, text || "(nothing)"));
+  const side = (title, text) => el("", el(".caption", title), el(".bubble", { dir: "auto" }, shortened(text || "(nothing)")));
   const row = ({ step, expected, actual, agrees }) =>
     el(
       "li.answer",
@@ -96,6 +101,10 @@ function answersCard({ assessment: { answers }, turns }, jump) {
       side("Actual", actual),
     );
   return answers.length > 0 && card("Expected and actual answers", null, el("ul.rows", answers.map(row)));
+}
+
+function commandsCard({ commands }) {
+  return commands.length > 0 && card("Commands", "from the folder where the suite ran", el(".inset", commands.map((each) => command(...each))));
 }
 
 function aboutCard({ context, about }) {

@@ -23,25 +23,25 @@ const badge = (look, word) => el(`span.badge.${look.tone}`, el("span", { "aria-h
 const outcomeBadge = (run) => badge(OUTCOMES[run.outcome], run.outcome);
 const tag = (text) => words("span.tag", text);
 
-/** A scenario's name, which opens the first of these runs that did not pass, or else the first. */
+/** A scenario's name, which opens the run that fails anew, or else the first that did not pass, or else the first. */
 function scenarioLink(name, runs = []) {
-  const first = runs.find((run) => !run.replaced && !["passed", "skipped"].includes(run.outcome)) ?? runs[0];
+  const troubled = runs.filter((run) => isFinal(run) && !["passed", "skipped"].includes(run.outcome));
+  const first = troubled.find((run) => run.failsAnew) ?? troubled[0] ?? runs[0];
   return el(first ? "a.name" : "span.name", { dir: "auto", href: first && address(first.link) }, name);
 }
+
+/** A command, which one click selects. */
+const command = (title, text) => el("", el(".caption", title), el("code.command", text));
 
 function card(title, aside, ...content) {
   return el("section.card", { "aria-label": title }, el("header", el("h2", title), words("span.quiet", aside)), content);
 }
 
-/** The first few items, and a button for the rest. */
+/** The first few items, and the rest folded away. */
 function firstFew(selector, items, count, draw) {
-  const list = el(selector, items.slice(0, count).map(draw));
-  const showAll = () => {
-    fill(list, items.map(draw));
-    more.remove();
-  };
-  const more = el("button.more", { type: "button", onclick: showAll }, `Show all ${number(items.length)}`);
-  return [list, items.length > count && more];
+  const rest = items.slice(count);
+  const more = rest.length > 0 && el("details.more", el("summary", `${number(rest.length)} more`), el(selector, rest.map(draw)));
+  return [el(selector, items.slice(0, count).map(draw)), more];
 }
 
 /** A track from 0 to 1, with a dot at the value, a band over a range and a tick at a limit. */
@@ -84,20 +84,25 @@ function thresholdText({ threshold, scale, lower_is_better }) {
 }
 
 /** One cell for each run. A grid is one stop for the Tab key, and the arrow keys move within it. */
-function runGrid(runs, current) {
+function runGrid(runs, current, addressOf = (run) => address(run.link)) {
   const cells = runs.map((run) => {
     const { sign, tone } = OUTCOMES[run.outcome];
-    const label = `${runName(run)}: ${run.outcome}${run.replaced ? ", replaced" : ""}`;
+    const label = `${runName(run)}: ${run.outcome}${run.replaced ? ", replaced" : run.repeat ? ", a repeat" : ""}`;
     const attributes = {
-      href: address(run.link),
+      href: addressOf(run),
       title: [label, run.check ?? run.reason].filter(Boolean).join("\n"),
       "aria-label": label,
       "aria-current": run === current && "page",
       tabindex: run === (current ?? runs[0]) ? 0 : -1,
     };
-    return el(`a.cell.${tone}${run.replaced ? ".replaced" : ""}`, attributes, sign);
+    return el(`a.cell.${tone}${isFinal(run) ? "" : ".replaced"}`, attributes, sign);
   });
-  return el(".grid", { role: "group", "aria-label": "Runs", onkeydown: moveInGrid }, cells);
+  return el(".grid", { role: "group", "aria-label": "Runs", onkeydown: moveInGrid, onfocusin: moveTabStop }, cells);
+}
+
+function moveTabStop({ target, currentTarget: grid }) {
+  grid.querySelector("[tabindex='0']").tabIndex = -1;
+  target.tabIndex = 0;
 }
 
 function moveInGrid(event) {
