@@ -14,8 +14,11 @@ from pathlib import Path, PurePosixPath
 from rasa_convsim.errors import AssistantUnavailable, shown
 from rasa_convsim.project import Layout
 from rasa_convsim.project.layout import MANTLE_PARTS
+from rasa_convsim.project.sections import as_list, as_map
 
 _OUR_NAME = re.compile(r"convsim-[0-9a-f]{16}\.tar\.gz")
+_OPEN_SOURCE = re.compile(r"3\.[0-6]\.")
+_COMPONENT = re.compile(r"(?:run|provide)_(.*\d)")
 SNAPSHOT = "mantle_snapshot"
 SEARCH_STORES = ("store.json", "index.pkl")
 _DAMAGE = (OSError, EOFError, tarfile.TarError, zlib.error, ValueError, KeyError, TypeError)
@@ -81,6 +84,8 @@ def changed_since(archive: Path, layout: Layout) -> str | None:
             return "prompt templates"
         if not _has_documents(archive, layout):
             return "search documents"
+        if not _has_components(archive, layout):
+            return "pipeline or policies"
     return None
 
 
@@ -93,6 +98,23 @@ def _has_snapshot(archive: Path, layout: Layout) -> bool:
 
     present = {f"{SNAPSHOT}/{_within(layout, file)}": file.read_bytes() for file in layout.training_files()}
     return _contents(archive, is_source) == present
+
+
+def _has_components(archive: Path, layout: Layout) -> bool:
+    """Rasa Open Source names a node of the model after each component and its place, and keeps its options."""
+    metadata, config = json.loads(_metadata(archive)), layout.read_config()
+    if not _OPEN_SOURCE.match(metadata["rasa_open_source_version"]) or config.get("recipe") == "graph.v1":
+        return True
+    nodes = metadata["predict_schema"]["nodes"]
+    packed = {found[1]: node["config"] for name, node in nodes.items() if (found := _COMPONENT.fullmatch(name))}
+    sections = [as_list(config.get(section)) for section in ("pipeline", "policies")]
+    for place, component in (pair for section in sections for pair in enumerate(section)):
+        options = dict(as_map(component))
+        trained = packed.pop(f"{options.pop('name', '')}{place}", None)
+        if trained != options and "${" not in str(options):
+            return False
+    # Rasa fills an empty section with its defaults.
+    return not (packed and all(sections))
 
 
 def _has_prompts(archive: Path, layout: Layout) -> bool:

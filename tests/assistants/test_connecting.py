@@ -8,7 +8,7 @@ import tarfile
 import pytest
 
 from rasa_convsim.assistants import Target, connect
-from rasa_convsim.assistants.models import model_name
+from rasa_convsim.assistants.models import changed_since, model_name, newest_model
 from rasa_convsim.errors import AssistantUnavailable, InvalidFiles, UsageError
 from rasa_convsim.project import Layout
 from tests.assistants.child import note, started, story
@@ -214,6 +214,27 @@ def test_a_model_from_rasa_train_is_stale_if_its_domain_differs_whatever_the_dat
 
     (warning,) = child.connect(root, model=root / "models").warnings
     assert "its domain differs from the project's (entity sleeves, response utter_ask_size)" in warning
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda config: config["pipeline"][-1].update(threshold=0.99),
+        lambda config: config["pipeline"].pop(),
+        lambda config: config["policies"].append({"name": "MemoizationPolicy"}),
+    ],
+)
+def test_a_model_from_rasa_train_is_stale_if_its_components_differ(root, change):
+    as_if_by_rasa_train(root)
+    layout, model = Layout.of(root), newest_model(root / "models")
+    config = layout.read_config()
+    layout.config.write_text(json.dumps(config))
+    assert changed_since(model, layout) is None
+
+    change(config)
+    layout.config.write_text(json.dumps(config))
+
+    assert changed_since(model, layout) == "pipeline or policies"
 
 
 def test_duckling_without_a_url_gets_a_warning(first):
