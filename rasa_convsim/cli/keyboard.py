@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from rich.console import Console
 
-from rasa_convsim.conversation import Turn, show_crash, show_said
+from rasa_convsim.conversation import Turn, show_crash, show_said, visible
 from rasa_convsim.reports.words import harmless
 from rasa_convsim.results import Secrets
 
@@ -33,9 +33,9 @@ class Keyboard:
         number = 0
         for said in turn.replies:
             self._print(f"bot: {show_said(said.model_copy(update={'buttons': ()}))}", "cyan")
-            for button in said.buttons:
-                number += 1
-                self._print(f"  [{number}] {button.title}", "cyan")
+            for button in visible(said).buttons:
+                number += bool(button.payload)
+                self._print(f"  [{number if button.payload else 'link'}] {button.title}", "cyan")
         for crash in turn.crashes:
             self._print(f"{show_crash(crash)}\n{crash.traceback}".strip(), "red")
 

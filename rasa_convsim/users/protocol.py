@@ -1,7 +1,7 @@
 """What the turn loop needs of a user."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from rasa_convsim.conversation import (
@@ -14,6 +14,7 @@ from rasa_convsim.conversation import (
     Turn,
     show_said,
     show_said_v1,
+    visible,
 )
 
 
@@ -55,8 +56,8 @@ class Observation:
 
     @property
     def buttons(self) -> list[Button]:
-        """The buttons that can be pressed now."""
-        return [button for said in self.replies for button in said.buttons if button.payload]
+        """The buttons that can be pressed now, also those on cards."""
+        return [button for said in self.replies for button in visible(said).buttons if button.payload]
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,12 @@ def worded(text: str, seen: Observation) -> Message:
 
 def from_model(text: str, seen: Observation, *, v1: bool = False) -> Message:
     """What a model wrote. `[Yes]` presses that button, while `Yes` is typed, except in a recording of format 1."""
-    return worded(text, seen) if v1 or text.startswith(("[", "/")) else Message(text=text)
+    if v1:
+        # Nor could a card's buttons be pressed then.
+        return worded(
+            text, replace(seen, replies=tuple(said.model_copy(update={"media": {}}) for said in seen.replies))
+        )
+    return worded(text, seen) if text.startswith(("[", "/")) else Message(text=text)
 
 
 def history_lines(seen: Sequence[Observation], *, v1: bool = False) -> list[str]:

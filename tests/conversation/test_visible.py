@@ -2,8 +2,9 @@
 
 import pytest
 
-from rasa_convsim.conversation import Said, visible
+from rasa_convsim.conversation import Message, Said, visible
 from rasa_convsim.conversation.messages import said
+from rasa_convsim.users.protocol import Observation, from_model
 
 CARD = {
     "title": "Sea room",
@@ -22,6 +23,13 @@ TEAMS = {
     "body": [{"type": "TextBlock", "text": "Sea room"}],
     "actions": [{"type": "Action.OpenUrl", "title": "Map", "url": "https://inn.example/map"}],
 }
+
+
+def test_a_customer_can_press_a_button_on_a_card():
+    seen = Observation(None, (Said(media={"elements": [CARD]}),), None)
+
+    assert from_model("[Book]", seen) == Message(text="/b", button="Book")
+    assert from_model("Book", seen, v1=True) == Message(text="Book")
 
 
 @pytest.mark.parametrize(
