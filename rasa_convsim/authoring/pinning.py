@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from rasa_convsim.assistants import Assistant
 from rasa_convsim.authoring.aims import Aim, aims_at, as_it_is, first_fault
@@ -105,7 +106,7 @@ async def pin_run(
     seeds = [RunId(slug=aims[0].script.slug, index=index + 1).seed(suite_seed) for index in range(CONFIRMATIONS)]
     for aim in aims:
         trial = _Trial(context, assistant, original, aim)
-        found = await reduce(aim.script, trial, original.run.seed, [] if aim.kind == "judged" else seeds, budget)
+        found = await reduce(aim.script, trial, original.run.seed, [] if trial.needs_judge else seeds, budget)
         if found.returned:
             return trial.pin(found)
     raise NotPinned(f"{_disappointment(aim, found.run)}. Nothing was written")
@@ -118,9 +119,18 @@ class _Trial:
     original: Original
     aim: Aim
 
+    @cached_property
+    def needs_judge(self) -> bool:
+        """Whether only a judge can see the fault. A threshold on efficiency or retention is counted."""
+        return self.aim.kind == "judged" and self._has_judged_checks(self.aim.script)
+
     @property
     def unjudged(self) -> bool:
-        return self.aim.kind == "judged" and self.context.judge_runner.judge is None
+        return self.needs_judge and self.context.judge_runner.judge is None
+
+    def _has_judged_checks(self, script: ScenarioDraft) -> bool:
+        parts = script.file(self.context.assistant_setup.workspace).scenario.checked_parts
+        return any(part.needs_judge for part in parts)
 
     async def play(self, script: ScenarioDraft, seed: int) -> RunResult:
         if self.context.obstacle(script.file(self.context.assistant_setup.workspace).scenario):
@@ -182,7 +192,7 @@ class _Trial:
 
     def pin(self, found: Reduction) -> Pin:
         aim, notes = self.aim, list(self.aim.notes)
-        if aim.kind == "judged":
+        if self.needs_judge:
             confirmations, failures = (0, list(aim.covers)) if self.unjudged else (1, self.faults(found.run))
             notes.append(_NEEDS_A_JUDGE if self.unjudged else "It needs a judge, which was asked once.")
         elif found.confirmations < CONFIRMATIONS:
@@ -193,8 +203,7 @@ class _Trial:
             )
         else:
             confirmations, failures = CONFIRMATIONS, [] if aim.kind == "pass" else self.faults(found.run)
-            parts = found.draft.file(self.context.assistant_setup.workspace).scenario.checked_parts
-            notes += [_NEEDS_A_JUDGE] if any(part.needs_judge for part in parts) else []
+            notes += [_NEEDS_A_JUDGE] if self._has_judged_checks(found.draft) else []
         left_out = [e.check for e in self.original.run.failures if e not in aim.covers and e.check != "no checks"]
         return Pin(found, tuple(failures), tuple(dict.fromkeys(left_out)), confirmations, tuple(notes))
 

@@ -254,6 +254,16 @@ def test_a_criterion_is_kept_and_not_said_to_be_confirmed(suite):
     assert suite.run(scenarios=["pinned"]).exit_code == 3
 
 
+def test_a_counted_threshold_is_confirmed_without_a_judge(suite, defect):
+    defect("repeated_question")
+    suite.scenario(steps=steps("Send 75 to Carlos", "Carlos"), goals={"thresholds": {"retention": 100}})
+
+    result, scenario = pinned(suite)
+
+    assert result.confirmations and scenario["goals"] == {"thresholds": {"retention": 100}}
+    assert "judge" not in OUT.read_text()
+
+
 def test_what_cannot_be_pinned_is_refused_with_the_reason(suite):
     suite.scenario(steps=steps("Good morning!"), goals={"assertions": [NOT_ASKED]})
     file = run_file(suite, "passed")
