@@ -5,9 +5,10 @@ from typing import Any
 
 from rasa_convsim.authoring.draft import present
 from rasa_convsim.authoring.importing.drafts import Check
-from rasa_convsim.authoring.importing.expectations import SECRET_NAME, checks_of, is_in, repeats, settled
+from rasa_convsim.authoring.importing.expectations import checks_of, is_in, repeats, settled
 from rasa_convsim.authoring.importing.recorded import ProjectFilter, flows_in, text_of, until_expiry
 from rasa_convsim.conversation import Turn, call_in, show_value
+from rasa_convsim.results.secret_sources import is_secret_name
 
 
 def customer_of(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[str, Any]:
@@ -103,7 +104,7 @@ def _facts(turns: Sequence[Turn]) -> dict[str, Any]:
 
 
 def _fits(name: str, value: Any, project_filter: ProjectFilter) -> bool:
-    if SECRET_NAME.search(name):
+    if is_secret_name(name):
         return bool(project_filter.metadata({name: value}))
     return project_filter.admits(user={"opening": "part", "facts": {name: value}})
 

@@ -7,8 +7,8 @@ from typing import Any
 from rasa_convsim.authoring.importing.drafts import Check
 from rasa_convsim.conversation import ActionRan, Fact, FlowChanged, Said, SlotSet, ToolCalled, Turn, alike
 from rasa_convsim.project.builtin import OWN_FLOW_PREFIXES
+from rasa_convsim.results.secret_sources import is_secret_name
 
-SECRET_NAME = re.compile(r"(token|secret|passw(or)?d|jwt|authorization|cookie|api[_-]?key)$", re.IGNORECASE)
 _LONGEST_LABEL = 40
 
 
@@ -77,7 +77,7 @@ def _check(fact: Fact, implied: set[str | None]) -> Check | None:
 
 def _slot_checks(turn: Turn, said: Sequence[Turn]) -> Iterator[Check]:
     for name, fact in settled(turn).items():
-        if SECRET_NAME.search(name) or not repeats(fact.value, said):
+        if is_secret_name(name) or not repeats(fact.value, said):
             yield {"slot_was_set" if fact.overruled is None else "slot_is": [{"name": name}]}
         elif turn.slots.get(name) == fact.value:
             yield {"slot_is": [{"name": name, "value": fact.value}]}

@@ -8,7 +8,7 @@ from typing import Any
 
 from rasa_convsim.authoring.draft import ScenarioDraft, present
 from rasa_convsim.authoring.importing.drafts import Check, quoted
-from rasa_convsim.authoring.importing.expectations import SECRET_NAME, is_own, settled
+from rasa_convsim.authoring.importing.expectations import is_own, settled
 from rasa_convsim.authoring.importing.exports import Saved
 from rasa_convsim.conversation import ActionRan, FlowChanged, SessionChanged, SlotSet, Turn
 from rasa_convsim.conversation.trackers import NestedTooDeeply, translate
@@ -16,6 +16,7 @@ from rasa_convsim.errors import FileError, InvalidFiles
 from rasa_convsim.files.json_values import TOO_DEEP
 from rasa_convsim.project import Project
 from rasa_convsim.results import Secrets
+from rasa_convsim.results.secret_sources import is_secret_name
 
 # Rasa and we add these to a message; no channel sent them.
 _BOOKKEEPING = {
@@ -57,7 +58,7 @@ class RecordedConversation:
     def without_secrets(self, *settings: Mapping[str, Any]) -> "RecordedConversation":
         """With `${NAME}` for each secret of the settings, the environment, its own metadata and its own slots."""
         held = (each for turn in self.turns for each in (turn.slots, {n: f.value for n, f in settled(turn).items()}))
-        slots = [{name: value} for each in held for name, value in each.items() if SECRET_NAME.search(name)]
+        slots = [{name: value} for each in held for name, value in each.items() if is_secret_name(name)]
         secrets = Secrets(*(turn.user.metadata for turn in self.turns if turn.user), *settings, typed=slots)
         return replace(self, turns=tuple(map(secrets.hidden_in, self.turns)))
 
@@ -102,7 +103,7 @@ class ProjectFilter:
 
     def metadata(self, metadata: Mapping[str, Any]) -> dict[str, Any]:
         """Without credentials, at any depth."""
-        if secret := [key for key in metadata if SECRET_NAME.search(key)]:
+        if secret := [key for key in metadata if is_secret_name(key)]:
             self.notes.append(f"{quoted(secret)} looks like a secret and was left out; give it as ${{A_VARIABLE}}")
         kept = {key: value for key, value in metadata.items() if key not in secret}
         return {key: self._inner(value) for key, value in kept.items()}

@@ -9,7 +9,7 @@ from typing import Any
 from rasa_convsim.authoring.draft import present
 from rasa_convsim.authoring.importing.customers import customer_of
 from rasa_convsim.authoring.importing.drafts import Check, Reading, imported, quoted, title
-from rasa_convsim.authoring.importing.expectations import SECRET_NAME, checks_of, settled
+from rasa_convsim.authoring.importing.expectations import checks_of, settled
 from rasa_convsim.authoring.importing.personal import Pseudonymiser
 from rasa_convsim.authoring.importing.recorded import (
     ProjectFilter,
@@ -21,6 +21,7 @@ from rasa_convsim.authoring.importing.recorded import (
 from rasa_convsim.conversation import Turn, show_crash
 from rasa_convsim.project import Project
 from rasa_convsim.project.builtin import FALLBACKS
+from rasa_convsim.results.secret_sources import is_secret_name
 
 
 def retell(
@@ -64,7 +65,7 @@ def _secrets(turns: Sequence[Turn], scenario: dict[str, Any]) -> Iterator[str]:
     if marks := re.findall(r"\$\{[\w.-]+\}", str(scenario)):
         yield f"{quoted(marks)} may stand for a secret that was hidden; without quotes it is read from the environment"
     for before, turn in pairwise(turns):
-        if before.question and SECRET_NAME.search(before.question.slot) and "${" not in text_of(turn):
+        if before.question and is_secret_name(before.question.slot) and "${" not in text_of(turn):
             yield f'turn {turn.number} answers the question for "{before.question.slot}"; see that it holds no secret'
 
 
