@@ -247,4 +247,4 @@ def test_a_dead_host_is_an_outage_with_its_last_output_and_leaves_nothing_behind
 
     assert (reply.crashes, "ended with exit status 7" in reply.outage) == ((), True)
     assert ends(int(re.search(r"left (\d+) behind", reply.outage)[1]))
-    assert remote.host.open(name).outage == reply.outage
+    assert remote.host.open(name).outage is None, "a new host takes the later conversations"
