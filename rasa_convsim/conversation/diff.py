@@ -250,8 +250,10 @@ def _parting(old: Turn, new: Turn, were: Sequence[_Step], are: Sequence[_Step]) 
     if lost and gained and lost.kind == gained.kind and lost.kind in ("intent", "action", "tool", "flow"):
         by_followup = gained.kind == "action" and gained.action != gained.name
         return _difference(new.number, gained if by_followup else lost, lost.text, gained.text)
-    if lost and gained and lost.kind == gained.kind == "reply":
-        return _difference(new.number, gained, lost.text, gained.text).model_copy(update={"replaces": lost.name})
+    instead = next((each for each in are if each.kind == "reply" and all(each.key != it.key for it in were)), None)
+    if lost and gained and instead and lost.kind == "reply" and gained.kind != "crash":
+        blamed = gained if gained is instead else lost
+        return _difference(new.number, blamed, lost.text, instead.text).model_copy(update={"replaces": lost.name})
     is_new = was is None or (gained is not None and (lost is None or gained.kind == "crash"))
     step = now if is_new else was
     assert step is not None

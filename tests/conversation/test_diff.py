@@ -78,6 +78,14 @@ def test_a_follow_up_is_laid_to_the_action_that_asked_for_it():
     ]
 
 
+def test_a_reply_that_gives_way_to_another_is_shown_with_it_and_parts_the_conversations():
+    before = talk([ran("action_a"), Said(text="Call us", response="utter_call")], [Said(text="a")])
+    fallback = [ran("action_a", followup="action_b"), ran("action_b"), Said(text="Sorry?", response="utter_default")]
+    assert brief(differences(before, talk(fallback, [Said(text="b")]))) == [
+        (1, "reply", "action_a", "Call us", "Sorry?")
+    ]
+
+
 def test_a_crash_shows_even_if_a_replay_goes_well():
     crashed = talk({"facts": [ran("action_tell")], "crashes": [Crash(action="action_tell", kind="raised", error="E")]})
     [found] = differences(says("Done"), crashed, replays=[says("Done")])

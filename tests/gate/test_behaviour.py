@@ -13,6 +13,7 @@ from tests.benchmarks.diff_on_the_bank import AT_FAULT, diff_with
 from tests.faults.aftermath import invoke
 from tests.gate.test_baselines import ASKS, FIRST_RELEASE, asks, baseline_of
 from tests.support.provider import speaking
+from tests.support.suites import runs_of, spoken
 
 RAN = {"action_executed": "action_tell_balance"}
 SHOWS_IN = {
@@ -48,6 +49,31 @@ def test_the_first_entry_names_the_action_behind_each_defect_and_other_seeds_cha
         assert f'"{change.causes[0]}"' in Path(change.file).read_text().splitlines()[change.line - 1]
         assert (change.file_changed, change.runs[0].newly_fails) == (False, True)
     assert (unchanged.changes, unchanged.compared, unchanged.not_compared) == ((), 6, 0)
+
+
+def test_other_variations_of_a_response_are_no_change_even_with_no_replay(suite):
+    asks(suite)
+    before, after = (suite.run(runs=6, seed=seed) for seed in (1, 2))
+
+    diff = compare(Path(before.results_dir), Path(after.results_dir)).diff
+
+    assert [*map(spoken, runs_of(before))] != [*map(spoken, runs_of(after))]
+    assert (diff.compared, diff.changes) == (6, ())
+
+
+def test_a_replay_quotes_the_reference_that_it_was_given_and_not_the_twins(suite, monkeypatch):
+    asks(suite)
+    baseline_of(suite)  # Imports the actions.
+    references = (f"REF-{number}" for number in range(100, 200))
+    monkeypatch.setattr("actions.bank.dollars", lambda _: next(references))
+    suite.scenario(steps=[{"user": ASKS}, {"user": "thanks for REF-100"}])
+    before = baseline_of(suite)
+    suite.scenario(steps=[{"user": ASKS}])
+
+    result = suite.run(baseline=before)
+
+    assert replays_in(result)[0].transcript[2].user.text == "thanks for REF-102"
+    assert (result.diff.compared, result.diff.changes) == (1, ())
 
 
 def test_a_change_that_no_check_notices_is_one_entry_everywhere_and_blocks_only_on_request(suite, monkeypatch):
