@@ -119,8 +119,16 @@ def test_a_failure_is_read_and_pinned_and_the_same_server_passes_the_pin_once_th
     after = client.call("evaluate_agent", run_count=5)
     assert client.loaded
     assert (after["passed"], after["failures"]) == (True, [])
-    assert {"slug": "savings_told", "verdict": "passed", "score": "5/5", "reason": None} in after["scenarios"]
-    changes = client.call("compare_results", before=before["results_dir"], after=after["results_dir"])["changes"]
+    [told] = [each for each in after["scenarios"] if each["slug"] == "savings_told"]
+    assert (told["score"], told["metrics"]["efficiency"], after["usage"]["cost_usd"]) == ("5/5", 100, 0)
+    assert client.call("read_run", run_file=told["run_file"].removeprefix("eval/results/"))["outcome"] == "passed"
+    compared = client.call("compare_results", before=Path(before["results_dir"]).name, after=after["results_dir"])
+    changes = compared["changes"]
+    assert compared["diff"][1] == "1. action_tell_balance no longer crashes (5 conversations)"
+    assert compared["diff"][2].endswith(", changed since the baseline")
+    again = client.call("evaluate_agent", scenario_paths=["small_talk"], baseline=Path(after["results_dir"]).name)
+    assert again["diff"] == ["no change in 1 conversation"]
+    assert client.call("wait_for_result")["reply"] == again
     assert {each["slug"]: each["kind"] for each in changes} == {"balance_correction": "fixed", "savings_told": "new"}
 
 
@@ -128,7 +136,7 @@ def test_the_tools_are_the_documented_ones(client):
     tools = [tool.model_dump(by_alias=True) for tool in client.portal.call(client.session.list_tools).tools]
     manual = (Path(__file__).parents[2] / "docs" / "agents.md").read_text()
 
-    assert len(tools) == 7
+    assert len(tools) == 10
     words = [word for tool in tools for word in (tool["name"], *tool["inputSchema"].get("properties", ()))]
     assert [word for word in words if f"`{word}`" not in manual] == []
     assert all(tool["description"] and tool["outputSchema"] for tool in tools)
@@ -141,6 +149,23 @@ def test_scenarios_are_listed(client):
     assert listed["balance_correction"]["tags"] == ["balances", "corrections"]
 
 
+def test_the_project_is_described(client):
+    whole, some = client.call("describe_project"), client.call("describe_project", matching="HOURS")
+
+    [transfer] = [task for task in whole["tasks"] if task["name"] == "transfer_form"]
+    assert (transfer["intents"], transfer["slots"]) == (["transfer_money"], ["recipient", "amount", "confirmed"])
+    assert transfer["examples"] and "amount" in [slot["name"] for slot in whole["slots"]]
+    assert {each["name"]: each["place"] for each in whole["actions"]}["action_transfer"].startswith("bank/actions/")
+    assert [each["text"] for each in some["responses"]] == ["Our branch is open Monday to Friday, from 9 am to 5 pm."]
+
+
+def test_messages_are_sent_in_one_conversation(client):
+    reply = client.call("talk_to_assistant", messages=["I need to pay Bob", "50"])
+
+    assert "2 slot_set: amount = 50.0" in reply["transcript"]
+    assert (reply["slots"]["recipient"], reply["waiting_for"], reply["ended"]) == ("Bob", "confirmed", None)
+
+
 def test_a_faulty_file_is_a_reply_of_validate_and_an_error_of_evaluate(client):
     text = "scenario:\n  name: Typo\n  steps: [{user: hi}]\n  goals:\n    assertions: [{slot_was_set: acount}]\n"
     client.suite.write("drafts/typo.yml", text)
@@ -150,7 +175,8 @@ def test_a_faulty_file_is_a_reply_of_validate_and_an_error_of_evaluate(client):
     [fault] = reply["faults"]
     assert (reply["passed"], fault["file"], fault["line"]) == (False, "drafts/typo.yml", 5)
     assert 'did you mean "account"?' in client.error("evaluate_agent", scenario_paths=["drafts/typo.yml"])
-    assert client.call("validate_scenario", scenario_path="small_talk")["passed"]
+    sound = [client.call("validate_scenario", scenario_path="small_talk", domain_folder=it) for it in ("bank", "eval")]
+    assert [(each["passed"], len(each["warnings"])) for each in sound] == [(True, 0), (True, 1)]
 
 
 def test_rasas_arguments_are_taken_and_a_name_that_is_used_again_overwrites_nothing(client):

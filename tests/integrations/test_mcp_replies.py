@@ -1,6 +1,6 @@
 """A reply stays short and puts the assistant's faults first, whatever the suite."""
 
-from rasa_convsim.conversation import ActionRan, Said, Turn
+from rasa_convsim.conversation import ActionRan, Said, SlotSet, Turn
 from rasa_convsim.gate import summarise
 from rasa_convsim.integrations.mcp.replies import evaluation
 from rasa_convsim.results import Finding, ResultsFolder
@@ -45,6 +45,16 @@ def test_the_failing_turn_is_quoted_with_its_events_and_its_neighbours(tmp_path)
         *("5 user: Ask 5", "5 bot: Yes"),
     )
     assert "3 action: utter_yes" in reply_to(tmp_path, runs, all_events=True).failures[0].transcript
+
+
+def test_an_earlier_turn_that_set_what_the_check_names_is_quoted_too(tmp_path):
+    turns = list(talk(9))
+    turns[2] = exchange(2, "Ask 2", SlotSet(name="amount", value=500, overruled=50))
+
+    lines = reply_to(tmp_path, [failing("a", check="slot_is(amount=50)", transcript=turns)]).failures[0].transcript
+
+    assert "2 slot_set: amount = 500 (validation refused 50)" in lines
+    assert {line[0] for line in lines} == {"2", "8", "9"}
 
 
 def test_a_message_cannot_pose_as_another_line_or_fill_the_reply(tmp_path):

@@ -91,9 +91,9 @@ def _mcp():
 
 def _keys(place, schema, definitions=None, inside=()):
     """The keys and fixed values of a JSON Schema, by their path. Classes' names play no part, so they may change."""
-    definitions = definitions or schema.get("$defs") or schema.get("definitions")
     if not isinstance(schema, dict):
         return
+    definitions = definitions or schema.get("$defs") or schema.get("definitions")
     if (name := schema.get("$ref", "").rpartition("/")[2]) and name not in inside:
         yield from _keys(place, definitions[name], definitions, (*inside, name))
     for value in schema.get("enum", ()):

@@ -24,12 +24,41 @@ class ValidateScenario(Arguments):
 
     scenario_path: Name | None = None
     """A file, folder or slug. By default, all scenarios."""
+    domain_folder: Name | None = None
+    """As Rasa's tool takes it. The domain is found without it, and a warning says if that is another one."""
+
+
+class DescribeProject(Arguments):
+    """Say what the assistant can do: its tasks, slots, responses, actions and intents. Quick: loads no model."""
+
+    matching: Name | None = None
+    """Only the parts whose name, text or file holds these letters."""
+
+
+class TalkToAssistant(Arguments):
+    """Send messages to the assistant in one new conversation, and see what it understood, did and said.
+
+    Nothing is checked or saved. To go on with a conversation, send it again with the further messages.
+    """
+
+    messages: Annotated[Many[Name], Field(min_length=1, max_length=50)]
+    """What the user says, in order. A button's title presses it."""
+    rasa_server_url: Name | None = None
+    """Talk to this running server instead of the project's files."""
+
+
+class WaitForResult(Arguments):
+    """Get the reply of the latest call that ran the assistant. Use it when such a call timed out: its work goes on.
+
+    It waits for up to 25 seconds. While `done` is false, call it again.
+    """
 
 
 class EvaluateAgent(Arguments):
     """Run scenarios against the assistant as it now stands on disk, and say why runs failed.
 
     Failures come first, grouped by cause, each with the turns around it. No Rasa server is needed.
+    If the call times out, do not repeat it: call wait_for_result.
     """
 
     scenario_paths: Many[Name] = ()
@@ -54,6 +83,8 @@ class EvaluateAgent(Arguments):
     """Who plays the customer. The offline user calls no LLM."""
     assertions_only: bool = False
     """Call no LLM judge."""
+    baseline: Name | None = None
+    """An earlier results_dir, or its name. Only what got worse then fails, and `diff` has what else changed."""
 
     @classmethod
     def spelt_out(cls, data: Any) -> Any:
@@ -66,16 +97,16 @@ class ReadRun(Arguments):
     """Read one run whole: every check, and every turn with what was understood and done."""
 
     run_file: Name
-    """A run's JSON file, such as eval/results/NAME/SLUG/run_1.json."""
+    """A run's JSON file, such as eval/results/NAME/SLUG/run_1.json or NAME/SLUG/run_1.json."""
 
 
 class CompareResults(Arguments):
-    """Say which scenarios regressed, were fixed, are new or are gone between two results folders."""
+    """Say what the assistant does otherwise, and which scenarios regressed or were fixed, between two results."""
 
     before: Name
-    """The earlier results_dir."""
+    """The earlier results_dir, or its name."""
     after: Name
-    """The later results_dir."""
+    """The later results_dir, or its name."""
 
 
 class PinRun(Arguments):

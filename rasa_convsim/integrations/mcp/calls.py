@@ -1,12 +1,14 @@
-"""Carrying out calls: one at a time, with progress, and tidily when one is cancelled."""
+"""Carrying out calls: one at a time, with progress, and onward when the client stops waiting."""
 
 import asyncio
 import importlib
 import os
 import sys
+import time
 import traceback
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,6 +22,7 @@ from rasa_convsim.assistants.warm.fingerprint import LITELLMS_OWN
 from rasa_convsim.assistants.warm.folder import CannotKeepWarm
 from rasa_convsim.errors import ConvsimError, UsageError, suggestion
 from rasa_convsim.integrations.mcp.arguments import Arguments
+from rasa_convsim.integrations.mcp.replies import Awaited
 from rasa_convsim.integrations.mcp.site import Site
 from rasa_convsim.integrations.mcp.tools import TOOLS, Tool
 from rasa_convsim.project.callables import forget_files
@@ -32,6 +35,22 @@ Report = Callable[[float, float | None, str], Awaitable[None]]
 
 # Clients give up on a call that stays silent, as one does while a model is trained.
 _HEARTBEAT_S = 10
+_LONGEST_WAIT_S = 25
+"""Less than clients wait. A cancellation after this long is taken for a timeout, which looks the same."""
+_UNCLAIMED_S = 120
+"""How long work goes on while nobody waits for it."""
+
+
+@dataclass
+class _Job:
+    """The work of a call that runs the assistant."""
+
+    name: str
+    given: Arguments
+    task: asyncio.Task[Record]
+    news: "_News"
+    expiry: asyncio.TimerHandle | None = None
+    """Set once its client has stopped waiting."""
 
 
 class Calls:
@@ -43,23 +62,61 @@ class Calls:
         self._running: set[asyncio.Task[Record]] = set()
         self._cancelled: WeakSet[asyncio.Task[Record]] = WeakSet()
         self._loaded: set[Path] = set()
+        self._latest: _Job | None = None
 
     async def answer(self, name: str, given: Mapping[str, Any], report: Report) -> Record:
         """The tool's reply, or a `ConvsimError` that says what to mend."""
         if name not in TOOLS:
             raise UsageError(f'no tool "{name}"; {suggestion(name, TOOLS)}')
-        news = _News()
+        tool, news, began = TOOLS[name], _News(), time.monotonic()
+        arguments = _parsed(tool, given)
+        if tool.work is None:
+            return await self._wait()
+        if not tool.overlaps:
+            self._make_way(tool, arguments)
         # The SDK cancels every later `await` too, so the work gets a task of its own, in which it can clean up.
-        task = asyncio.create_task(self._work(TOOLS[name], _parsed(TOOLS[name], given), news))
+        task = asyncio.create_task(self._work(tool, arguments, news))
+        job = _Job(name, arguments, task, news)
+        self._latest = self._latest if tool.read_only else job
         self._running.add(task)
         task.add_done_callback(self._running.discard)
         task.add_done_callback(lambda _: news.end())
         try:
             await news.relay(report)
         except BaseException:
-            self._cancel(task)
+            if job is self._latest and time.monotonic() - began >= _LONGEST_WAIT_S:
+                self._keep(job, _UNCLAIMED_S)
+            else:
+                self._cancel(task)
             raise
         return task.result()
+
+    async def _wait(self) -> Awaited:
+        if (job := self._latest) is None:
+            raise UsageError("no call has run the assistant yet; begin with evaluate_agent")
+        if job.expiry:
+            self._keep(job, _LONGEST_WAIT_S + _UNCLAIMED_S)
+        await asyncio.wait([job.task], timeout=_LONGEST_WAIT_S)
+        if not job.task.done():
+            return Awaited(tool=job.name, done=False, progress=job.news.standing)
+        if job.task.cancelled():
+            raise UsageError(f"{job.name} was stopped before it ended; call it again")
+        reply = Secrets().hidden_in(job.task.result()).model_dump(mode="json")
+        return Awaited(tool=job.name, done=True, progress=job.news.standing, reply=reply)
+
+    def _keep(self, job: _Job, seconds: float) -> None:
+        if job.expiry:
+            job.expiry.cancel()
+        job.expiry = asyncio.get_running_loop().call_later(seconds, self._cancel, job.task)
+
+    def _make_way(self, tool: Tool, given: Arguments) -> None:
+        """New work replaces work that nobody waits for. The same again would only time out again."""
+        job = self._latest
+        if job is None or job.expiry is None or job.task.done() or job.task in self._cancelled:
+            return
+        if tool.read_only or given == job.given:
+            raise UsageError(f"{job.name} is still working ({job.news.standing}); call wait_for_result")
+        self._cancel(job.task)
 
     async def finish(self) -> None:
         """Stop all calls, let them save their finished runs, and let go of what they loaded."""
@@ -77,6 +134,7 @@ class Calls:
             task.cancel()
 
     async def _work(self, tool: Tool, given: Arguments, news: "_News") -> Record:
+        assert tool.work is not None
         try:
             if tool.overlaps:
                 return await tool.work(self._site, given, news.tell)
@@ -136,29 +194,34 @@ class _News:
     """One call's progress, counted in runs."""
 
     def __init__(self) -> None:
-        self._waiting: asyncio.Queue[Progress | None] = asyncio.Queue()
+        self._waiting: asyncio.Queue[tuple[float, float | None, str] | None] = asyncio.Queue()
         self._total: int | None = None
         self._runs = 0
         self._since = 0
         self._message = "Working"
 
+    @property
+    def standing(self) -> str:
+        return f"{self._runs} of {self._total} runs" if self._total else Secrets().hidden(self._message)
+
     def tell(self, progress: Progress) -> None:
-        self._waiting.put_nowait(progress)
+        self._since += 1
+        self._note(progress)
+        # The protocol wants each figure above the last, so news between two runs creeps towards the next.
+        figure = self._runs + self._since / (self._since + 100)
+        total = self._total if self._total and figure <= self._total else None
+        self._waiting.put_nowait((figure, total, self._message))
 
     def end(self) -> None:
         self._waiting.put_nowait(None)
 
     async def relay(self, report: Report) -> None:
         """Pass all news on, until the call ends."""
-        while (progress := await self._next()) is not None:
-            self._since += 1
-            self._note(progress)
-            # The protocol wants each figure above the last, so news between two runs creeps towards the next.
-            figure = self._runs + self._since / (self._since + 100)
-            total = self._total if self._total and figure <= self._total else None
-            await report(figure, total, Secrets().hidden(self._message))
+        while (news := await self._next()) is not None:
+            figure, total, message = news
+            await report(figure, total, Secrets().hidden(message))
 
-    async def _next(self) -> Progress | None:
+    async def _next(self) -> tuple[float, float | None, str] | None:
         heartbeat = asyncio.get_running_loop().call_later(_HEARTBEAT_S, self.tell, Status(self._message))
         try:
             return await self._waiting.get()

@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
+from rasa_convsim.api.talk import Talk
 from rasa_convsim.conversation import Turn, show_fact, show_message, show_said
 from rasa_convsim.conversation.display import show_crash, show_understanding
-from rasa_convsim.reports.words import caveats, check_mark, harmless, plural, score, tally
-from rasa_convsim.results import Finding, Outcome, RunResult, RunSummary, SuiteResult, Verdict, read_result
+from rasa_convsim.llm import Usage
+from rasa_convsim.reports.behaviour import diff_headline, diff_lines
+from rasa_convsim.reports.troubles import Trouble, telling_turns, troubles
+from rasa_convsim.reports.words import caveats, check_mark, plural, score, shortened, tally
+from rasa_convsim.results import Ending, Finding, Outcome, RunResult, ScenarioResult, SuiteResult, Verdict, read_result
 from rasa_convsim.results.exploration import Discovery, Exploration
 from rasa_convsim.results.suite import Change
 from rasa_convsim.values import Record
@@ -17,9 +21,7 @@ _CAUSES_WITH_TRANSCRIPT = 5
 _SCENARIOS = 30
 _WARNINGS = 10
 _TRACEBACK_LINES = 7
-_LINE_LENGTH = 400
 
-_OUTCOMES = ("failed", "exhausted", "error", "invalid")
 _VERDICTS = ("failed", "no_verdict", "known_failure", "skipped", "passed")
 
 
@@ -69,6 +71,8 @@ class Cause(Record):
     turn: int | None = None
     runs: int
     scenarios: tuple[str, ...]
+    blocks: bool
+    """False where the gate lets it pass, as it does a known failure."""
     also_failed: tuple[str, ...]
     transcript: tuple[str, ...]
     run_file: str
@@ -81,6 +85,10 @@ class Standing(Record):
     verdict: Verdict
     score: str
     reason: str | None = None
+    metrics: dict[str, float]
+    """The mean of each score, judged or counted."""
+    run_file: str | None
+    """A run that is typical of the verdict."""
 
 
 class Evaluation(Reply):
@@ -88,9 +96,12 @@ class Evaluation(Reply):
 
     passed: bool
     summary: str
+    diff: tuple[str, ...]
+    """With a baseline, what the assistant does otherwise, even where every check passes."""
     failures: tuple[Cause, ...]
     warnings: tuple[str, ...]
     scenarios: tuple[Standing, ...]
+    usage: Usage
     results_dir: str
     report_url: str
 
@@ -104,7 +115,30 @@ class Reading(Reply):
     warnings: tuple[Finding, ...]
     checks: tuple[str, ...]
     ended: str
+    metrics: dict[str, float]
+    usage: Usage
     transcript: tuple[str, ...]
+
+
+class Talked(Reply):
+    """A conversation that nothing checked."""
+
+    transcript: tuple[str, ...]
+    slots: dict[str, Any]
+    waiting_for: str | None
+    """The slot that the assistant is asking for."""
+    ended: str | None
+    """Why no further message could be sent, such as a crash or an outage."""
+    warnings: tuple[str, ...]
+
+
+class Awaited(Reply):
+    """How an earlier call stands. Its reply is of the files as they were when it began."""
+
+    tool: str
+    done: bool
+    progress: str
+    reply: dict[str, Any] | None = None
 
 
 class Comparison(Reply):
@@ -112,6 +146,7 @@ class Comparison(Reply):
 
     passed: bool
     summary: str
+    diff: tuple[str, ...]
     changes: tuple[Change, ...]
     warnings: tuple[str, ...]
 
@@ -128,7 +163,7 @@ class Explored(Reply):
 
 def evaluation(suite: SuiteResult, *, all_events: bool) -> Evaluation:
     """The suite in brief."""
-    groups = _by_cause(suite)
+    groups = troubles(suite)
     ranked = sorted(suite.scenarios, key=lambda scenario: _VERDICTS.index(scenario.verdict))
     warnings = _warnings(suite)
     over = {
@@ -141,15 +176,14 @@ def evaluation(suite: SuiteResult, *, all_events: bool) -> Evaluation:
     return Evaluation(
         passed=suite.passed,
         summary=tally(suite),
+        diff=_diff(suite),
         failures=tuple(
-            _cause(group, _excerpt(group[0][1], all_events) if rank < _CAUSES_WITH_TRANSCRIPT else ())
+            _cause(group, _excerpt(group, all_events) if rank < _CAUSES_WITH_TRANSCRIPT else ())
             for rank, group in enumerate(groups[:_CAUSES])
         ),
         warnings=(*warnings[:_WARNINGS], *more),
-        scenarios=tuple(
-            Standing(slug=each.slug, verdict=each.verdict, score=score(each), reason=each.reason)
-            for each in ranked[:_SCENARIOS]
-        ),
+        scenarios=tuple(map(_standing, ranked[:_SCENARIOS])),
+        usage=suite.usage,
         results_dir=suite.results_dir,
         report_url=suite.report_url,
     )
@@ -162,8 +196,10 @@ def reading(run: RunResult) -> Reading:
         reason=run.reason,
         failures=run.failures,
         warnings=run.warnings,
-        checks=tuple(_line(f"{check_mark(run, each)} {each.label}: {each.message}") for each in run.checks),
-        ended=": ".join(filter(None, (run.ending.reason, run.ending.detail))),
+        checks=tuple(shortened(f"{check_mark(run, each)} {each.label}: {each.message}") for each in run.checks),
+        ended=_ended(run.ending),
+        metrics=run.metrics,
+        usage=run.usage,
         transcript=tuple(line for turn in run.transcript for line in _turn(turn, events=True)),
     )
 
@@ -172,15 +208,17 @@ def comparison(suite: SuiteResult) -> Comparison:
     """What has changed, regressions first."""
     changes = sorted((each for each in suite.changes if each.kind != "unchanged"), key=lambda c: not c.blocks)
     summary = f"{plural(len(changes), 'change')}; {tally(suite)}"
-    undecided = [_line(f"{each.slug}: {each.reason}") for each in suite.scenarios if each.verdict == "no_verdict"]
-    warnings = (*suite.warnings, *undecided[:_WARNINGS])
-    return Comparison(passed=suite.passed, summary=summary, changes=tuple(changes), warnings=warnings)
+    undecided = [f"{each.slug}: {each.reason}" for each in suite.scenarios if each.verdict == "no_verdict"]
+    warnings = (*suite.warnings, *map(shortened, undecided[:_WARNINGS]))
+    return Comparison(
+        passed=suite.passed, summary=summary, diff=_diff(suite), changes=tuple(changes), warnings=warnings
+    )
 
 
 def explored(found: Exploration, notices: Sequence[str]) -> Explored:
     """The findings, and what the search fell short of."""
     doubts = {"error": found.errors, "not exercised": found.not_exercised, "unconfirmed": found.unconfirmed}
-    lines = [*notices, *(_line(f"{kind}: {each}") for kind, several in doubts.items() for each in several)]
+    lines = [*notices, *(shortened(f"{kind}: {each}") for kind, several in doubts.items() for each in several)]
     more = [f"Left out: {len(lines) - _WARNINGS} more warnings."] if len(lines) > _WARNINGS else []
     return Explored(
         passed=found.passed,
@@ -191,38 +229,51 @@ def explored(found: Exploration, notices: Sequence[str]) -> Explored:
     )
 
 
-def _by_cause(suite: SuiteResult) -> list[list[tuple[str, RunSummary]]]:
-    """What blocks the gate comes first, then the assistant's faults, then the commonest."""
-    groups: dict[tuple[str | None, ...], list[tuple[str, RunSummary]]] = {}
-    for scenario in suite.scenarios:
-        for run in (run for run in scenario.runs if run.outcome in _OUTCOMES):
-            groups.setdefault(_cause_key(scenario.slug, run), []).append((scenario.slug, run))
-    blocking = {scenario.slug for scenario in suite.scenarios if scenario.verdict in ("failed", "no_verdict")}
-    return sorted(
-        groups.values(),
-        key=lambda group: (blocking.isdisjoint(dict(group)), _OUTCOMES.index(group[0][1].outcome), -len(group)),
+def talked(talk: Talk, notices: Sequence[str]) -> Talked:
+    """The conversation with all its events, and where it stands."""
+    last = talk.turns[-1]
+    return Talked(
+        transcript=tuple(line for turn in talk.turns for line in _turn(turn, events=True)),
+        slots=last.slots,
+        waiting_for=last.question.slot if last.question else None,
+        ended=talk.ending and _ended(talk.ending),
+        warnings=tuple(notices),
     )
 
 
-def _cause_key(slug: str, run: RunSummary) -> tuple[str | None, ...]:
-    if not run.failures:
-        return run.outcome, run.reason or slug
-    # A crash is one fault wherever it shows. Two scenarios may fail one check for two reasons.
-    first = run.failures[0]
-    return (run.outcome, first.check, first.message) if first.is_crash else (run.outcome, first.key, slug)
+def _ended(ending: Ending) -> str:
+    return ": ".join(filter(None, (ending.reason, ending.detail)))
 
 
-def _cause(group: Sequence[tuple[str, RunSummary]], transcript: Iterable[str]) -> Cause:
-    run = group[0][1]
+def _diff(suite: SuiteResult) -> tuple[str, ...]:
+    return (diff_headline(suite.diff), *map(str.strip, diff_lines(suite.diff, _CAUSES))) if suite.diff else ()
+
+
+def _standing(scenario: ScenarioResult) -> Standing:
+    played = [run for run in scenario.runs if run.outcome != "skipped"]
+    example = next((run for run in played if (run.outcome == "passed") == scenario.passed), next(iter(played), None))
+    return Standing(
+        slug=scenario.slug,
+        verdict=scenario.verdict,
+        score=score(scenario),
+        reason=scenario.reason,
+        metrics=scenario.metrics,
+        run_file=example.file if example else None,
+    )
+
+
+def _cause(trouble: Trouble, transcript: Iterable[str]) -> Cause:
+    run = trouble.runs[0][1]
     first = next(iter(run.failures), None)
     return Cause(
         outcome=run.outcome,
         check=first.check if first else None,
-        message=_line(first.message if first else run.reason or run.ended),
+        message=shortened(first.message if first else run.reason or run.ended),
         turn=first.turn if first else None,
-        runs=len(group),
-        scenarios=tuple(dict(group)),
-        also_failed=tuple(_line(each.key) for each in run.failures[1:]),
+        runs=len(trouble.runs),
+        scenarios=tuple(trouble.slugs),
+        blocks=trouble.blocks,
+        also_failed=tuple(shortened(each.key) for each in run.failures[1:]),
         transcript=tuple(transcript),
         run_file=run.file,
     )
@@ -230,7 +281,7 @@ def _cause(group: Sequence[tuple[str, RunSummary]], transcript: Iterable[str]) -
 
 def _warnings(suite: SuiteResult) -> list[str]:
     of_runs = {
-        (scenario.slug, each.check): _line(f"{scenario.slug}: {each.check}: {each.message}")
+        (scenario.slug, each.check): shortened(f"{scenario.slug}: {each.check}: {each.message}")
         for scenario in suite.scenarios
         for run in scenario.runs
         for each in run.warnings
@@ -238,13 +289,13 @@ def _warnings(suite: SuiteResult) -> list[str]:
     return [*suite.warnings, *caveats(suite), *of_runs.values()]
 
 
-def _excerpt(summary: RunSummary, all_events: bool) -> Iterator[str]:
-    """The failing turn, or else the last, with the turn on either side."""
-    run = read_result(Path(summary.file), RunResult)
-    at = next((each.turn for each in run.failures[:1] if each.turn is not None), run.conversation.last_turn)
+def _excerpt(trouble: Trouble, all_events: bool) -> Iterator[str]:
+    """The failing turn and those in which its cause may lie, with their events, and the turn on either side of it."""
+    run = read_result(Path(trouble.runs[0][1].file), RunResult)
+    telling = telling_turns(run, trouble.changed_turn)
     for turn in run.transcript:
-        if abs(turn.number - at) <= 1:
-            yield from _turn(turn, events=all_events or turn.number == at)
+        if turn.number in telling or abs(turn.number - telling[0]) <= 1:
+            yield from _turn(turn, events=all_events or turn.number in telling)
 
 
 def _turn(turn: Turn, *, events: bool) -> Iterator[str]:
@@ -256,9 +307,4 @@ def _turn(turn: Turn, *, events: bool) -> Iterator[str]:
         lines.append("bot: (no reply)")
     for crash in turn.crashes:
         lines += [show_crash(crash), *(f"| {line}" for line in crash.traceback.splitlines()[-_TRACEBACK_LINES:])]
-    return (_line(f"{turn.number} {line}") for line in lines)
-
-
-def _line(text: str) -> str:
-    line = harmless(" ".join(text.split()))
-    return line if len(line) <= _LINE_LENGTH else f"{line[:_LINE_LENGTH]}..."
+    return (shortened(f"{turn.number} {line}") for line in lines)

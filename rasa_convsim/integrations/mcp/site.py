@@ -8,7 +8,7 @@ from typing import Any
 from rasa_convsim.errors import UsageError
 from rasa_convsim.running.environments import TargetOptions, chosen_environment, target_of
 from rasa_convsim.scenario import open_settings
-from rasa_convsim.scenario.discovery import find_eval_folder, find_scenarios
+from rasa_convsim.scenario.discovery import find_eval_folder, find_scenarios, results_path
 
 _LOCAL_ONLY = {"model", "rasa_python", "actions", "keep_warm"}
 
@@ -30,6 +30,11 @@ class Site:
         if not path.is_relative_to(self.root):
             raise UsageError(f'"{given}" leads outside the project; give a path inside {self.root}')
         return path
+
+    def results(self, given: str) -> Path:
+        """The same for results, whose path may also begin with their name in `eval/results`."""
+        self.path(given)
+        return self.path(results_path(Path(given), self.eval_folder()))
 
     def eval_folder(self, near: Sequence[str] = ()) -> Path:
         """The `eval/` that a call would use, which is looked for above the root too."""
