@@ -16,7 +16,7 @@ from rasa_convsim.authoring.exploring.scope import Scope
 from rasa_convsim.errors import InvalidFiles, UsageError, shown, suggestion
 from rasa_convsim.gate.coverage import coverage_of, inventory, shortfall
 from rasa_convsim.project import Project, files_under
-from rasa_convsim.results import Secrets
+from rasa_convsim.results import Repeat, Secrets
 from rasa_convsim.results.exploration import Discovery, Exploration
 from rasa_convsim.results.secret_sources import configuration
 from rasa_convsim.running import Notice, Progress, Status
@@ -33,6 +33,8 @@ from rasa_convsim.users.rng import Rng
 from rasa_convsim.values import Count, Many
 
 Listener = Callable[[Progress], None]
+
+_RUNS_OF_UNSTEADY = 10
 
 
 class ExploreOptions(TargetOptions):
@@ -81,8 +83,9 @@ async def explore_async(options: ExploreOptions | None = None, *, on_progress: L
         taken = [path.stem for path in files_under(workspace.eval_folder / "scenarios")]
         saved = [(each, save_finding(each, out, taken, context.secrets)) for each in verdicts.confirmed]
         others = await coverage_runs(explorer)
-        folder = save_results(explorer, destination, saved, others, duration_s) if saved or others else None
-        return context.secrets.hidden_in(_result(explorer, verdicts, saved, options, duration_s, folder))
+        found = context.secrets.hidden_in(_result(explorer, verdicts, saved, options, duration_s))
+        folder = save_results(explorer, destination, saved, others, found) if saved or others else None
+        return found.model_copy(update={"results_dir": folder and context.secrets.hidden(shown(folder))})
 
 
 def _context(workspace: Workspace, options: ExploreOptions) -> RunContext:
@@ -151,7 +154,6 @@ def _result(
     saved: Sequence[tuple[Confirmed, Path]],
     options: ExploreOptions,
     duration_s: float,
-    folder: Path | None,
 ) -> Exploration:
     coverage = coverage_of(inventory(explorer.scope.project), explorer.reached)
     short = shortfall(coverage, options.min_coverage)
@@ -165,7 +167,7 @@ def _result(
         exit_code=exit_code,
         seed=explorer.seed,
         tasks=tuple(explorer.tasks),
-        findings=tuple(_discovery(found, path) for found, path in saved),
+        findings=tuple(_discovery(found, path, Repeat.of(options.model_dump())) for found, path in saved),
         accepted_edge_values=tuple(sorted(explorer.edges, key=lambda each: (each.slot, each.edge))),
         not_exercised=tuple(dict.fromkeys([*explorer.gaps, *([] if explorer.errors else idle)])),
         unconfirmed=tuple(verdicts.unconfirmed),
@@ -178,16 +180,17 @@ def _result(
         replays=explorer.replays,
         turns=explorer.turns,
         duration_s=round(duration_s, 1),
-        results_dir=shown(folder) if folder else None,
+        results_dir=None,
     )
 
 
-def _discovery(found: Confirmed, path: Path) -> Discovery:
+def _discovery(found: Confirmed, path: Path, repeat: Repeat) -> Discovery:
     return Discovery(
         kind=found.suspicion.kind,
         subject=found.suspicion.subject,
         message=found.suspicion.message,
         scenario_file=shown(path),
+        command=repeat.test(shown(path), 1 if found.every_seed else _RUNS_OF_UNSTEADY),
         steps=tuple(line.text for line in found.script.lines),
         sightings=found.sightings,
         every_seed=found.every_seed,

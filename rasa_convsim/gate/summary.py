@@ -26,6 +26,7 @@ from rasa_convsim.results import (
     SuiteResult,
     Twin,
 )
+from rasa_convsim.results.exploration import Exploration
 
 INTERRUPTED = 130
 CHANGED = "The assistant's behaviour has changed, and --fail-on-change is given."
@@ -70,7 +71,7 @@ def summarise(
         code, warnings = 1, [*warnings, too_little]
     if code in (0, 3) and manifest.policy.fail_on_change and saved.diff:
         code, warnings = _on_change(saved.diff, code, warnings, is_shard=manifest.shard is not None)
-    return SuiteResult(
+    suite = SuiteResult(
         passed=code == 0,
         exit_code=code,
         results_dir=shown(folder.path),
@@ -88,6 +89,22 @@ def summarise(
         diff=saved.diff,
         scenarios=tuple(scenarios),
     )
+    return _as_explored(suite, manifest.exploration) if manifest.exploration else suite
+
+
+def _as_explored(suite: SuiteResult, found: Exploration) -> SuiteResult:
+    """The suite with the verdict of `explore`. Its other conversations only show coverage, and nothing has a rate."""
+    no_rate: dict[str, object] = {"pass_rate": None, "interval": None, "pass_hat_k": {}}
+    findings = tuple(scenario.model_copy(update=no_rate) for scenario in suite.scenarios if scenario.file)
+    explored = {
+        "passed": found.passed,
+        "exit_code": found.exit_code,
+        "exploration": found.model_copy(update={"results_dir": suite.results_dir}),
+        "warnings": (*suite.warnings, *filter(None, [found.coverage_shortfall])),
+        "causes": tuple(causes(findings)),
+        "scenarios": findings,
+    }
+    return suite.model_copy(update=explored)
 
 
 def _on_change(diff: BehaviourDiff, code: int, warnings: Sequence[str], *, is_shard: bool) -> tuple[int, Sequence[str]]:

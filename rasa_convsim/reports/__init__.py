@@ -1,5 +1,6 @@
 """Results for people and for CI: text, Markdown, JUnit, the HTML report and the terminal."""
 
+from rasa_convsim.reports.exploration import exploration_text
 from rasa_convsim.reports.html import write_report
 from rasa_convsim.reports.junit import prepare_junit, write_junit
 from rasa_convsim.reports.markdown import summary_markdown
@@ -16,6 +17,7 @@ def write_run_report(folder: ResultsFolder, run: RunResult) -> None:
 
 def write_suite_reports(folder: ResultsFolder, suite: SuiteResult) -> None:
     """Write `summary.txt`, `summary.md` and `report.html`."""
-    folder.write(folder.path / "summary.txt", summary_text(suite))
+    text = exploration_text(suite.exploration) if suite.exploration else summary_text(suite)
+    folder.write(folder.path / "summary.txt", text)
     folder.write(folder.path / "summary.md", summary_markdown(suite))
     write_report(folder, suite)

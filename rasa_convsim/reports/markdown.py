@@ -4,8 +4,10 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from textwrap import indent
 
 from rasa_convsim.reports.behaviour import change_example, change_place, change_title, changed_files, diff_headline
+from rasa_convsim.reports.exploration import exploration_text, exploration_verdict
 from rasa_convsim.reports.troubles import Trouble, troubles
 from rasa_convsim.reports.words import (
     VERDICTS,
@@ -29,6 +31,8 @@ _LEVELS = {"failed": "error", "no_verdict": "warning", "known_failure": "notice"
 
 def summary_markdown(suite: SuiteResult) -> str:
     """The verdict, the behaviour diff, the causes of failures, the changes, and a row for each scenario."""
+    if found := suite.exploration:
+        return f"## rasa-convsim: {exploration_verdict(found)}\n\n{indent(exploration_text(found), '    ')}"
     lines = [f"## rasa-convsim: {gate_word(suite)}", "", " ".join([f"{tally(suite)}.", *caveats(suite)]), ""]
     lines += [f"> **Warning:** {_code(warning)}\n" for warning in suite.warnings]
     lines += _behaviour(suite.diff) if suite.diff else []

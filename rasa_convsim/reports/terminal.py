@@ -12,6 +12,7 @@ from rich.text import Text
 from rasa_convsim.conversation import Turn, show_message, show_said
 from rasa_convsim.reports.behaviour import diff_headline, diff_lines
 from rasa_convsim.reports.coverage import coverage_lines
+from rasa_convsim.reports.exploration import show_exploration
 from rasa_convsim.reports.troubles import Trouble, telling_turns, troubles
 from rasa_convsim.reports.words import (
     VERDICTS,
@@ -54,6 +55,9 @@ _CI_COMMAND = re.compile(r"^\s*:(?=:)|#(?=#(?:vso)?\[)")
 
 def show_suite(console: Console, suite: SuiteResult, repeat: Repeat | None = None, *, saved: bool = True) -> None:
     """What has changed, what blocks, the scenarios, and the verdict. Only what is `saved` is in the report."""
+    if suite.exploration:
+        show_exploration(console, suite.exploration)
+        return
     news = list(_behaviour(suite))
     news += _troubles(suite, repeat, _LINES_WITH_TRANSCRIPTS - len(news))
     names_missed = _NAMES_MISSED if suite.passed and not (suite.filtered or suite.baseline) else 0

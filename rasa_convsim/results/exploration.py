@@ -15,6 +15,8 @@ class Discovery(Record):
     """The action, response, slot or flow at fault; `kind:subject` silences this finding alone."""
     message: str
     scenario_file: str
+    command: str = ""
+    """The command that tests that file."""
     steps: tuple[str, ...]
     sightings: int
     """How often it showed while exploring."""

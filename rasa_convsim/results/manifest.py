@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from rasa_convsim.results.exploration import Exploration
 from rasa_convsim.results.repeat import Repeat
 from rasa_convsim.results.run import Outcome, RunId, RunResult
 from rasa_convsim.results.sources import Sources
@@ -162,6 +163,8 @@ class Manifest(Record):
     masks: tuple[str, ...] = ()
     """The setting `replay_masks`."""
     baseline: Baseline | None = None
+    exploration: Exploration | None = None
+    """What `explore` found, where the runs are its own. Then this decides the verdict, and the runs do not."""
     warnings: tuple[str, ...] = ()
 
     @property

@@ -42,6 +42,8 @@ def _check_agreement(folders: Sequence[ResultsFolder], manifests: Sequence[Manif
     hashes: dict[str, str] = {}
     for folder, manifest in zip(folders, manifests, strict=True):
         pair = f"{shown(folders[0].path)} and {shown(folder.path)}"
+        if manifest.exploration and len(folders) > 1:
+            raise UsageError(f"{shown(folder.path)} holds what explore found, and cannot be merged; leave it out")
         for key, what in _MUST_AGREE.items():
             if getattr(manifest, key) != getattr(manifests[0], key):
                 raise UsageError(f"{pair} were run with different {what}; use `compare` to set them side by side")

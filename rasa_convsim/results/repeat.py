@@ -46,6 +46,12 @@ class Repeat(Record):
         out = _argument(str(next(path for path in map(_file_of(scenario).with_name, names) if not path.exists())))
         return " ".join(["rasa-convsim pin", _argument(run.file), "--out", out, *self.assistant, *self.judge])
 
+    def test(self, file: str, runs: int = 1) -> str:
+        """The command that tests a saved scenario on this assistant."""
+        return " ".join(
+            ["rasa-convsim test", _argument(file), *([f"--runs {runs}"] if runs > 1 else []), *self.assistant]
+        )
+
     def commands(self, scenario: ScenarioResult, run: RunSummary, seed: int) -> Iterator[str]:
         """Both, as lines for the terminal."""
         yield f"Rerun:   {self.rerun(scenario, run, seed)}"

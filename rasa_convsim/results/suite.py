@@ -8,6 +8,7 @@ from rasa_convsim.llm import Usage
 from rasa_convsim.results.behaviour import BehaviourDiff
 from rasa_convsim.results.checks import Finding
 from rasa_convsim.results.coverage import Coverage
+from rasa_convsim.results.exploration import Exploration
 from rasa_convsim.results.measures import Goal
 from rasa_convsim.results.run import EndReason, Outcome
 from rasa_convsim.values import Record
@@ -147,6 +148,8 @@ class SuiteResult(Record):
     baseline: str | None = None
     changes: tuple[Change, ...] = ()
     diff: BehaviourDiff | None = None
+    exploration: Exploration | None = None
+    """In the results of `explore`, whose scenarios are its findings."""
     scenarios: tuple[ScenarioResult, ...]
 
     @computed_field

@@ -17,6 +17,7 @@ from rasa_convsim.gate import summarise
 from rasa_convsim.gate.coverage import inventory
 from rasa_convsim.reports import write_run_report, write_suite_reports
 from rasa_convsim.results import Manifest, Policy, RunId, RunResult, ScenarioNotes, Secrets, timestamp
+from rasa_convsim.results.exploration import Exploration
 from rasa_convsim.running.destination import Destination
 from rasa_convsim.running.run import Job, assess
 from rasa_convsim.scenario import Variant
@@ -64,7 +65,7 @@ def save_results(
     destination: Destination,
     findings: Sequence[tuple[Confirmed, Path]],
     others: Sequence[RunResult],
-    duration_s: float,
+    exploration: Exploration,
 ) -> Path:
     """The folder, with its summaries and its HTML report."""
     runs = [*(found.run.model_copy(update={"scenario_slug": path.stem}) for found, path in findings), *others]
@@ -80,6 +81,8 @@ def save_results(
         scenario_hashes={run.scenario_slug: "" for run in runs},
         scenarios=notes,
         inventory=inventory(explorer.scope.project),
+        initial_values=explorer.context.secrets.hidden_in_data(explorer.scope.project.domain.initial_values),
+        exploration=exploration,
         settings_hash="",
         model=identity.model,
         model_id=identity.model_id,
@@ -91,7 +94,7 @@ def save_results(
         for run in runs:
             write_run_report(folder, run)
             folder.save_run(run)
-        suite = summarise(folder, duration_s, interrupted=False, warnings=[])
+        suite = summarise(folder, exploration.duration_s)
         folder.save_summary(suite)
         write_suite_reports(folder, suite)
     return folder.path

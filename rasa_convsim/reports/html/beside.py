@@ -25,7 +25,7 @@ class Comparisons:
         """The run most worth setting beside this one: of the opposite result, and of its variant if possible."""
         opposite = ("failed", "exhausted") if run.outcome == "passed" else ("passed",)
         own = None if run.replaced else (run.variant, run.run_index)
-        others = [each for each in self._candidates[run.scenario_slug] if (each.variant, each.index) != own]
+        others = [each for each in self._candidates.get(run.scenario_slug, ()) if (each.variant, each.index) != own]
         if not (others and run.transcript):
             return None
         best = min(others, key=lambda each: (each.outcome not in opposite, each.variant != run.variant))

@@ -107,6 +107,9 @@ class Inspector:
         return absent or other_values or set(alone if twin_passed else ())
 
     def _commands(self, run: RunResult) -> list[tuple[str, str]]:
+        if found := self._manifest.exploration:
+            file = self._manifest.notes(run.scenario_slug).file
+            return [("Test it", each.command) for each in found.findings if each.scenario_file == file]
         # A conversation that `check` was given was not played here.
         if run.user is None:
             return []

@@ -8,7 +8,9 @@ from rasa_convsim.conversation import show_value
 from rasa_convsim.gate import INTERRUPTED
 from rasa_convsim.gate.intervals import wilson
 from rasa_convsim.reports.behaviour import change_place, change_title, diff_headline
+from rasa_convsim.reports.exploration import exploration_verdict
 from rasa_convsim.reports.html.embedding import View
+from rasa_convsim.reports.html.exploration import exploration_view
 from rasa_convsim.reports.html.figures import Metrics, ReplyTimes
 from rasa_convsim.reports.words import VERDICTS, caveats, plural, tally
 from rasa_convsim.results import BehaviourDiff, Manifest, RunResult, ScenarioResult, SuiteResult
@@ -46,6 +48,7 @@ class Overview:
             "exitCode": suite.exit_code,
             "verdict": self._verdict(),
             "part": self._part(),
+            "exploration": suite.exploration and exploration_view(suite.exploration),
             "tally": tally(suite),
             "about": self._about(),
             "warnings": suite.warnings,
@@ -66,6 +69,8 @@ class Overview:
         }
 
     def _verdict(self) -> str:
+        if self.suite.exploration:
+            return exploration_verdict(self.suite.exploration)
         if self.suite.exit_code:
             return _NOT_PASSED.get(self.suite.exit_code, "No verdict")
         if shard := self.manifest.shard:

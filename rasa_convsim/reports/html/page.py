@@ -8,6 +8,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from rasa_convsim.errors import ConvsimError
+from rasa_convsim.reports.exploration import exploration_verdict
 from rasa_convsim.reports.html.embedding import embedded
 from rasa_convsim.reports.html.inspector import Inspector
 from rasa_convsim.reports.html.overview import Overview
@@ -25,6 +26,7 @@ _SCRIPTS = (
     "changes",
     "scenarios",
     "overview",
+    "exploration",
     "turns",
     "panels",
     "beside",
@@ -65,7 +67,7 @@ def _pieces(folder: ResultsFolder, suite: SuiteResult) -> Iterator[str]:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     return environment.from_string(_source("report.html.jinja2")).generate(
         name=harmless(folder.path.name),
-        tally=tally(suite),
+        tally=exploration_verdict(suite.exploration) if suite.exploration else tally(suite),
         style=style,
         script=script,
         digest=_digest,

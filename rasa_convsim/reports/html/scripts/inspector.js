@@ -36,8 +36,8 @@ function runHeader(run, details, isBeside) {
     el("a.back", { href: memory.overview }, "← Overview"),
     el(
       ".title",
-      outcomeBadge(run),
-      el("h1", { dir: "auto", tabindex: -1 }, scenarios.get(run.slug)?.name ?? run.slug),
+      !isOnlyCoverage(run) && outcomeBadge(run),
+      el("h1", { dir: "auto", tabindex: -1 }, isOnlyCoverage(run) ? "A conversation that reached something new" : (scenarios.get(run.slug)?.name ?? run.slug)),
       isBeside && button("Show this run alone"),
       !isBeside && details.baseline && button("Set beside the baseline", "baseline"),
       !isBeside && other && button(`Set beside ${kind} run`, decoded(other.link)),
@@ -51,7 +51,7 @@ function runHeader(run, details, isBeside) {
       run.repeat && tag("a repeat that confirms a failure, so not counted"),
       attempts.map(attempt),
     ),
-    siblings.length > 1 && runGrid(siblings, run, likeThis),
+    siblings.length > 1 && !isOnlyCoverage(run) && runGrid(siblings, run, likeThis),
   );
 }
 
@@ -152,7 +152,7 @@ function inspector(run, parameters) {
   const side = [state, checksCard(details, jump), assessment && judgeCard(assessment, jump), aboutCard(details)];
   return {
     title,
-    content: [header, verdictBox(run, details, jump), el(".columns.inspector", el(".stack", main), el("aside.stack", side))],
+    content: [header, !isOnlyCoverage(run) && verdictBox(run, details, jump), el(".columns.inspector", el(".stack", main), el("aside.stack", side))],
     shown: () => first != null && reveal(),
     keys: { ...keys, ArrowLeft: back, ArrowRight: forward, k: back, j: forward },
   };

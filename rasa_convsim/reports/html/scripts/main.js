@@ -1,6 +1,7 @@
 // Showing the view that the address names, and passing keys to it.
 
 let view = null;
+const firstPage = suite.exploration ? explorationView : overview;
 
 function missing(link) {
   const back = el("a", { href: address("") }, "Overview");
@@ -18,7 +19,7 @@ function route(event) {
   noteAddress(location.hash);
 
   const run = runsByLink.get(link);
-  view = { isOverview: !link, ...(run ? inspector(run, parameters) : link ? missing(link) : overview(parameters)) };
+  view = { isOverview: !link, ...(run ? inspector(run, parameters) : link ? missing(link) : firstPage(parameters)) };
   document.title = `${view.title} · rasa-convsim`;
   fill(page, view.content);
   if (event) page.querySelector("h1").focus({ preventScroll: true });
