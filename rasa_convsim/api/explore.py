@@ -158,7 +158,9 @@ def _result(
     coverage = coverage_of(inventory(explorer.scope.project), explorer.reached)
     short = shortfall(coverage, options.min_coverage)
     idle = (
-        [] if explorer.turns else ["Everything: no rule, story or entry of explore.openings says what a user could say"]
+        []
+        if explorer.turns
+        else ["Everything: no rule, story, flow or entry of explore.openings says what a user could say"]
     )
     # Coverage that an outage cut short is not the assistant's failure.
     exit_code = 1 if saved else 3 if explorer.errors or idle else 1 if short else 0

@@ -88,7 +88,7 @@ def init(
         if (place.exists() or place.is_symlink()) and not place.is_dir():
             raise UsageError(f"{shown(place)} is not a folder, and is never overwritten; move it away")
     actions, settings = custom_actions(found), conftest_in(folder)
-    if plays := (bool(found.stories.written) and play(actions) if callable(play) else play):
+    if plays := (bool(found.stories.written or found.domain.flows) and play(actions) if callable(play) else play):
         require_writable(folder)
         outcome = run_interruptibly(_play(folder, root, target or TargetOptions(), on_progress or (lambda _: None)))
     else:

@@ -139,7 +139,8 @@ class HappyPathSearch:
         guards = [slot for slot in self.map.project.domain.slots if _SIGNS_IN.search(slot)]
         mend = f'set "{slot}" under explore.initial_slots' if (slot := [*needed, *guards, ""][0]) else ""
         exchange = path.trace.exchange(len(path.trace.acts))
-        if exchange and exchange.act.intent and not exchange.understood and last.understood:
+        guarded = needed and self.task.name in self.map.project.domain.flows
+        if exchange and exchange.act.intent and not (exchange.understood or guarded) and last.understood:
             return f"{said} was understood as {show_understanding(last.understood)}; give words under explore.openings"
         return f"asking for it got {_shown(last_said(last))}; {mend or 'say how to ask for it under explore.openings'}"
 
@@ -189,6 +190,13 @@ class HappyPathSearch:
                 if asking not in varied and (act.is_closed or act.slot):
                     varied.add(asking)
                     await self._vary(path, asking, act, _MOST_BRANCHES - 1 if act.is_closed else 1)
+                    await self._cross_limits(path, asking)
+
+    async def _cross_limits(self, path: HappyPath, asking: Asking) -> None:
+        """Give the numbers on either side of those at which a flow branches."""
+        kept = {asked: [given] for asked, given in reversed(path.answered)}
+        for act in [each for each in self.map.questions[asking].open if each.source == "limit"][:_MOST_BRANCHES]:
+            await self._find(path.trace.acts[: path.lead + 1], {**kept, asking: [act]}, asking)
 
     async def _vary(self, path: HappyPath, asking: Asking, act: Act, times: int) -> None:
         taken, kept = [act.value], {asked: [given] for asked, given in reversed(path.answered)}

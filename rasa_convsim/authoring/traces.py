@@ -28,9 +28,12 @@ class Exchange:
 
     @property
     def understood(self) -> bool:
-        """Whether NLU found the intent that was meant. If not, the turn says nothing about that intent."""
+        """Whether NLU found the intent, or CALM the command, that was meant. If not, the turn says nothing about it."""
         heard = self.turn.understood
-        return heard is not None and self.act.intent in (heard.intent, heard.topic)
+        if heard is None:
+            return False
+        commands = (f"{each.get('command')} {each.get('flow', '')}".strip() for each in heard.commands)
+        return self.act.intent in (heard.intent, heard.topic, *commands)
 
     @property
     def plain(self) -> bool:
@@ -117,4 +120,17 @@ def last_said(turn: Turn) -> str | None:
 
 def extracted(turn: Turn, value: Any) -> bool:
     """Whether NLU found this value in the message."""
-    return turn.understood is not None and any(alike(entity.value, value) for entity in turn.understood.entities)
+    return any(alike(each, value) for each in values_in(turn))
+
+
+def values_in(turn: Turn) -> list[Any]:
+    """The values that NLU, or else CALM's LLM, found in the message."""
+    entities = turn.understood.entities if turn.understood else ()
+    return list(commanded(turn).values()) or [entity.value for entity in entities]
+
+
+def commanded(turn: Turn) -> dict[str, Any]:
+    """The slots that CALM's commands set or correct, but for the one that routes a session."""
+    commands = turn.understood.commands if turn.understood else ()
+    slots = (slot for each in commands for slot in each.get("corrected_slots") or [each] if "value" in slot)
+    return {str(slot.get("name")): slot["value"] for slot in slots if slot.get("name") != "route_session_to_calm"}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from rasa_convsim.conversation import ActionRan, Conversation, FlowChanged, Said, SlotSet
-from rasa_convsim.project import Project, builtin
+from rasa_convsim.project import Domain, Project, builtin
 from rasa_convsim.project.builtin import OWN_FLOW_PREFIXES
 from rasa_convsim.results.coverage import Coverage, share_reached
 
@@ -14,12 +14,20 @@ _UNSEEN_ACTIONS = ("utter_", "validate_", "action_ask_", "action_validate_slot_m
 """These leave no action event of their own; they count as responses, or as the steps that they serve."""
 
 
+def _steps(domain: Domain) -> Iterator[tuple[str, str]]:
+    """A question belongs to the flow that asks it, and not also to those that call that flow."""
+    for name, slots in domain.forms.items():
+        called = domain.flows[name].leads_to if name in domain.flows else ()
+        theirs = {slot for flow in called if flow != name for slot in domain.forms[flow]}
+        yield from ((name, slot) for slot in slots if slot not in theirs and not name.startswith("pattern_"))
+
+
 def inventory(project: Project) -> dict[str, tuple[str, ...]]:
     """The names of each kind. A step is a question that a flow can ask."""
     domain = project.domain
     parts = {
         "flows": [flow for flow in project.names("flow") or () if not flow.startswith(OWN_FLOW_PREFIXES)],
-        "steps": [f"{flow}: {slot}" for flow, slots in domain.forms.items() for slot in slots],
+        "steps": [f"{flow}: {slot}" for flow, slot in _steps(domain)],
         "slots": list(domain.slots.keys() - builtin.BOOKKEEPING_SLOTS),
         "actions": [action for action in domain.actions if not action.startswith(_UNSEEN_ACTIONS)],
         "responses": list(domain.responses),

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from rasa_convsim.project.flows import Collect, Flow, rejections_in
 from rasa_convsim.project.sections import as_list, as_map, names_in
 from rasa_convsim.values import as_written
 
@@ -39,6 +40,8 @@ class Slot:
     initial_value: Any = None
     values: tuple[Any, ...] = ()
     """Those of a categorical slot."""
+    rejections: tuple[str, ...] = ()
+    """The conditions under which CALM refuses a value, whichever flow asks."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class Domain:
     slots: Mapping[str, Slot]
     forms: Mapping[str, tuple[str, ...]]
     """Each form's required slots, and each CALM flow's collected ones."""
-    flows: frozenset[str] = frozenset()
+    flows: Mapping[str, Flow] = field(default_factory=dict)
     """Those of `forms` that are CALM flows."""
     ignored_intents: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For each form, the intents that never answer it."""
@@ -67,8 +70,8 @@ class Domain:
         return {name: slot.initial_value for name, slot in self.slots.items() if slot.initial_value is not None}
 
     @classmethod
-    def merged(cls, files: Sequence[dict[str, Any]], flows: Mapping[str, tuple[str, ...]] | None = None) -> "Domain":
-        """Combine the data of domain files, and the slots that flows collect."""
+    def merged(cls, files: Sequence[dict[str, Any]], flows: Mapping[str, Flow] | None = None) -> "Domain":
+        """Combine the data of domain files, and the flows."""
 
         def names(section: str) -> frozenset[str]:
             return frozenset(name for data in files for name in names_in(data.get(section)))
@@ -76,7 +79,7 @@ class Domain:
         def entries(section: str) -> dict[str, dict[str, Any]]:
             return {name: as_map(entry) for data in files for name, entry in as_map(data.get(section)).items()}
 
-        forms = entries("forms")
+        forms, flows = entries("forms"), flows or {}
         responses = {name: each for data in files for name, each in as_map(data.get("responses")).items()}
         return cls(
             intents=names("intents"),
@@ -85,8 +88,8 @@ class Domain:
             responses=names("responses"),
             slots={name: _slot(entry) for name, entry in entries("slots").items()},
             forms={name: tuple(names_in(form.get("required_slots"))) for name, form in forms.items()}
-            | dict(flows or {}),
-            flows=frozenset(flows or ()),
+            | {name: tuple(dict.fromkeys(each.slot for each in flow.collects)) for name, flow in flows.items()},
+            flows=flows,
             ignored_intents={name: tuple(names_in(form.get("ignored_intents"))) for name, form in forms.items()},
             texts={name: _text(each) for name, each in responses.items()},
             payloads={name: found for name, each in responses.items() if (found := _payloads(each))},
@@ -103,9 +106,15 @@ class Domain:
 
         return {name: value for name, value in condition.items() if not holds(self.slots.get(name, Slot("any")), value)}
 
+    def collect(self, flow: str | None, slot: str) -> Collect | None:
+        """The step at which a CALM flow asks for a slot."""
+        steps = self.flows[flow].collects if flow and flow in self.flows else ()
+        return next((step for step in steps if step.slot == slot), None)
+
     def asker(self, form: str | None, slot: str) -> str | None:
         """The action or response with which Rasa asks for a slot."""
-        names = (f"{kind}_ask_{name}" for name in (f"{form}_{slot}", slot) for kind in ("action", "utter"))
+        names = [f"{kind}_ask_{name}" for name in (f"{form}_{slot}", slot) for kind in ("action", "utter")]
+        names = [step.response, *names] if (step := self.collect(form, slot)) else names
         return next((name for name in names if name in self.actions or name in self.responses), None)
 
 
@@ -125,7 +134,11 @@ def _text(variations: Any) -> str:
 def _slot(entry: dict[str, Any]) -> Slot:
     mappings = tuple(_mapping(as_map(mapping)) for mapping in as_list(entry.get("mappings")))
     return Slot(
-        str(entry.get("type", "any")), mappings, entry.get("initial_value"), tuple(as_list(entry.get("values")))
+        str(entry.get("type", "any")),
+        mappings,
+        entry.get("initial_value"),
+        tuple(as_list(entry.get("values"))),
+        rejections_in(as_map(entry.get("validation"))),
     )
 
 

@@ -10,7 +10,7 @@ from rasa_convsim.errors import FileErrors, UsageError, shown
 from rasa_convsim.files import Document, read_yaml
 from rasa_convsim.project import builtin
 from rasa_convsim.project.domain import Domain
-from rasa_convsim.project.flows import calls_outside, read_flows
+from rasa_convsim.project.flows import CANCEL, START, read_flows
 from rasa_convsim.project.imports import with_imports
 from rasa_convsim.project.layout import YAML_SUFFIXES, Layout, files_under
 from rasa_convsim.project.names import Names
@@ -19,6 +19,7 @@ from rasa_convsim.project.sections import as_list, as_map, names_in
 from rasa_convsim.project.skills import mantle_vocabulary
 from rasa_convsim.project.stories import Stories
 from rasa_convsim.project.tasks import TaskIndex
+from rasa_convsim.project.words import word_for
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,14 @@ class Project:
 
     def examples_of(self, intent: str) -> list[Example]:
         """An intent's examples; a retrieval intent has those of all its topics."""
-        return self.nlu.by_intent.get(intent, [])
+        return self.nlu.by_intent.get(intent) or self._commands.get(intent, [])
+
+    @cached_property
+    def _commands(self) -> dict[str, list[Example]]:
+        """Words for CALM's commands, which need no NLU data."""
+        words = {f"{START} {name}": flow.request for name, flow in self.domain.flows.items()}
+        words |= {CANCEL: word_for("cancels", str(self.config.get("language")))} if words else {}
+        return {command: [Example(command, (text,))] for command, text in words.items()}
 
 
 def _read_all(*kinds: Sequence[Path | None]) -> list[list[Document]]:
@@ -125,7 +133,7 @@ def _vocabulary(domain: Domain, examples: tuple[Example, ...], data: list[dict[s
     slots = frozenset(domain.slots) - builtin.BOOKKEEPING_SLOTS
     if "action_query_knowledge_base" in domain.actions:
         slots |= builtin.KNOWLEDGE_BASE_SLOTS
-    actions = domain.actions.union(responses, domain.forms.keys() - domain.flows, builtin.ACTIONS)
+    actions = domain.actions.union(responses, domain.forms.keys() - domain.flows.keys(), builtin.ACTIONS)
     names = {
         "slot": Names(slots),
         "flow": Names(frozenset(domain.forms)),
@@ -145,5 +153,5 @@ def _vocabulary(domain: Domain, examples: tuple[Example, ...], data: list[dict[s
         "response": Names(responses, builtin.CALM_RESPONSES, ("",)),
         "intent": replace(names["intent"], built_in=builtin.PRO_INTENTS),
     }
-    unknowable = ("action", "tool") if calls_outside(data) else ()
+    unknowable = ("action", "tool") if any(flow.calls_outside for flow in domain.flows.values()) else ()
     return {kind: each for kind, each in names.items() if kind not in unknowable}

@@ -9,7 +9,9 @@ from itertools import pairwise, takewhile
 from typing import Any
 
 from rasa_convsim.project import builtin
+from rasa_convsim.project.conditions import needed_for
 from rasa_convsim.project.domain import Domain
+from rasa_convsim.project.flows import START
 from rasa_convsim.project.nlu import Example, Nlu
 from rasa_convsim.project.stories import Story, StoryTurn
 from rasa_convsim.project.words import is_question, pattern_for
@@ -78,7 +80,10 @@ class TaskIndex:
         self.started = _grouped((intent, t.started) for t in turns if t.started for intent in t.intents)
         """For each intent, the forms that it starts."""
         # Going back to a form that was interrupted does not make it a sequel.
-        self._follows = _grouped((one, other) for t in turns for one, other in pairwise(t.forms) if other != t.active)
+        sequels = [(one, other) for t in turns for one, other in pairwise(t.forms) if other != t.active]
+        self._follows = _grouped(
+            [*sequels, *((name, to) for name, flow in domain.flows.items() for to in flow.leads_to)]
+        )
         self.after = _grouped((t.previous.actions[-1], t) for t in turns if t.previous and t.previous.actions)
         """For each action, the turns for which a story then waits."""
         self._one_way = {a for a, after in self.after.items() if after[1:] and len({t.intents for t in after}) == 1}
@@ -163,7 +168,19 @@ class TaskIndex:
                 if (asks or actions & custom) and self._domain.forms.keys().isdisjoint(actions):
                     found += [(intent, turn) for intent in turn.intents]
         found.sort(key=lambda each: (len(stories[each[1]].slots), not stories[each[1]].is_rule))
-        return _grouped((name, way) for name, t in (*found, *detours) for way in self._ways_in(name, stories[t], t))
+        shown = [(name, way) for name, t in (*found, *detours) for way in self._ways_in(name, stories[t], t)]
+        return _grouped([*shown, *self._ways_into_flows()])
+
+    def _ways_into_flows(self) -> Iterator[tuple[str, Start]]:
+        """A CALM flow is started by the intents that trigger it, or else by a command."""
+        for name, flow in self._domain.flows.items():
+            if name.startswith("pattern_") or flow.guard.casefold() == "false":
+                continue
+            needed = needed_for(flow.guard)
+            flags = {slot for slot, declared in self._domain.slots.items() if declared.type == "bool"}
+            slots = {slot: True if value is ... and slot in flags else value for slot, value in (needed or {}).items()}
+            for intent in [each for each in flow.triggers if each in self._nlu.by_intent] or [f"{START} {name}"]:
+                yield name, Start(intent, slots=slots, opens=needed is not None)
 
     def _request_before(self, turn: StoryTurn) -> StoryTurn:
         """The message that led to this answer. A story that begins with an action continues one that ends in it."""
@@ -191,6 +208,23 @@ class TaskIndex:
     def can_be_said(self, intent: str) -> bool:
         """False for an intent that only a reminder or a backend sends: it has no example, and no button."""
         return intent in self._nlu.by_intent or intent in self._on_buttons or not self._nlu.examples
+
+    @cached_property
+    def side_flows(self) -> list[Task]:
+        """The CALM flows that ask nothing and only give responses, so that they can be asked for in passing."""
+        flows = self._domain.flows
+        plain = (task for task in self.all if task.name in flows and not (task.slots or task.starts[0].slots))
+        return [
+            task for task in plain if task.starts[0].opens and all(flows[each].only_responds for each in task.flows)
+        ]
+
+    @cached_property
+    def confirmations(self) -> set[str]:
+        """The slots for which CALM's patterns ask "shall I correct that?" or "shall we go on?"."""
+        patterns = ("pattern_correction", "pattern_continue_interrupted")
+        own = (slot for pattern in patterns for slot in self._domain.forms.get(pattern, ()))
+        flags = (slot for slot in own if slot in self._domain.slots and self._domain.slots[slot].type == "bool")
+        return {"confirm_correction", "continue_interrupted_flow_confirmation", *flags} if self._domain.flows else set()
 
     @cached_property
     def _on_buttons(self) -> set[str]:

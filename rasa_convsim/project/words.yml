@@ -2,8 +2,11 @@
 # Each entry is a regular expression for whole words; of "yes", "no" and "tomorrow" the first alternative is also said.
 #   asks: a request that needs no question mark     refuses: a value was not accepted
 #   closes: the task is over                        misses: a look-up found nothing
+#   cancels: said to call a CALM flow off           corrects: said before a corrected value
 #   example: what follows is an example             or: joins the last of several choices
 en:
+  cancels: Stop, please cancel that
+  corrects: Sorry, I meant
   "yes": yes|yeah|yep|affirm\w*|confirm|agree
   "no": no|nope|deny|decline|disagree
   closes: (any|some)thing.else|what.else
@@ -14,6 +17,8 @@ en:
   refuses: invalid|not (a )?valid|need a valid|(couldn.t|could not|can.t|cannot|didn.t|unable to) (verify|recogni[sz]e|understand)|incorrect|try again
   misses: not found|no \w+( \w+)? found|(couldn.t|could not|can.t|cannot|didn.t|don.t|unable to) (seem to )?(find|locate|see)|does(n.t| not) (exist|match)|((is|are|have) no|(don.t|do not) have (an?|any)) (\w+ )?(record|order|account|booking|match|result)\w*
 de:
+  cancels: Stopp, bitte abbrechen
+  corrects: Entschuldigung, ich meinte
   "yes": ja|jawohl|bejahen|zustimm\w+
   "no": nein|verneinen|ablehn\w+
   closes: sonst noch|noch etwas
@@ -24,6 +29,8 @@ de:
   refuses: ungültig\w*|erneut
   misses: nicht gefunden|nicht finden
 fr:
+  cancels: Stop, annulez s'il vous plaît
+  corrects: Pardon, je voulais dire
   "yes": oui|affirmer
   "no": non|refuser
   closes: autre chose
@@ -34,6 +41,8 @@ fr:
   refuses: invalide|réessayer
   misses: introuvable|pas trouvé\w*
 es:
+  cancels: Alto, cancélalo por favor
+  corrects: Perdón, quise decir
   "yes": sí|si|afirmar
   "no": no|negar
   closes: algo más
@@ -44,6 +53,8 @@ es:
   refuses: inválid[oa]|no (es )?válid[oa]
   misses: no (se )?encontr\w+
 pt:
+  cancels: Pare, cancele por favor
+  corrects: Desculpe, quis dizer
   "yes": sim|afirmar
   "no": não|nao|negar
   tomorrow: amanhã
@@ -53,6 +64,8 @@ pt:
   refuses: inválid[oa]
   misses: não encontr\w+
 it:
+  cancels: Stop, annulla per favore
+  corrects: Scusa, intendevo
   "yes": sì|si
   "no": "no"
   tomorrow: domani
@@ -62,6 +75,8 @@ it:
   refuses: non valid[oa]
   misses: non trov\w+
 nl:
+  cancels: Stop, annuleer dat alstublieft
+  corrects: Sorry, ik bedoelde
   "yes": ja
   "no": nee
   tomorrow: morgen
@@ -69,6 +84,8 @@ nl:
   refuses: ongeldig\w*
   misses: niet gevonden
 ru:
+  cancels: Стоп, отмените это
+  corrects: Извините, правильно так
   "yes": да
   "no": нет
   tomorrow: завтра
@@ -78,6 +95,8 @@ ru:
   refuses: неверн\w+
   misses: не найден\w*
 ar:
+  cancels: توقف، ألغِ ذلك
+  corrects: عذرًا، أقصد
   "yes": نعم|أجل
   "no": لا|كلا
   tomorrow: غدا

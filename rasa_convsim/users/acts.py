@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from rasa_convsim.conversation import Button, Message, Purpose, Question
 
-Source = Literal["given", "intent", "button", "category", "example", "lookup", "heard", "made_up"]
+Source = Literal["given", "intent", "button", "category", "example", "lookup", "limit", "heard", "made_up"]
 """Where a value comes from: a scenario or setting, the project's files, the assistant's own words, or nowhere."""
 
 NO_FORM = ""

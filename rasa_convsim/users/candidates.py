@@ -15,6 +15,7 @@ from rstr import Rstr
 
 from rasa_convsim.files import read_yaml
 from rasa_convsim.project import Slot, SlotMapping
+from rasa_convsim.project.conditions import comparisons, holds
 from rasa_convsim.project.words import pattern_for, word_for
 from rasa_convsim.users.acts import Source
 from rasa_convsim.users.filling import SlotFilling
@@ -47,10 +48,19 @@ def candidates(filling: SlotFilling, name: str, form: str | None = None, questio
     buttons = [value for payload in project.domain.payloads.get(asker, ()) for value in _sent(payload, name, *names)]
     listed = (words for entity in names for words in project.nlu.lookups.get(entity, ())[:_MOST_OF_A_SOURCE])
     patterns = [pattern for entity in dict.fromkeys((*names, name)) for pattern in project.nlu.regexes.get(entity, ())]
+    step = filling.collect(name)
+    described, rejections = step.description if step else "", (*(step.rejections if step else ()), *slot.rejections)
+    flows = (project.domain.flows[flow] for flow in filling.task.flows if flow in project.domain.flows)
+    conditions = [*(condition for flow in flows for condition in flow.conditions), *rejections]
+    compared = [each for condition in conditions for each in comparisons(condition) if each.slot == name and each.sign]
+    patterns += [each.literal for each in compared if each.sign == "matches"]
+    limits = [each.literal for each in compared if isinstance(each.literal, float)]
     meant = sorted(
         (m for m in mappings if m.type == "from_intent"), key=lambda m: m.value is False or _is_no(m, filling)
     )
-    kind = kind_of(name, *names, question or project.domain.texts.get(asker, ""))
+    asked = question or project.domain.texts.get(asker, "")
+    # CALM's slots often begin with their flow's name, whose words say nothing of the value.
+    kind = kind_of(name.removeprefix(f"{form}_"), described, asked) if step else kind_of(name, *names, asked)
     language = str(project.config.get("language"))
     made_up = [word_for(each, language) if each == "tomorrow" else each for each in kind["values"]]
     if slot.type == "float" and not any(map(str.isdigit, made_up[:1])):
@@ -62,6 +72,15 @@ def candidates(filling: SlotFilling, name: str, form: str | None = None, questio
         # NLU may not extract a button's or a category's value when it is typed.
         ("button", sorted(buttons, key=lambda value: value not in taught)),
         ("category", sorted((v for v in slot.values if v != "__other__"), key=lambda value: value not in taught)),
+        (
+            "category",
+            [
+                each.literal
+                for each in compared
+                if each.sign in ("=", "==", "is", "!=", "is not") and isinstance(each.literal, str)
+            ],
+        ),
+        ("heard", heard_in(described)),
         ("example", _modest_first(taught)[:_MOST_OF_A_SOURCE]),
         ("lookup", (project.nlu.synonyms.get(words.lower(), words) for words in listed)),
         ("example", _unannotated(filling, [*patterns, *filter(None, [kind.get("written")])])),
@@ -69,6 +88,7 @@ def candidates(filling: SlotFilling, name: str, form: str | None = None, questio
         ("example", [] if kind["named"] else _whole_answers(filling, mappings, kind)),
         ("made_up", [] if closed or (taught and not kind["named"] and "from_text" not in kinds) else made_up),
         ("example", _whole_answers(filling, mappings, kind)),
+        ("limit", [f"{limit + beside:.15g}" for limit in limits for beside in (1, -1)]),
     ]
     by_intent: tuple[Source, list[Any]] = (
         "intent",
@@ -76,7 +96,8 @@ def candidates(filling: SlotFilling, name: str, form: str | None = None, questio
     )
     # Beside an entity, "yes" means something like "the same as last time".
     found.insert(len(found) if "from_entity" in kinds and slot.type != "bool" else 0, by_intent)
-    return distinct(Candidate(value, source) for source, values in found for value in values)
+    every = distinct(Candidate(value, source) for source, values in found for value in values)
+    return [each for each in every if not any(holds(rule, {name: each.value}) for rule in rejections)]
 
 
 def distinct(found: Iterable[Candidate]) -> list[Candidate]:

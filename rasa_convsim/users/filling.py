@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from rasa_convsim.project import Project, SlotMapping
+from rasa_convsim.project.flows import Collect
 from rasa_convsim.project.tasks import Task
 
 
@@ -17,13 +18,29 @@ class SlotFilling:
         """The ways in which a slot is filled in the task's flows, or else anywhere."""
         declared = self.project.domain.slots.get(slot)
         mappings = list(declared.mappings) if declared else []
+        if declared and not mappings and self.project.domain.flows:
+            return [SlotMapping("from_llm")]
         return [m for m in mappings if any(map(m.applies_in, self.task.flows))] or mappings
 
     def kinds(self, slot: str) -> set[str]:
         return {mapping.type for mapping in self.mappings(slot)}
 
+    def collect(self, slot: str) -> Collect | None:
+        """The step at which one of the task's CALM flows asks for it."""
+        return next(filter(None, (self.project.domain.collect(flow, slot) for flow in self.task.flows)), None)
+
+    def takes_by_name(self, slot: str) -> bool:
+        """Whether CALM's LLM fills the slot from any message that names it, asked or not."""
+        step = self.collect(slot)
+        return "from_llm" in self.kinds(slot) and step is not None and not (step.always_asks or step.takes_anything)
+
+    def _takes_anything(self, slot: str) -> bool:
+        return (step := self.collect(slot)) is not None and step.takes_anything
+
     def mistakes(self, asked: str, intent_or_text: str) -> bool:
         """Whether saying this would fill the slot that is asked for."""
+        if self._takes_anything(asked):
+            return True
         if intent_or_text not in (self.project.names("intent") or ()):
             return any(m.type == "from_text" and not m.intents for m in self.mappings(asked))
         intent, forms = intent_or_text.partition("/")[0], self._forms_asking(asked)
@@ -47,11 +64,15 @@ class SlotFilling:
         """Whether an answer for the other slot would fill the one that is asked for."""
         mine, others = self.mappings(asked), self.mappings(other)
         return asked != other and (
-            any(m.type == "from_text" for m in mine) or any(_overlap(m, each) for m in mine for each in others)
+            self._takes_anything(asked)
+            or any(m.type == "from_text" for m in mine)
+            or any(_overlap(m, each) for m in mine for each in others)
         )
 
     def is_sure_to_be_asked(self, form: str, slot: str) -> bool:
         """Whether the form has a question for the slot, which no answer for another slot can settle."""
+        if step := self.project.domain.collect(form, slot):
+            return step.sure and "from_llm" in self.kinds(slot) and not self.fills_itself(slot)
         loose = [m for m in self.mappings(slot) if not _is_tied(m)]
         others = [m for other in self.project.domain.forms[form] if other != slot for m in self.mappings(other)]
         shared = any(m.type == "from_text" or any(_overlap(m, each) for each in others) for m in loose)
@@ -65,7 +86,9 @@ class SlotFilling:
         return not too_late and self._takes_unasked(slot, asked) and not self.confuses(asked, slot)
 
     def takes_entity(self, slot: str, asked: str) -> bool:
-        """Whether a bare value is sure to reach this slot, and no other, while another is asked for."""
+        """Whether a value is sure to reach this slot, and no other, while another is asked for."""
+        if self.takes_by_name(slot):
+            return not self._takes_anything(asked)
         open_to_all = self.kinds(slot) == {"from_entity"} and not any(map(_is_tied, self.mappings(slot)))
         shared = any(self.confuses(slot, other) for other in self.task.slots)
         return open_to_all and not shared and self._takes_unasked(slot, asked)
@@ -73,7 +96,7 @@ class SlotFilling:
     def takes_up_front(self, slot: str) -> bool:
         """Whether the request itself can fill the slot."""
         first = (None, *self.task.flows[:1])
-        return any(
+        return self.takes_by_name(slot) or any(
             m.type == "from_entity"
             and (not self.task.intents or any(map(m.allows, self.task.intents)))
             and (not m.conditions or any(loop in first and not requested for loop, requested in m.conditions))
@@ -85,6 +108,8 @@ class SlotFilling:
         declared = self.project.domain.slots.get(slot)
         by_intent = (m for m in self.mappings(slot) if m.type in ("from_trigger_intent", "from_intent"))
         preset = declared is not None and declared.initial_value is not None
+        if (step := self.collect(slot)) and step.always_asks:
+            return False
         return preset or any(set(m.intents) & set(self.task.intents) for m in by_intent)
 
     def _takes_unasked(self, slot: str, asked: str) -> bool:

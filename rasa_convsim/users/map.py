@@ -163,7 +163,7 @@ class TaskMap:
             hinted = [Act(str(each.value), "answers", value=each.value, at=NO_FORM) for each in given]
             return [*hinted, *self._outside_forms(asking, now)]
         found = candidates(self.filling, asking.key, asking.flow, now.heard)
-        own = [each for each in found if each.source != "made_up"]
+        own = [each for each in found if each.source not in ("made_up", "limit")]
         heard = self._heard(asking, now.replies[-1].text or "" if now.replies else "")
         ahead = [each for each in own if each.source in ("intent", "button", "category") and each is own[0]]
         known = [each for each in heard if each.source != "heard"]

@@ -5,6 +5,7 @@ from typing import Any
 
 from rasa_convsim.conversation import Purpose, Question, alike
 from rasa_convsim.project import Project
+from rasa_convsim.project.flows import CANCEL
 from rasa_convsim.project.stories import StoryTurn
 from rasa_convsim.scenario import Customer
 from rasa_convsim.scenario.personas import Persona
@@ -143,6 +144,9 @@ class Planner:
 
     def _go_on(self, asking: Asking | None, now: Observation) -> Act | None:
         """Agree to "shall we go on?" or "shall I start?", but never twice running, and never to a second round."""
+        if asking and asking.key in self._project.tasks.confirmations and not self._knows(asking.key):
+            again = self._acts and self._acts[-1][0] == asking and self._acts[-1][1].purpose == "answers"
+            return None if again else Act(self._words.answer(asking.key, value=True), "answers")
         if asking and not asking.flow and (self._free is not None or self._knows(asking.key)):
             return None
         tasks, went_on = self._project.tasks, self._acts[-1][1].intent if self._acts else None
@@ -281,6 +285,8 @@ class Planner:
         tasks = self._project.tasks
         own = [way for flow in self._task.flows[:1] for way in tasks.ways_out(flow)]
         rows = list(dict.fromkeys(way.intents for way in own or tasks.ways_out()))
+        if self._project.domain.flows and (not rows or self._flows & self._project.domain.flows.keys()):
+            rows = [(CANCEL,)]
         first = self._rng.pick(choices or [row[0] for row in rows])
         row = next((row for row in rows if row[0] == first), (first,))
         return list(row) if len(row) > 1 else [first, first]

@@ -47,7 +47,7 @@ class Wording:
         texts = [each.text() for each in sorted((fitting or near or examples)[:20], key=self._unmarked)[:_WORDINGS]]
         # A payload picks none of a retrieval intent's responses, and without its values a rule may not apply.
         if not entities and not any("/" in each.intent for each in examples) and (fitting or not examples):
-            texts += [f"/{intent}"] if self._project.tasks.can_be_said(intent) else []
+            texts += [f"/{intent}"] if self._project.tasks.can_be_said(intent) and " " not in intent else []
         return [Act(text, purpose, intent, at=at) for text in texts]
 
     def request(self, values: Mapping[str, Any], offered: Sequence[str]) -> str:
@@ -69,10 +69,12 @@ class Wording:
     def answer(self, slot: str, value: Any, *, correcting: bool = False, in_flow: bool = True) -> str:
         """Give a slot's value in a way that its mappings can take; outside a flow, never by asking for the task."""
         mappings = self._mappings(slot)
+        if correcting and self._is_read_by_llm(slot):
+            return f"{self._word('corrects')} {self.afterthought(slot, value)}"
         if taught := self.intents_meaning(slot, value):
             return self.saying(self._rng.pick(taught))
         if isinstance(value, bool):
-            return word_for("yes" if value else "no", str(self._project.config.get("language")))
+            return self._word("yes" if value else "no")
         # A slot that takes the whole text would take the words around the value too.
         if any(mapping.type == "from_text" for mapping in mappings) and not correcting:
             return str(as_written(value))
@@ -90,6 +92,8 @@ class Wording:
 
     def afterthought(self, slot: str, value: Any) -> str:
         """A value to add to a request, in as few words as will do, since more would blur the request's intent."""
+        if self._is_read_by_llm(slot):
+            return f"{slot.replace('_', ' ')}: {self.answer(slot, value)}"
         needs_context = isinstance(value, int | float) or any(mapping.role for mapping in self._mappings(slot))
         return self.answer(slot, value) if needs_context else self._words(slot, value)
 
@@ -123,6 +127,12 @@ class Wording:
         mentions = self._project.nlu.mentions(mapping.entity for mapping in self._mappings(slot))
         others = {m.words for m in mentions if not alike(m.value, as_written(value))}
         return sorted(words for words in others if re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text, re.IGNORECASE))
+
+    def _is_read_by_llm(self, slot: str) -> bool:
+        return any(mapping.type == "from_llm" for mapping in self._mappings(slot))
+
+    def _word(self, meaning: str) -> str:
+        return word_for(meaning, str(self._project.config.get("language")))
 
     def _pick(self, examples: Sequence[Example]) -> Example:
         return self._manner.mistyped(self._rng.pick(self._manner.preferred(examples)))
@@ -198,7 +208,7 @@ def missing_words(customer: Customer, project: Project) -> Iterator[tuple[Locati
             kinds = SlotFilling(project, task).kinds(slot)
             if kinds and kinds <= {"from_text", "from_intent"}:
                 yield ("behaviours", index), f'"{slot}" takes a whole message, so it cannot be volunteered; remove it'
-        if behaviour.cancels == () and not project.tasks.ways_out():
+        if behaviour.cancels == () and not (project.tasks.ways_out() or project.domain.flows):
             yield ("behaviours", index), 'no rule or story cancels a form; give "cancels" an intent or a text'
         for words in (behaviour.digresses, *(behaviour.cancels or ())):
             if words and words in intents and not project.examples_of(words):

@@ -33,7 +33,10 @@ def pro(**more):
 
 @contextmanager
 def standing_in(answers):
-    """Its URL and the messages that it got. A status of "drop" or "hang" gives no answer."""
+    """Its URL and the messages that it got. A status of "drop" or "hang" gives no answer.
+
+    An answer may be a function of the conversation's id and the request's body.
+    """
     messages, closing = [], threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
@@ -43,13 +46,15 @@ def standing_in(answers):
             if route == WEBHOOK:
                 messages.append(json.loads(body))
             status, answer = answers.get(route, (404, {}))
+            if callable(answer):
+                answer = answer(next(iter(re.findall(r"sim-[^/]+", self.path)), None), json.loads(body or "null"))
             if status == "hang":
                 closing.wait()
             if isinstance(status, int):
                 self.send_response(status)
                 self.send_header("Location", self.path)
                 self.end_headers()
-                self.wfile.write(json.dumps(answer() if callable(answer) else answer).encode())
+                self.wfile.write(json.dumps(answer).encode())
 
         do_POST = do_GET
 

@@ -102,7 +102,7 @@ def test_a_tracker_and_a_server_blame_the_same_party(here, case):
     told = [{**event, "timestamp": place} for place, event in enumerate(events(START, *script, "B"))]
     answers = pro()
     with standing_in(answers) as (url, messages):
-        answers[TRACKER] = (200, lambda: {"events": told if messages[1:] else told[:3]})
+        answers[TRACKER] = (200, lambda *_: {"events": told if messages[1:] else told[:3]})
         live = here.run_one(url=url, strict=True)
 
     assert (saved.outcome, live.outcome) == (outcome, outcome)

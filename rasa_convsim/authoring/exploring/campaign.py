@@ -114,7 +114,7 @@ def _at_question(explorer: Explorer, path: HappyPath, at: Exchange) -> Iterator[
         yield Probe("edge", (("edges", f"{question.slot} {edge}"),), partial(try_edge, explorer, path, at, edge, value))
     if question.flow is None:
         return
-    if scope.ways_out:
+    if scope.ways_out_of(question.flow):
         yield Probe("leave", (step,), partial(leave, explorer, path, at, question))
     for intent in scope.asides(question.flow):
         # A side question can only disturb a slot once one has been filled.
@@ -149,8 +149,9 @@ def _out_of_reach(scope: Scope, searches: Sequence[HappyPathSearch]) -> Iterator
     for flow in sorted(project.domain.forms.keys() - served):
         asked = {flow, *project.tasks.task(flow).intents}
         if not asked & scope.avoided and not flow.startswith("pattern_"):
-            yield f"{flow}: no rule or story starts it; say how to ask for it in explore.openings"
+            why = "no message can start it" if flow in project.domain.flows else "no rule or story starts it"
+            yield f"{flow}: {why}; say how to ask for it in explore.openings"
     if scope.settings.avoid:
         yield f"{', '.join(scope.settings.avoid)}: avoided as asked"
-    if served and not scope.ways_out:
+    if not all(map(scope.ways_out_of, served)):
         yield "Leaving a task: no intent, rule or story cancels a form"

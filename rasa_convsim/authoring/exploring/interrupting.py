@@ -16,7 +16,7 @@ from rasa_convsim.users.acts import Act
 async def leave(explorer: Explorer, path: HappyPath, at: Exchange, question: Question) -> None:
     """Say stop in place of an answer. One way out that works is enough."""
     trapped = []
-    for first, *rest in explorer.scope.ways_out:
+    for first, *rest in explorer.scope.ways_out_of(question.flow):
         wordings = explorer.wording().sayings(first, "cancels", at=question.slot)
         trace = await explorer.first_understood(path.before(at), wordings)
         if trace is None:

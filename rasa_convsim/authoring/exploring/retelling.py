@@ -8,7 +8,7 @@ from rasa_convsim.authoring.exploring.explorer import Explorer
 from rasa_convsim.authoring.exploring.findings import CandidateFinding, not_said, quoted
 from rasa_convsim.authoring.exploring.outcomes import compare
 from rasa_convsim.authoring.search import HappyPath
-from rasa_convsim.authoring.traces import Exchange, Trace, changed, extracted, held_in, name_of
+from rasa_convsim.authoring.traces import Exchange, Trace, changed, commanded, extracted, held_in, name_of, values_in
 from rasa_convsim.conversation import Turn, alike, show_value
 from rasa_convsim.project import Project
 from rasa_convsim.users.acts import Act
@@ -97,8 +97,8 @@ async def tell_up_front(explorer: Explorer, path: HappyPath, told: Sequence[Exch
     values = {str(each.act.slot): each.act.value for each in told}
     for _ in range(_WORDINGS):
         trace = await explorer.play([*lead, Act(phrases.request(values, list(values)), "opens")])
-        heard = trace.last.understood
-        exact = heard and heard.intent == path.trace.acts[path.lead].intent and len(heard.entities) == len(values)
+        meant = Exchange(trace.last, path.trace.acts[path.lead], trace.last).understood
+        exact = meant and len(values_in(trace.last)) == len(values)
         if exact and all(_reaches(explorer, path, each.act, trace.last) for each in told):
             given = [each.act for each in told]
             rest = [act for act in path.trace.acts[path.lead + 1 :] if act not in given]
@@ -110,14 +110,15 @@ async def _tell(explorer: Explorer, path: HappyPath, at: Exchange, answer: Act, 
     """The conversation up to a value that is given out of turn, in words that NLU gets right."""
     phrases, slot = explorer.wording(path.task), str(answer.slot)
     texts = [phrases.answer(slot, answer.value, correcting=correcting) for _ in range(_WORDINGS)]
+    if not correcting and SlotFilling(explorer.scope.project, path.task).takes_by_name(slot):
+        texts = [phrases.afterthought(slot, answer.value)]
     for text in dict.fromkeys(texts):
         act = replace(answer, text=text, purpose="corrects" if correcting else "other", at=at.act.slot, button=None)
         trace = await explorer.play([*path.before(at), act])
-        heard = trace.last.understood
-        if act not in trace.acts or heard is None:
+        if act not in trace.acts:
             return None
         answers_too = held_in(trace.last, str(at.act.slot)) is not None or changed(trace.last, "cancelled")
-        if len(heard.entities) == 1 and _reaches(explorer, path, answer, trace.last) and not answers_too:
+        if len(values_in(trace.last)) == 1 and _reaches(explorer, path, answer, trace.last) and not answers_too:
             return trace
     return None
 
@@ -125,6 +126,8 @@ async def _tell(explorer: Explorer, path: HappyPath, at: Exchange, answer: Act, 
 def _reaches(explorer: Explorer, path: HappyPath, answer: Act, turn: Turn) -> bool:
     """Whether, by the domain, what NLU found in this turn fills the answer's slot."""
     project, heard = explorer.scope.project, turn.understood
+    if slots := commanded(turn):
+        return alike(slots.get(str(answer.slot)), answer.value)
     if heard is None or heard.intent in (None, "nlu_fallback"):
         return False
     if any(heard.intent in project.domain.ignored_intents.get(flow, ()) for flow in path.task.flows):

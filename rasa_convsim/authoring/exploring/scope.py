@@ -9,6 +9,7 @@ from itertools import takewhile
 from rasa_convsim.authoring.search import avoided_in
 from rasa_convsim.conversation import Button
 from rasa_convsim.project import Project
+from rasa_convsim.project.flows import CANCEL
 from rasa_convsim.project.stories import Story
 from rasa_convsim.scenario.exploring import Exploring
 from rasa_convsim.users.payloads import read_payload
@@ -85,9 +86,15 @@ class Scope:
         named = [row for row in rows if row[0] in stops] or [(stop,) for stop in stops]
         return [row for row in named or rows if not self.avoided & set(row)]
 
+    def ways_out_of(self, flow: str | None) -> list[tuple[str, ...]]:
+        """The same for one form or flow. CALM has a command for it."""
+        return [(CANCEL,)] if flow in self.project.domain.flows else self.ways_out
+
     def asides(self, flow: str) -> list[str]:
         """The intents that the project undertakes to answer in the middle of this flow."""
         tasks = self.project.tasks
+        if flow in self.project.domain.flows:
+            return [each.intents[0] for each in tasks.side_flows if self.avoided.isdisjoint(each.flows)][:2]
         leaving = {row[0] for row in (*(way.intents for way in tasks.ways_out()), *self.ways_out)}
         others = {*leaving, *self.answers, *self.requests, *tasks.started, *self.avoided}
         return sorted(filter(tasks.can_be_said, {*self.ruled, *tasks.side_replies(flow)} - others))

@@ -9,6 +9,7 @@ from rasa_convsim.authoring.draft import Data, ScenarioDraft, present
 from rasa_convsim.authoring.starting.plans import FormPlan, PlannedQuestion
 from rasa_convsim.authoring.starting.steps import Omission, evidence, in_order, in_words, line_for
 from rasa_convsim.conversation import alike
+from rasa_convsim.project.flows import CANCEL
 from rasa_convsim.users.planner import MOST_TRIES
 from rasa_convsim.values import as_written
 
@@ -33,6 +34,9 @@ def form_scenarios(plan: FormPlan) -> Iterator[ScenarioDraft | Omission]:
     """Each scenario, or the reason against it."""
     comment = "Fails if an answer is not taken, the form does not end, or what should follow it does not run."
     happy = _draft("happy_path", _Case(plan, "can be completed", comment))
+    if plan.form in plan.filling.project.domain.flows and not plan.questions:
+        yield happy
+        return
     cases = {"cancelling": _cancelling(plan)}
     if slots := ", ".join(plan.unknown):
         yield replace(happy, needs=f"a value that the assistant accepts for {slots}, under user.facts")
@@ -59,7 +63,8 @@ def form_scenarios(plan: FormPlan) -> Iterator[ScenarioDraft | Omission]:
 def _draft(kind: str, case: _Case) -> ScenarioDraft:
     plan = case.plan
     request = plan.filling.project.nlu.example_with(plan.intent, ())
-    words = plan.opening or (request.text() if request else in_words(plan.form))
+    flow = plan.filling.project.domain.flows.get(plan.form)
+    words = plan.opening or (flow and flow.request) or (request.text() if request else in_words(plan.form))
     details = "; ".join(f"{in_words(slot)}: {_spoken(value)}" for slot, value in plan.facts.items())
     chooses = plan.guesses((case.behaviour or {}).get("corrects", {}))
     chooses = chooses if case.finishes else [slot for slot in chooses if slot in plan.facts]
@@ -100,7 +105,11 @@ def _done(plan: FormPlan) -> list[Data]:
     checks = [
         _holds(q.slot, plan.facts[q.slot]) if q.check == "value" and q.slot not in guesses else q.slot for q in given
     ]
-    done = [check for form, ending in plan.endings.items() for check in ({"flow_completed": form}, *ending)]
+    done = []
+    for form, ending in plan.endings.items():
+        # A form's actions follow it, and a flow's are its own last steps.
+        completed = {"flow_completed": form}
+        done += [*ending, completed] if form in plan.filling.project.domain.flows else [completed, *ending]
     return [*([{"slot_was_set": checks}] if checks else []), *in_order(done)]
 
 
@@ -153,6 +162,8 @@ def _can_correct(plan: FormPlan, question: PlannedQuestion) -> bool:
 
 def _digression(plan: FormPlan) -> _Case | str:
     filling, project = plan.filling, plan.filling.project
+    if plan.form in project.domain.flows:
+        return _side_flow(plan)
     leaving, options = {way.intents[0] for way in project.tasks.ways_out()}, []
     for example in project.tasks.side_questions:
         intent = example.intent.partition("/")[0]
@@ -182,6 +193,22 @@ def _digression(plan: FormPlan) -> _Case | str:
     )
 
 
+def _side_flow(plan: FormPlan) -> _Case | str:
+    project = plan.filling.project
+    side = next(iter(project.tasks.side_flows), None)
+    if side is None or not any(each.sure and not plan.filling.mistakes(each.slot, "") for each in plan.asked):
+        return "it needs a question that is sure to come, and another flow that only gives a response"
+    words = project.examples_of(side.intents[0])[0].text()
+    return _Case(
+        plan,
+        "survives a side question",
+        "Fails if the side question gets no reply, or the flow is lost or asks again for what it had.",
+        in_order([{"flow_completed": side.name}, {"flow_completed": plan.form}]),
+        f'Once, in place of an answer, you say "{words}". Then you carry on.',
+        {"digresses": words},
+    )
+
+
 def _up_front(plan: FormPlan) -> _Case | str:
     if not (eager := plan.fullest_opening()):
         return f"no example of {plan.intent} gives an acceptable value that the form takes unasked"
@@ -198,30 +225,32 @@ def _up_front(plan: FormPlan) -> _Case | str:
 
 def _cancelling(plan: FormPlan) -> _Case | str:
     filling, project = plan.filling, plan.filling.project
-    if not (way := next(iter(project.tasks.ways_out(plan.form)), None)):
+    way = None if plan.form in project.domain.flows else next(iter(project.tasks.ways_out(plan.form)), None)
+    if not (way or plan.form in project.domain.flows):
         return "no rule or story ends it early, so a customer may be unable to leave it"
+    intents, actions = (way.intents, way.turn.actions) if way else ((CANCEL,), ())
     own = [each for each in plan.asked if each.form == plan.form]
     places = [
         index
         for index, each in enumerate(own)
         if each.sure and not any(before.slot in plan.unknown for before in own[:index])
-        if not any(filling.mistakes(each.slot, intent) or filling.swallows(plan.form, intent) for intent in way.intents)
+        if not any(filling.mistakes(each.slot, intent) or filling.swallows(plan.form, intent) for intent in intents)
     ]
     if not places:
-        return f"no question is sure to come at which {way.intents[0]} would not be taken for the answer"
+        return f"no question is sure to come at which {intents[0]} would not be taken for the answer"
     # With no fact for the next question, the user cancels there at the latest. A story is surest where it begins.
-    place = places[:2][-1] if way.story.is_rule else places[0]
+    place = places[:2][-1] if way is None or way.story.is_rule else places[0]
     dropped = {each.slot for each in plan.asked[plan.asked.index(own[place]) :]}
     deeds = (check.get("action_executed") for ending in plan.endings.values() for check in ending)
-    spared = [action for action in deeds if action and action not in way.turn.actions]
-    reply = evidence(project, way.turn.actions)
+    spared = [action for action in deeds if action and action not in actions]
+    reply = evidence(project, actions)
     return _Case(
         replace(plan, facts={slot: value for slot, value in plan.facts.items() if slot not in dropped}, then=()),
         "can be cancelled",
         "Fails if the form goes on asking, or the task is carried out all the same.",
         [{"flow_cancelled": plan.form}, *reply, *([{"action_not_executed": spared}] if spared else [])],
         "Before it is done you change your mind, and call it off.",
-        {"cancels": way.intents[0]},
+        {"cancels": intents[0] if way else True},
         finishes=False,
     )
 

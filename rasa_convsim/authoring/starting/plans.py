@@ -9,7 +9,7 @@ from rasa_convsim.authoring.draft import Data, Line
 from rasa_convsim.authoring.search import HappyPath, HappyPathSearch
 from rasa_convsim.authoring.starting.steps import evidence, line_for, line_seen, to_set_up
 from rasa_convsim.authoring.traces import actions_in, changed, held_in
-from rasa_convsim.conversation import alike
+from rasa_convsim.conversation import ActionRan, FlowChanged, Turn, alike
 from rasa_convsim.project import Example, Project
 from rasa_convsim.project.tasks import Start, Task
 from rasa_convsim.users import Observation
@@ -78,6 +78,10 @@ class FormPlan:
 
     def fullest_opening(self) -> "FormPlan | None":
         """Begun with the example that gives the most, and the likeliest, values."""
+        if self.form in self.filling.project.domain.flows:
+            named = (q.slot for q in self.questions if q.sure and self.filling.takes_by_name(q.slot))
+            told = tuple(slot for slot in named if not isinstance(self.facts.get(slot, False), bool))
+            return replace(self, told=told) if told else None
         values, rated = {each.slot: each.values for each in self.questions}, []
         for example in self.filling.project.examples_of(self.intent):
             plan = self.opened_with(example)
@@ -103,6 +107,7 @@ def _planned(project: Project, task: Task, start: Start, preset: Data) -> FormPl
     filling, endings, form = SlotFilling(project, replace(task, starts=(start,))), {}, task.name
     while form in project.domain.forms and form not in endings:
         actions = project.tasks.ending(form, [s for s in project.domain.forms[form] if _is_bool(project, s)])
+        actions = list(project.domain.flows[form].ending) if form in project.domain.flows else actions
         endings[form], form = evidence(project, actions), next(reversed(actions), "")
     questions: dict[str, PlannedQuestion] = {}
     facts: dict[str, Any] = {}
@@ -119,15 +124,27 @@ def _planned(project: Project, task: Task, start: Start, preset: Data) -> FormPl
             # A made-up value is only a guess where an extractor has to find it.
             trusted = [c for c in found if c.source != "made_up" or "from_text" in kinds]
             trusted = [c for c in trusted if c.source == "intent" or not validated]
+            if by_llm := "from_llm" in kinds:
+                # A later step may send any other value back.
+                trusted = [
+                    c for c in found if c.source in ("intent", "button") or c.value in project.domain.slots[slot].values
+                ]
             asked = sure and required and filling.is_sure_to_be_asked(flow, slot)
-            verbatim = len(kinds) == 1 and bool(trusted) and not any(each.source == "button" for each in found[:1])
+            verbatim = (
+                not by_llm
+                and len(kinds) == 1
+                and bool(trusted)
+                and not any(each.source == "button" for each in found[:1])
+            )
             verbatim = verbatim and project.domain.slots[slot].type != "list" and not _converts(project, found)
             check = None if validated or not asked else "value" if verbatim else "set"
             questions[slot] = PlannedQuestion(slot, flow, _values(found), _values(trusted), asked, check)
             if required and found:
                 free = (c for c in found if c.source == "intent" or not any(alike(c.value, v) for v in facts.values()))
                 facts[slot] = next(free, found[0]).value
-            if required and not (extracts or "from_text" in kinds or any(c.source != "made_up" for c in found)):
+            if required and not (
+                extracts or by_llm or "from_text" in kinds or any(c.source != "made_up" for c in found)
+            ):
                 unknown.append(slot)
             # A validator may drop the questions that follow a yes or no.
             sure = sure and not (validated and _is_bool(project, slot))
@@ -135,6 +152,8 @@ def _planned(project: Project, task: Task, start: Start, preset: Data) -> FormPl
     wants = start.intent if plain else task.name
     plan = FormPlan(task.name, wants, start.intent, filling, endings, tuple(questions.values()), facts, preset=preset)
     plan, example = replace(plan, unknown=tuple(unknown)), project.nlu.example_with(start.intent, start.entities)
+    if task.name in project.domain.flows:
+        return plan
     if (example and not example.mentions) or not project.examples_of(start.intent):
         return plan.opened_with(example) if example and not plain else plan
     fullest = None if start.entities else plan.fullest_opening()
@@ -163,6 +182,18 @@ def _values(found: Sequence[Candidate]) -> tuple[Any, ...]:
     return tuple(each.value for each in found)
 
 
+def _last_steps(turn: Turn, flow: str) -> list[str]:
+    """The actions with which a CALM flow ended: those since any other flow changed."""
+    actions: list[str] = []
+    for fact in turn.facts:
+        if isinstance(fact, FlowChanged) and (fact.flow, fact.change) == (flow, "completed"):
+            break
+        actions = (
+            [*actions, fact.name] if isinstance(fact, ActionRan) else [] if isinstance(fact, FlowChanged) else actions
+        )
+    return actions
+
+
 def plan_from_path(search: HappyPathSearch, path: HappyPath) -> FormPlan | None:
     """By a conversation that was finished; None if it filled no form."""
     project, exchanges = search.map.project, list(path.trace.exchanges())
@@ -170,7 +201,7 @@ def plan_from_path(search: HappyPathSearch, path: HappyPath) -> FormPlan | None:
     for each in exchanges[path.lead :]:
         for form in changed(each.turn, "completed"):
             actions, last = actions_in(each.turn), each.turn.number
-            after = actions[actions.index(form) + 1 :] if form in actions else []
+            after = actions[actions.index(form) + 1 :] if form in actions else _last_steps(each.turn, form)
             endings[form] = evidence(
                 project, takewhile(lambda name: name not in project.domain.forms, after), seen=True
             )

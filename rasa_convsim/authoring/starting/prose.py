@@ -11,6 +11,7 @@ from rasa_convsim.authoring.starting.steps import in_words
 from rasa_convsim.files import read_text
 from rasa_convsim.project import Project
 from rasa_convsim.project.builtin import SKILL_PREFIXES
+from rasa_convsim.project.flows import first_sentence
 from rasa_convsim.project.layout import skill_folders
 from rasa_convsim.project.sections import as_map
 
@@ -20,7 +21,7 @@ _FRONT_MATTER = re.compile(r"\A\s*---\s*\n(.*?)\n---", re.DOTALL)
 
 @dataclass(frozen=True)
 class DescribedFlow:
-    """A flow, skill or form, by what it says of itself."""
+    """A skill or form, by what it says of itself."""
 
     name: str
     purpose: str
@@ -28,7 +29,6 @@ class DescribedFlow:
     slots: Sequence[str] | None
     """None where they cannot be known."""
     is_skill: bool = False
-    guarded: bool = False
 
     def check(self, change: str) -> Data:
         if self.is_skill:
@@ -36,19 +36,13 @@ class DescribedFlow:
         return {f"flow_{change}": self.name}
 
 
-def described_flows(project: Project) -> Iterator[DescribedFlow]:
-    """Each CALM flow that is not a pattern, and each Mantle skill that a customer can ask for."""
-    sections = (as_map(as_map(each.data).get("flows")) for each in project.data)
-    for name, flow in {name: as_map(flow) for section in sections for name, flow in section.items()}.items():
-        if not name.startswith("pattern_"):
-            purpose, opening = _first_sentence(flow.get("description")), in_words(str(flow.get("name") or name))
-            slots, guarded = project.domain.forms.get(name), flow.get("if", True) is not True
-            yield DescribedFlow(name, purpose or in_words(name), opening, slots, guarded=guarded)
+def described_skills(project: Project) -> Iterator[DescribedFlow]:
+    """Each Mantle skill that a customer can ask for."""
     for folder in skill_folders(project.layout.root):
         file = next(file for file in folder.iterdir() if file.name.casefold() == "skill.md")
         name, head = folder.name, _front_matter(read_text(file))
         if not (name.startswith(SKILL_PREFIXES) or as_map(head.get("routing")).get("engine_managed")):
-            purpose = _first_sentence(head.get("description")) or in_words(name)
+            purpose = first_sentence(head.get("description")) or in_words(name)
             yield DescribedFlow(name, purpose, in_words(name), None, is_skill=True)
 
 
@@ -105,10 +99,6 @@ def prose_scenarios(flow: DescribedFlow) -> Iterator[ScenarioDraft]:
 def _context(flow: DescribedFlow) -> str:
     details = f" You may be asked for: {', '.join(map(in_words, flow.slots))}." if flow.slots else ""
     return f'You have come for what the assistant describes as "{flow.purpose}".{details}'
-
-
-def _first_sentence(text: object) -> str:
-    return re.split(r"(?<=[.!?]) (?=[A-Z])", " ".join(str(text or "").split()))[0].rstrip(".")
 
 
 def _front_matter(text: str) -> Data:

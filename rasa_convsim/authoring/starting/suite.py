@@ -6,7 +6,7 @@ from dataclasses import replace
 from rasa_convsim.authoring.draft import ScenarioDraft
 from rasa_convsim.authoring.starting.forms import form_scenarios
 from rasa_convsim.authoring.starting.plans import plan_from_files
-from rasa_convsim.authoring.starting.prose import DescribedFlow, described_flows, opening_scenario, prose_scenarios
+from rasa_convsim.authoring.starting.prose import DescribedFlow, described_skills, opening_scenario, prose_scenarios
 from rasa_convsim.authoring.starting.replies import reply_scenarios
 from rasa_convsim.authoring.starting.steps import Omission, in_words
 from rasa_convsim.authoring.writing import slugs_for
@@ -20,7 +20,7 @@ def first_suite(project: Project, of_tasks: Iterable[ScenarioDraft | Omission] |
 
     `of_tasks` takes the place of what the files suggest for forms.
     """
-    found = [*(_of_forms(project) if of_tasks is None else of_tasks), *_of_flows(project), *reply_scenarios(project)]
+    found = [*(_of_forms(project) if of_tasks is None else of_tasks), *_of_skills(project), *reply_scenarios(project)]
     # Named as if the folder were empty, so that a second `init` comes to the same names.
     slugs = slugs_for(each.slug for each in found if isinstance(each, ScenarioDraft))
     suite: Suite = []
@@ -34,26 +34,26 @@ def first_suite(project: Project, of_tasks: Iterable[ScenarioDraft | Omission] |
 
 
 def _of_forms(project: Project) -> Iterator[ScenarioDraft | Omission]:
-    forms = [form for form in project.domain.forms if form not in project.domain.flows]
+    forms = [form for form in project.domain.forms if not form.startswith("pattern_")]
     plans = {form: plan_from_files(project, project.tasks.task(form)) for form in forms}
     reached = set(project.tasks.onward(form for form, plan in plans.items() if plan))
     for form, plan in plans.items():
         if plan is None:
             reason = "no rule or story shows how a new conversation gets to it; init --play may find a way"
+            if form in project.domain.flows:
+                reason = 'its "if" guard may keep a new conversation from starting it'
             yield from [] if form in reached else [Omission(subject=form, reason=reason)]
             continue
         examples = sorted(project.examples_of(plan.intent), key=lambda each: len(each.mentions))
         opening = plan.opening or (examples[0].text() if examples else f"/{plan.intent}")
         flow = DescribedFlow(form, in_words(form), opening, project.domain.forms[form])
         yield from form_scenarios(plan) if examples else prose_scenarios(flow)
-        if (plan.unknown or not examples) and form in project.tasks.started.get(plan.intent, ()):
+        direct = form in project.domain.flows or form in project.tasks.started.get(plan.intent, ())
+        if (plan.unknown or not examples) and direct:
             yield opening_scenario(flow, plan.lead, plan.preset)
 
 
-def _of_flows(project: Project) -> Iterator[ScenarioDraft | Omission]:
-    for flow in described_flows(project):
-        if flow.guarded:
-            yield Omission(subject=flow.name, reason='its "if" guard may keep a new conversation from starting it')
-        else:
-            yield opening_scenario(flow)
-            yield from prose_scenarios(flow)
+def _of_skills(project: Project) -> Iterator[ScenarioDraft]:
+    for skill in described_skills(project):
+        yield opening_scenario(skill)
+        yield from prose_scenarios(skill)

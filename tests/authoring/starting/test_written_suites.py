@@ -203,9 +203,8 @@ MANTLE = {
 }
 
 
-@pytest.mark.parametrize("files", [CALM, MANTLE], ids=["calm", "mantle"])
-def test_with_no_nlu_data_there_is_prose_and_nothing_that_would_be_skipped(files):
-    write(files)
+def test_a_skill_gets_prose_and_nothing_that_would_be_skipped():
+    write(MANTLE)
 
     result = init()
 
