@@ -32,6 +32,9 @@ REFUSALS = (
 )
 """Words of the errors with which the engine keeps a tool from running."""
 NO_SUCH_TOOL = "no handler registered"
+SEARCH = "search_knowledge"
+_ENGINES_OWN = TOOLS - {SEARCH}
+"""Their errors only tell the model to try otherwise."""
 
 
 def skill_changed(event: Event) -> FlowChanged:
@@ -66,13 +69,13 @@ def why_held(event: Event) -> str | None:
 
 def tool_failure(event: Event) -> str | None:
     """The error of a tool that failed; None where it ran well, never ran, or answered "no" in its own words."""
-    if why_held(event) or (event.get("tool_name") in TOOLS and event.get("source") == "local"):
+    if why_held(event) or (event.get("tool_name") in _ENGINES_OWN and event.get("source") != "mcp"):
         return None
     result = _result(event)
     # Mantle records an exception as {"error": text} and nothing else. With no text, it does not even set `is_error`.
     if list(result) == ["error"] and isinstance(result["error"], str):
         return None if NO_SUCH_TOOL in result["error"] else result["error"]
-    if not event.get("is_error") or (len(result) > 1 and event["event"] == "tool_executed"):
+    if not event.get("is_error") or len(result) > 1:
         return None
     return str(event.get("error_message") or event.get("result") or "")
 

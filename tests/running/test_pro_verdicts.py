@@ -86,6 +86,7 @@ TURNS = {
     "tool said no": ("passed", "U", called({"ok": False, "error": "no_such_parcel"})),
     "wrong arguments": ("passed", "U", called({"error": "x", "retryable": True, "code": "invalid_arguments"})),
     "misused own tool": ("passed", "U", called({"error": "No fields provided to set_fields."}, "set_fields")),
+    "Mantle's search down": ("error", "U", called({"error": "No index"}, "search_knowledge")),
     "Mantle's MCP error": ("error", "U", called({"error": "Tool 'a' encountered an error."}, "a", "mcp")),
     "tool hook raised": ("failed", "U", bot("Sorry", "utter_tool_call_hook_error")),
     "model hook raised": ("failed", "U", bot("Sorry", "utter_model_request_hook_error")),
