@@ -27,7 +27,7 @@ async def check_before_training(layout: Layout, target: Target, python: str, end
     }
     request = {"op": "load", "root": str(layout.root), "model": None, "endpoints": endpoints, "show_logs": False}
     async with hosted(python, layout.root, target.variables, None) as submit:
-        loaded = await asyncio.wrap_future(submit({**request, "language_models": models}))
+        loaded = await asyncio.wrap_future(submit({**request, "language_models": models, "mantle": layout.is_mantle}))
     if "error" in loaded:
         raise (UsageError if loaded["usage"] else AssistantUnavailable)(loaded["error"])
     if (duckling := pipeline.get("DucklingEntityExtractor")) is None:

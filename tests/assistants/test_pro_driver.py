@@ -7,6 +7,8 @@ import pytest
 
 from rasa_convsim.errors import AssistantUnavailable, UsageError
 from tests.assistants.child import Child
+from tests.project.test_pro_projects import MANTLE, read
+from tests.support.suites import Suite
 
 STAND_IN = """
 import contextlib, os, sys, types
@@ -57,6 +59,12 @@ for module, names in {
 }.items():
     sys.modules[f"rasa.{module}"] = types.SimpleNamespace(**names)
 """
+TRAINING = """
+import os, shutil, sys
+options = dict(zip(sys.argv, sys.argv[1:]))
+assert sys.argv[1] == "train" and "--config" not in options
+shutil.copy("../model.tar.gz", os.path.join(options["--out"], options["--fixed-model-name"]))
+"""
 LICENSING = "def validate_license_from_env(): pass\ndef is_champion_server_license(): return True"
 
 
@@ -65,6 +73,8 @@ def connect(tmp_path):
     (tmp_path / "packages/rasa/utils").mkdir(parents=True)
     (tmp_path / "packages/rasa/__init__.py").write_text(STAND_IN)
     (tmp_path / "packages/rasa/utils/licensing.py").write_text(LICENSING)
+    (tmp_path / "packages/rasa/__main__.py").write_text(TRAINING)
+    (tmp_path / "packages/rasa/constants.py").touch()
     (tmp_path / "project").mkdir()
     metadata, member = b'{"trained_at": "2030-01-01T00:00:00"}', tarfile.TarInfo("metadata.json")
     member.size = len(metadata)
@@ -111,3 +121,21 @@ def test_a_changed_interface_is_named_with_the_version_and_the_way_round(connect
 def test_a_mantle_model_refuses_stubs_wherever_its_project_is(connect):
     with pytest.raises(UsageError, match="each would really run"):
         connect(stubs_only=True)
+
+
+@pytest.mark.usefixtures("connect")
+def test_a_mantle_project_is_trained_by_pro_alone_and_again_once_a_tool_changes(tmp_path, monkeypatch):
+    suite = Suite(tmp_path / "project", tmp_path / "project")
+    read(suite.root, MANTLE)
+    suite.scenario(steps=[{"user": "hello"}])
+    assert "needs Rasa Pro" in suite.command("test", "--train").stderr
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "packages"))
+    monkeypatch.setenv("CHANGE", "")
+
+    first = suite.command("test", "--train")
+    suite.write("skills/returns/tools.py", "async def print_label(): ...")
+    second = suite.command("test")
+
+    assert (first.returncode, second.returncode) == (0, 0)
+    assert "skills, tools, hooks or settings have changed" in second.stderr
+    assert len(list(suite.root.glob("models/*.tar.gz"))) == 2

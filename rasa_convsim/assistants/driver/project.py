@@ -91,6 +91,8 @@ class Project:
             validate_licence()
         imports = not (request["endpoints"]["actions_url"] or request["endpoints"]["stubs_only"])
         if request["model"] is None:
+            if request.get("mantle") and not pro:
+                raise Refusal("A Mantle project needs Rasa Pro. Name the Python that has it with --rasa-python.")
             require_language_models(request["language_models"])
             await self._import_actions(request["endpoints"]["actions_module"], imports)
             return {}
