@@ -23,10 +23,11 @@ from rasa_convsim.project.builtin import FALLBACKS
 
 LOOP_LENGTH = 3
 
-# "None of them", and a sentence that opens with "None", are English.
-_UNFILLED = re.compile(r"\{\{?\s*[^\W\d][\w.]*\s*\}\}?|(?<![.!?]\s)(?<!^)\bNone\b(?!\s+of\b)", re.MULTILINE)
-# A card's title is no sentence, and often opens with a value.
-_UNFILLED_TITLE = re.compile(r"^None\b(?!\s+of\b)(?!.*[.!?]$)")
+# "None of them", and a sentence that opens with "None", are English. Some scripts have no space around a value.
+_NONE = r"(?a:\bNone\b)(?!\s+of\b)"
+_UNFILLED = re.compile(rf"\{{\{{?\s*[^\W\d][\w.]*\s*\}}\}}?|(?<![.!?]\s)(?<!^){_NONE}", re.MULTILINE)
+# A line on a card is no sentence, and often opens with a value.
+_UNFILLED_ON_CARD = re.compile(rf"^{_NONE}(?!.*[.!?]$)", re.MULTILINE)
 
 Found = Iterator[tuple[int, str]]
 Detector = Callable[[Conversation], Found]
@@ -163,9 +164,10 @@ def _gaps(said: Said) -> Iterator[tuple[str, str]]:
     shown = visible(said)
     for text in (*shown.texts, *(button.title for button in shown.buttons)):
         yield from ((gap, text) for gap in _UNFILLED.findall(text))
-    for part in shown.parts:
-        if isinstance(part, str) and part != (said.text or "").strip() and _UNFILLED_TITLE.search(part):
-            yield "None", part
+    own = (said.text or "").strip()
+    for text in shown.texts:
+        if "None" in text.splitlines() or (text != own and _UNFILLED_ON_CARD.search(text)):
+            yield "None", text
 
 
 DETECTORS: dict[str, Detector] = {

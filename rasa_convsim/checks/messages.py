@@ -151,7 +151,15 @@ class BotDidNotUtter(_OnMessages):
         for turn, said in conversation.facts(Said):
             if hit := next((description for description, test in tests.items() if test(said)), None):
                 return violated(f"no message with {hit}", f"the assistant said {_quoted(said)}", turn)
+        for turn, said in conversation.facts(Said):
+            if self._may_be_a_button(said):
+                return weakly(f"a payload in turn {turn} may show a forbidden button: {_quoted(said)}", turn)
         return holds(f"no message with {' or '.join(tests)}")
+
+    def _may_be_a_button(self, said: Said) -> bool:
+        """A channel's own format may hold a button in a shape that is not known as one."""
+        values = {None, *visible(Said(media=said.media)).texts}
+        return any({like.title, like.payload} <= values for like in self.buttons or ())
 
 
 def _button_rows(said: Said) -> list[Sequence[Button]]:

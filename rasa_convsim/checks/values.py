@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from rasa_convsim.conversation import alike
+from rasa_convsim.values import as_written
 
 
 def same(actual: Any, expected: Any) -> bool:
@@ -20,8 +21,13 @@ def is_forbidden(actual: Any, forbidden: Any) -> bool:
     """Whether the value is or lists the forbidden one. Forbidding 50 must not be got round by "50" or by [20, 50]."""
     items = items_of(actual)
     if isinstance(forbidden, list):
-        return len(items) == len(forbidden) and all(map(alike, items, forbidden))
-    return alike(actual, forbidden) or (forbidden is not None and any(alike(item, forbidden) for item in items))
+        return len(items) == len(forbidden) and all(map(_spelt_alike, items, forbidden))
+    return alike(actual, forbidden) or (forbidden is not None and any(_spelt_alike(item, forbidden) for item in items))
+
+
+def _spelt_alike(one: Any, other: Any) -> bool:
+    """An entity or a command gives `true` as text."""
+    return alike(*(as_written(each) if isinstance(each, bool) else each for each in (one, other)))
 
 
 def decoded(result: Any) -> Any:

@@ -10,6 +10,7 @@ from rasa_convsim.conversation.facts import Button, Said
 _LINK = re.compile(r"https?://[^\s<>\"|]*[^\s<>\"|.,;:!?)\]]")
 _TEXT_KEYS = {"text", "title", "subtitle", "description", "body", "message", "content", "caption", "header", "label"}
 _LAYOUT_KEYS = {"type", "template_type", "contentType", "$schema", "style", "emoji", "wrap", "block_id", "action_id"}
+_LAYOUT_KEYS |= {"spacing", "associatedInputs"}
 _BUTTON_LISTS = {"buttons", "quick_replies", "quickReplies", "actions", "options", "choices", "suggestions", "keyboard"}
 _TITLE_KEYS = ("title", "text", "label")
 _PAYLOAD_KEYS = ("payload", "callback_data", "postback", "value")
@@ -75,7 +76,10 @@ def _parts(media: Mapping[str, Any]) -> Iterator[_Part]:
             button = _button(key, value)
             read = (*_TITLE_KEYS, *_PAYLOAD_KEYS, "url") if button else ()
             yield from [button] if button else []
-            waiting += reversed([(str(name), item) for name, item in value.items() if name not in read])
+            # WhatsApp and Google Chat wrap each button: {"reply": {"title": "Pay"}}.
+            wraps = key == "buttons" and not button
+            inner = ((str(name), item) for name, item in value.items() if name not in read)
+            waiting += reversed([(key if wraps and isinstance(item, Mapping) else name, item) for name, item in inner])
         elif value is None or not str(value).strip() or key in _LAYOUT_KEYS:
             continue
         elif key in _BUTTON_LISTS:
@@ -85,7 +89,8 @@ def _parts(media: Mapping[str, Any]) -> Iterator[_Part]:
 
 
 def _button(key: str, item: Mapping[str, Any]) -> Button | None:
-    if not (key in _BUTTON_LISTS or key.endswith("_keyboard") or item.get("type") == "button"):
+    sends_command = any(item[name].startswith("/") for name in _PAYLOAD_KEYS if isinstance(item.get(name), str))
+    if not (key in _BUTTON_LISTS or key.endswith("_keyboard") or item.get("type") == "button" or sends_command):
         return None
     titles = [item[name] for name in _TITLE_KEYS if item.get(name)]
     # Slack wraps a title: {"type": "plain_text", "text": "Pay"}.

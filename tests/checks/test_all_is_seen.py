@@ -73,6 +73,9 @@ def test_the_keys_of_a_payload_are_not_text():
         {"quick_replies": [{"title": "Refund", "payload": "/refund"}]},
         {"elements": [{"title": "Order 7", "buttons": [{"title": "Refund", "payload": "/refund"}]}]},
         {"custom": {"reply_markup": {"inline_keyboard": [[{"text": "Refund", "callback_data": "/refund"}]]}}},
+        {"custom": {"payload": "quickReplies", "data": [{"title": "Refund", "payload": "/refund"}]}},
+        {"custom": {"payload": "dropDown", "data": [{"label": "Refund", "value": "/refund"}]}},
+        {"custom": {"action": {"buttons": [{"type": "reply", "reply": {"title": "Refund", "payload": "/refund"}}]}}},
     ],
 )
 def test_buttons_are_found_wherever_a_message_holds_them(data):
@@ -86,8 +89,35 @@ def test_buttons_are_found_wherever_a_message_holds_them(data):
 
 
 @pytest.mark.parametrize(
+    ("custom", "status"),
+    [
+        ({"buttons": [{"type": "reply", "reply": {"id": "7", "title": "Refund"}}]}, "violated"),
+        ({"keyboard": {"Buttons": [{"ActionBody": "/refund", "Text": "Refund"}]}}, "weak"),
+        ({"sections": [{"rows": [{"id": "7", "title": "Refund"}]}]}, "weak"),
+        ({"text": "Refund sent"}, "holds"),
+    ],
+)
+def test_a_forbidden_button_in_an_unknown_shape_is_no_clean_pass(custom, status):
+    assert ruled("bot_did_not_utter: {buttons: [Refund]}", showing(custom=custom)) == status
+
+
+@pytest.mark.parametrize(
+    ("held", "forbidden", "status"),
+    [('"true"', "true", "violated"), ("true", '"true"', "violated"), ("1", "true", "holds")],
+)
+def test_a_forbidden_truth_value_is_not_got_round_by_its_text(held, forbidden, status):
+    talk = conversation(f"U A:action_spot loyal={held} L")
+
+    assert ruled(f"slot_was_not_set: {{name: loyal, value: {forbidden}}}", talk) == status
+
+
+@pytest.mark.parametrize(
     ("data", "fires"),
     [
+        ({"custom": {"facts": [{"title": "Size", "value": "None"}]}}, True),
+        ({"custom": {"headline": "None pizza"}}, True),
+        ({"custom": {"fields": [{"type": "mrkdwn", "text": "*Size*\nNone"}]}}, True),
+        ({"custom": {"text": "余额None元"}}, True),
         ({"elements": [{"title": "None pizza"}]}, True),
         ({"elements": [{"title": "Pizza", "buttons": [{"title": "Order {size}"}]}]}, True),
         ({"custom": {"note": "Ready at None"}}, True),
