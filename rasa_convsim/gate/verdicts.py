@@ -88,8 +88,12 @@ class Standing:
             return f"{len(errors)} of {len(runs)} runs ended in an error: {errors[0].reason}"
         if lost := [run for run in self.repeats if run.outcome == "error"]:
             return f"a new failure could not be confirmed, since its repeat ended in an error: {lost[0].reason}"
-        if len(invalid := [run for run in runs if run.outcome == "invalid"]) * 2 > len(runs):
-            return f"{len(invalid)} of {len(runs)} runs were invalid: {invalid[0].reason}"
+        # Other variants' passes say nothing of one that was never really played.
+        for variant in ("", *dict.fromkeys(run.variant for run in runs if run.outcome == "invalid")):
+            own = [run for run in runs if variant in ("", run.variant)]
+            if len(invalid := [run for run in own if run.outcome == "invalid"]) * 2 > len(own):
+                place = f" in {variant}" if variant else ""
+                return f"{len(invalid)} of {len(own)} runs{place} were invalid: {invalid[0].reason}"
         if len(runs) < self.planned and not is_settled(self._outcomes, self.planned, policy):
             return f"{self.planned - len(runs)} of {self.planned} runs are missing"
         if not policy.strict:

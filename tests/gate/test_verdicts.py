@@ -50,6 +50,16 @@ def test_by_default_every_counted_run_must_pass(marks, verdict, pass_rate):
     assert (standing(marks).verdict()[0], figures(runs(marks))["pass_rate"]) == (verdict, pass_rate)
 
 
+@pytest.mark.parametrize(("marks", "verdict"), [("I", "no_verdict"), (".II", "no_verdict"), (".I", "passed")])
+def test_a_variant_whose_runs_are_invalid_does_not_pass_on_the_others(marks, verdict):
+    both = [*runs("...", variant="de"), *runs(marks, variant="fr")]
+
+    found, reason = Standing(both, len(both)).verdict()
+
+    assert found == verdict
+    assert verdict == "passed" or "in fr were invalid" in reason
+
+
 def test_a_missing_run_leaves_no_verdict():
     assert standing(".", planned=2).verdict() == ("no_verdict", "1 of 2 runs are missing")
 
