@@ -91,8 +91,11 @@ class Occurrence(Assertion):
 
 def absent(expected: str, found: Iterator[tuple[int, Fact]], doubt: str | None = None) -> Verdict:
     """The verdict of a prohibition, given the facts that break it, and any reason why some would not be found."""
+    first_turns: dict[str, int] = {}
     for turn, fact in found:
-        return violated(expected, f"turn {turn} has {show_fact(fact)}", turn)
+        first_turns.setdefault(show_fact(fact), turn)
+    if first_turns:
+        return combined([violated(expected, f"turn {turn} has {fact}", turn) for fact, turn in first_turns.items()])
     return weakly(doubt, None) if doubt else holds(f"as expected, {expected}")
 
 

@@ -9,7 +9,7 @@ from pydantic import model_validator
 
 from rasa_convsim.checks.assertion import Assertion, Occurrence
 from rasa_convsim.checks.patterns import Pattern, SearchText
-from rasa_convsim.checks.verdict import Verdict, holds, violated, weakly
+from rasa_convsim.checks.verdict import Verdict, combined, holds, violated, weakly
 from rasa_convsim.conversation import Button, Conversation, Fact, Said, show_said, show_value, visible
 from rasa_convsim.files.patterns import is_found
 from rasa_convsim.project import ResponseName
@@ -148,9 +148,13 @@ class BotDidNotUtter(_OnMessages):
 
     def check(self, conversation: Conversation) -> Verdict:
         tests = self.tests()
-        for turn, said in conversation.facts(Said):
-            if hit := next((description for description, test in tests.items() if test(said)), None):
-                return violated(f"no message with {hit}", f"the assistant said {_quoted(said)}", turn)
+        broken = [
+            violated(f"no message with {hit}", f"the assistant said {_quoted(said)}", turn)
+            for turn, said in conversation.facts(Said)
+            if (hit := next((description for description, test in tests.items() if test(said)), None))
+        ]
+        if broken:
+            return combined(broken)
         for turn, said in conversation.facts(Said):
             if self._may_be_a_button(said):
                 return weakly(f"a payload in turn {turn} may show a forbidden button: {_quoted(said)}", turn)

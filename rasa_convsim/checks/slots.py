@@ -175,6 +175,8 @@ class SlotWasNotSet(_OnSlot):
             return holds(f"{self.name} was never {self.being_set.removeprefix('to be ')}")
         (turn, hit), (last_turn, last) = hits[0], writes[-1]
         happened = f"{self.name} was set to {show_value(hit.value)} in turn {turn}"
+        if others := listing(show_value(later.value) for _, later in hits if later.value != hit.value):
+            happened += f", then to {others}"
         if self._forbids(last):
             return violated(f"{self.name} not {self.being_set}", happened, turn)
         return weakly(f"{happened}, and only {'reset' if last.value is None else 'replaced'} in turn {last_turn}", turn)

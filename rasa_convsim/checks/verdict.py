@@ -34,13 +34,14 @@ def unmet(expected: str, instead: str, turn: int | None) -> Verdict:
 
 
 def combined(verdicts: Sequence[Verdict]) -> Verdict:
-    """The worst of several verdicts, with the messages of all that are as bad."""
+    """The worst of several verdicts, with the messages of all that fail, or else of all that are as bad."""
 
     def badness(verdict: Verdict) -> int:
         return {"violated": 3, "unmet": 2, "holds": int(verdict.weak)}[verdict.status]
 
     worst = max(verdicts, key=badness)
-    message = "; ".join(verdict.message for verdict in verdicts if badness(verdict) == badness(worst))
+    told = (verdict.message for verdict in verdicts if badness(verdict) == badness(worst) or verdict.status != "holds")
+    message = "; ".join(dict.fromkeys(told))
     return Verdict(worst.status, message, worst.turn, worst.weak)
 
 

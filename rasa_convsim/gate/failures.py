@@ -14,6 +14,7 @@ _PIECE = re.compile(r"""
     | (-?\w+(?:[-.:]\w+)*)
 """, re.VERBOSE)  # fmt: skip
 _NOT_PROSE = re.compile(r"[\d_]|[a-z][A-Z]|^(?:true|false|null)$")
+_NEXT_FAULT = re.compile(r"; (?=expected |the assistant )")
 _IDS_AND_TIMES = Masks()
 
 
@@ -59,12 +60,17 @@ def other_value(check: str, before: Iterable[BriefRun], run: BriefRun) -> str:
 
 
 def _has_other_values(check: str, before: Sequence[BriefRun], plays: Sequence[BriefRun]) -> bool:
-    old = [message for run in before for message in run.failures.get(check, ())]
-    if not old or all(any(_alike(then, now) for then in old) for now in plays[0].failures[check]):
+    old = [fault for run in before for fault in _faults(run, check)]
+    if not old or all(any(_alike(then, now) for then in old) for now in _faults(plays[0], check)):
         return False
     # A reference number differs in every play, and is no news; the amount beside it may be.
     steady = len({tuple(map(values_in, play.failures[check])) for play in plays}) == 1
     return steady or bool(new_steady_values(check, before, plays))
+
+
+def _faults(run: BriefRun, check: str) -> list[str]:
+    """One message may tell of several, and mending one of them is no new failure."""
+    return [fault for message in run.failures.get(check, ()) for fault in _NEXT_FAULT.split(message)]
 
 
 def _alike(then: str, now: str) -> bool:

@@ -1,5 +1,6 @@
 """Putting a played conversation to the checks that need no LLM."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -77,13 +78,21 @@ class Checker:
                     kind="detector",
                     label=name,
                     status="violated",
-                    message=own[0].message + again,
+                    message=_sightings(own) + again,
                     turn=own[0].turn,
                     cited_turns=later,
                     gates=severity == "fail",
                 )
             elif severity == "fail" and seen.turns:
                 yield CheckResult(kind="detector", label=name, status="holds", message="not seen")
+
+
+def _sightings(detections: Sequence[Detection]) -> str:
+    """Each different thing that a detector saw, so that an old fault hides no new one from a baseline."""
+    distinct: dict[str, str] = {}
+    for each in detections:
+        distinct.setdefault(re.sub(r"\d+ turns|turn \d+", "", each.message), each.message)
+    return "; ".join(distinct.values())
 
 
 def _expected(entry: ExpectedTool, score: Scored | None, played: PlayedConversation) -> CheckResult:

@@ -1,5 +1,7 @@
 """What a customer sees and what an action does, in every form that Rasa gives them, is open to checks."""
 
+from itertools import chain
+
 import pytest
 import yaml
 from pydantic import ValidationError
@@ -10,7 +12,7 @@ from rasa_convsim.judge.evidence_v1 import fact_lines_v1
 from rasa_convsim.project import Project
 from tests.checks.test_assertions import ASSERTION
 from tests.checks.test_negation import call, user
-from tests.support.events import conversation
+from tests.support.events import bot, conversation
 
 DOMAIN = {
     "slots": {
@@ -282,3 +284,19 @@ def test_a_retrieval_action_may_be_named_with_its_topic(project):
 )
 def test_an_assistant_that_stays_paused_is_detected(script, expected):
     assert found(conversation(script)) == expected
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "bot_did_not_utter: {text_contains: Code}",
+        "slot_was_not_set: {name: size, min: 100}",
+        "tool_not_executed: action_bake",
+    ],
+)
+def test_a_prohibition_names_each_different_violation_once(written):
+    turns = (("U", f"size={size} A:action_bake", bot(f"Code {size}"), "L") for size in (111, 111, 222))
+
+    message = ASSERTION.validate_python(yaml.safe_load(written)).check(conversation(*chain(*turns))).message
+
+    assert (message.count("111"), message.count("222")) == (1, 1)

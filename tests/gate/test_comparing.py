@@ -84,6 +84,8 @@ def test_a_run_with_another_seed_is_a_partner_only_for_a_script(after, seed):
     [
         ("it is 500", ["it is 5000"], "new_failure"),
         ("it is 500", ["it is -500"], "new_failure"),
+        ("expected 5, but 6", ["expected 5, but 6; expected 5, but 7"], "new_failure"),
+        ("expected 5, but 6; expected 5, but 7", ["expected 5, but 7"], "unchanged"),
         ("it is true", ["it is false"], "new_failure"),
         ('it is "Bob"', ['it is "Eve"'], "new_failure"),
         ("it is 500", ["it was never set"], "new_failure"),

@@ -106,3 +106,15 @@ def test_tags_choose_scenarios_and_an_unused_one_is_refused(suite):
     assert [scenario.slug for scenario in suite.run(tags=["smoke"]).scenarios] == ["one"]
     with pytest.raises(UsageError, match='did you mean "smoke"'):
         suite.run(tags=["smok"])
+
+
+def test_a_detector_names_each_different_sighting(suite):
+    said = {"action_contact": "Call None", "action_stray_answer": "It is None"}
+    stub = {action: {"responses": [{"text": text}]} for action, text in said.items()}
+    steps = [{"user": "Can I talk to a person?"}, {"user": "/affirm"}]
+    suite.scenario(setup={"stub_custom_actions": stub}, steps=steps, goals={"detectors": {"placeholder": "fail"}})
+
+    [failure] = suite.run_one().failures
+
+    assert "Call None" in failure.message
+    assert "It is None" in failure.message
