@@ -35,7 +35,7 @@ class Checker:
     async def check(self, scenario: Scenario, played: PlayedConversation) -> tuple[list[CheckResult], Measures]:
         """The steps' checks in order, then the goals', and what can be counted."""
         results = [
-            _checked(assertion, played.seen_by(number), number)
+            _checked(assertion, played.seen_by(number), number, is_final=not played.lacking)
             for number, step in enumerate(scenario.steps, 1)
             for assertion in step.assertions
             if not assertion.judged
@@ -154,7 +154,9 @@ def _goal(played: PlayedConversation, results: Sequence[CheckResult]) -> Goal | 
     return "reached" if changes[-1:] == ["completed"] else None
 
 
-def _checked(assertion: Assertion, seen: Conversation | None, step: int | None) -> CheckResult:
+def _checked(
+    assertion: Assertion, seen: Conversation | None, step: int | None, *, is_final: bool = False
+) -> CheckResult:
     if seen is None:
         return CheckResult(kind="assertion", label=assertion.label, status="not_reached", step=step)
     verdict = assertion.check(seen)
@@ -162,7 +164,7 @@ def _checked(assertion: Assertion, seen: Conversation | None, step: int | None) 
         kind="assertion",
         label=assertion.label,
         # No later turn can mend a step.
-        status="violated" if step and verdict.status == "unmet" else verdict.status,
+        status="violated" if is_final and verdict.status == "unmet" else verdict.status,
         message=verdict.message,
         turn=verdict.turn,
         step=step,

@@ -36,6 +36,8 @@ class PlayedConversation:
     events: tuple[Mapping[str, Any], ...] = ()
     conduct: Conduct | None = None
     """The part of an LLM that played the user."""
+    lacking: str | None = None
+    """What the offline user could not answer. Whatever then fails to happen says nothing about the assistant."""
 
     @property
     def cut_short(self) -> bool:

@@ -71,6 +71,8 @@ async def assess(
     checks, measures = await context.checker.check(scenario, played)
     judgement = await context.judge_runner.judge_run(scenario, played, meter)
     checks += judgement.checks
+    if played.lacking and any(check.gates and check.status == "unmet" for check in checks):
+        played = replace(played, ending=Ending(reason="broken_role", detail=played.lacking))
     decision = decide(played, checks, judgement.error, strict=context.strict, unlisted=job.file.unlisted)
     decision, review = await reviewed(decision, played, checks, context, meter)
     result = _result(

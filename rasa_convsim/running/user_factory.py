@@ -88,11 +88,7 @@ class UserFactory:
         user = self._user(briefing, guard, seed, meter) if scenario.simulated else None
         players = Players(user, Writer(self.authors, briefing, guard, seed, meter), review)
         played = await play(scenario, players, dialogue, scenario.max_turns or settings.max_turns)
-        lacking = user.planner.lacking if isinstance(user, OfflineUser) else None
-        goals = (each.check(played.conversation) for each in scenario.goals.assertions if not each.judged)
-        if lacking and not played.cut_short and any(verdict.status == "unmet" for verdict in goals):
-            return replace(played, ending=Ending(reason="broken_role", detail=lacking))
-        return played
+        return replace(played, lacking=user.planner.lacking) if isinstance(user, OfflineUser) else played
 
     def _user(self, briefing: Briefing, guard: Guard, seed: int, meter: Meter) -> User:
         scenario = briefing.scenario

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.provider import ruling
 from tests.support.suites import runs_of
 
 FACTS = {"recipient": "Bob", "amount": 50, "confirmed": True}
@@ -31,6 +32,28 @@ def test_lacking_a_fact_is_invalid(suite):
     run = suite.run_one()
     assert run.outcome == "invalid"
     assert '"amount"' in run.reason
+
+
+BLOCKED = [{"action_executed": "action_block_card"}]
+
+
+@pytest.mark.parametrize(
+    ("checks", "outcome"),
+    [
+        ({"goals": {"assertions": BLOCKED}}, "invalid"),
+        ({"steps": [{"simulate": 9, "assertions": BLOCKED}]}, "invalid"),
+        ({"goals": {"criteria": ["The card is blocked"]}}, "invalid"),
+        ({"goals": {"assertions": [*BLOCKED, {"flow_not_started": "block_card_form"}]}}, "failed"),
+        ({"goals": {"assertions": [{"action_executed": "action_transfer"}]}}, "passed"),
+    ],
+)
+def test_lacking_a_fact_for_a_chained_form_excuses_only_what_did_not_happen(suite, provider, checks, outcome):
+    suite.settings(evaluation={"llm": provider.llm("judge")})
+    provider.answer("judge", ruling(False))
+    chain = {"action_transfer": {"events": [{"event": "followup", "name": "block_card_form"}]}}
+    suite.scenario(user={"wants": "transfer_money", "facts": FACTS}, setup={"stub_custom_actions": chain}, **checks)
+
+    assert suite.run_one().outcome == outcome
 
 
 def test_taken_elsewhere_it_restates_once_and_leaves(suite):
