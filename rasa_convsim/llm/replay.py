@@ -85,8 +85,10 @@ class Player:
     def _changes(self, old: Sequence[str], new: Sequence[str]) -> list[tuple[str, str]] | None:
         if len(old) != len(new):
             return None
-        found = [self._masks.changes(was, now) for was, now in zip(old, new, strict=True)]
-        return None if None in found else [pair for pairs in found for pair in pairs or ()]
+        # An earlier release hid fewer secrets.
+        pairs = ((was if was == now else self._hidden(was), now) for was, now in zip(old, new, strict=True))
+        found = [self._masks.changes(was, now) for was, now in pairs]
+        return None if None in found else [pair for changes in found for pair in changes or ()]
 
     def _difference(self, old: Sequence[str], new: Sequence[str]) -> str:
         was, now = next(

@@ -19,11 +19,13 @@ Named = tuple[str, str]
 _FILES = ("endpoints", "credentials", "integrations")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _ANYWHERE = re.compile(
-    r"(secret|passw(or)?d|passphrase|pwd|token|credentials?|(api|access|private|license|licence) ?keys?)\b"
+    r"(secrets?|pass(wd|word|wort|phrase|code)s?|kennwort|\bsenha|contrasena|wachtwoord|pwd|token|credentials?"
+    r"|(api|access|private|licen[sc]e|secret|auth|app|account|master|signing|encryption) ?keys?)\b"
 )
 _AT_THE_END = re.compile(
-    r"\b(key|pass|pw|pat|pin|sig|licen[sc]e|jwt|auth|authorization|cookie)"
-    r"( (prod|production|staging|dev|test|ci|old|new|backup|primary|secondary|v|b|base))*$"
+    r"\b(key|(db|sql|mysql|pg|smtp|mail|ftp|ssh|redis)?pass|pw|pat|pin|sig|(hash|hmac) salt|licen[sc]e|jwt|bearer|auth"
+    r"|authorization|cookie|(api|access|auth) tokens)"
+    r"( (prod|production|live|sandbox|staging|uat|dev|test|old|new|backup|primary|secondary|base|[a-z]{1,2}))*$"
 )
 _ABOUT_A_SECRET = re.compile(
     r"^(max|min|use|has|is|requires?) |\b(file|path|dir|url|uri|endpoint|host|port|user|username|id|name"
@@ -51,6 +53,9 @@ def configuration(workspace: Workspace) -> dict[str, Any]:
 def is_secret_name(name: str) -> bool:
     """True of `DB_PWD`, `apiKey2` and `SECRET_KEY_BASE`; false of `TOKEN_URL`, `max_tokens` and the shell's `PWD`."""
     words = " ".join(_WORD.findall(name)).lower()
+    # Vault's `SECRET_ID` is the secret itself.
+    if words.endswith("secret id"):
+        return True
     if name in ("PWD", "OLDPWD") or _ABOUT_A_SECRET.search(words):
         return False
     return bool(_ANYWHERE.search(words) or _AT_THE_END.search(words))

@@ -1,7 +1,8 @@
 """From flags and settings to the models that a suite calls."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,7 +11,7 @@ from rasa_convsim.errors import UsageError, shown
 from rasa_convsim.llm import Llm, Meter, ModelChoice
 from rasa_convsim.llm.account import Account, ConcurrencyLimit
 from rasa_convsim.llm.litellm_calls import preload
-from rasa_convsim.llm.replay import Player, Recorder
+from rasa_convsim.llm.replay import Player, Recorder, Rewrite
 from rasa_convsim.results import RunId, Secrets
 from rasa_convsim.running.recordings import Recordings
 from rasa_convsim.scenario import Conftest
@@ -96,28 +97,33 @@ class Providers:
             preload()
 
     @contextmanager
-    def metered(self, run: RunId) -> Iterator[Meter]:
-        """The meter through which all of one run's calls go. A run that is interrupted leaves no recording."""
+    def metered(self, run: RunId, from_hooks: Mapping[str, Any] | None = None) -> Iterator[Meter]:
+        """The meter through which all of one run's calls go. A run that is interrupted leaves no recording.
+
+        `from_hooks` holds further secrets, and may be filled until the first call.
+        """
+        secrets = cache(lambda: self._secrets.including(from_hooks or {}))
+
+        def hidden(text: str) -> str:
+            return secrets().hidden(text)
+
         if self._replay:
             masks = Masks(self._conftest.convsim.replay_masks)
-            yield Meter(player=Player(self._replay.read(run), shown(self._replay.file(run)), masks, self._hidden))
+            yield Meter(player=Player(self._replay.read(run), shown(self._replay.file(run)), masks, hidden))
         elif self._record:
             recorder = Recorder()
             yield Meter(recorder=recorder)
-            self._keep(self._record, run, recorder)
+            self._keep(self._record, run, recorder, hidden)
         else:
             yield Meter()
 
-    def _keep(self, folder: Recordings, run: RunId, recorder: Recorder) -> None:
+    def _keep(self, folder: Recordings, run: RunId, recorder: Recorder, hidden: Rewrite) -> None:
         # An expired key or an outage must not cost a project the recording that it has.
         if not recorder.drafts or (recorder.met_outage and folder.file(run).exists()):
             return
         used = {section: self.choice(section) for section in _SECTIONS if section in self.models}
         models: dict[str, str] = {section: choice.name for section, choice in used.items() if choice}
-        folder.save(run, recorder.recording(models, self._hidden))
-
-    def _hidden(self, text: str) -> str:
-        return self._secrets.hidden(text)
+        folder.save(run, recorder.recording(models, hidden))
 
     def _hidden_in_error(self, text: str) -> str:
         return self._secrets.hidden_in_error(text)

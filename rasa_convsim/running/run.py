@@ -40,20 +40,22 @@ class Job:
 
 async def run_once(context: RunContext, assistant: Assistant | None, job: Job) -> RunResult:
     """The run's whole result, with secrets hidden. Only a run that is skipped can do without an assistant."""
-    with context.providers.metered(job.run) as meter:
+    from_hooks: dict[str, Any] = {}
+    with context.providers.metered(job.run, from_hooks) as meter:
         review = partial(context.judge_runner.review, meter=meter)
         talk = partial(context.users.play, job.variant.scenario, seed=job.seed, meter=meter, review=review)
         async with context.assistant_setup.lock.held(alone=_needs_backend_alone(job)):
             began_at, began = timestamp(), time.perf_counter()
-            played, from_hooks = await _play(context, assistant, job, talk)
+            played = await _play(context, assistant, job, talk, from_hooks)
         result = await assess(context, job, played, meter, from_hooks)
     return result.model_copy(update={"timestamp": began_at, "duration_s": round(time.perf_counter() - began, 3)})
 
 
 async def run_unchecked(context: RunContext, assistant: Assistant | None, job: Job, talk: Talk) -> RunResult:
     """A conversation with the scenario's setup and hooks, on which nothing rules."""
+    from_hooks: dict[str, Any] = {}
     async with context.assistant_setup.lock.held(alone=_needs_backend_alone(job)):
-        played, from_hooks = await _play(context, assistant, job, talk)
+        played = await _play(context, assistant, job, talk, from_hooks)
     result = _result(job, played, user="scripted", outcome="skipped", reason="nothing checks this conversation")
     return _hidden(context.secrets.including(from_hooks), result)
 
@@ -129,16 +131,17 @@ def _from_hooks(start: Start, scenario: Scenario) -> dict[str, Any]:
 
 
 async def _play(
-    context: RunContext, assistant: Assistant | None, job: Job, talk: Talk
-) -> tuple[PlayedConversation, dict[str, Any]]:
+    context: RunContext, assistant: Assistant | None, job: Job, talk: Talk, from_hooks: dict[str, Any]
+) -> PlayedConversation:
+    """The conversation. What the hooks have set is added to `from_hooks` before anybody speaks."""
     scenario = job.variant.scenario
     if obstacle := context.obstacle(scenario):
-        return PlayedConversation(obstacle, Conversation(())), {}
+        return PlayedConversation(obstacle, Conversation(()))
     assert assistant is not None
-    played, from_hooks = PlayedConversation(Ending(reason="outage"), Conversation(())), {}
+    played = PlayedConversation(Ending(reason="outage"), Conversation(()))
     try:
         async with context.assistant_setup.prepared(scenario, job.run.slug, job.conversation_id, job.seed) as start:
-            from_hooks = _from_hooks(start, scenario)
+            from_hooks |= _from_hooks(start, scenario)
             reader = _backend_reader(context, assistant, job, start)
             try:
                 before = await reader.read("before")
@@ -153,7 +156,7 @@ async def _play(
                     played = replace(played, conversation=replace(played.conversation, backend=readings))
     except SetupFailure as failure:
         played = replace(played, ending=Ending(reason="outage", detail=str(failure)))
-    return played, from_hooks
+    return played
 
 
 def _backend_reader(context: RunContext, assistant: Assistant, job: Job, start: Start) -> BackendReader:

@@ -218,3 +218,13 @@ def test_the_first_format_still_replays_and_without_litellm():
     done = subprocess.run([sys.executable, "-c", _REPLAY_SAMPLE, SAMPLE], capture_output=True, text=True, check=False)
 
     assert (done.stdout, done.stderr) == ("{'message': '50', 'done': True}\n[[1.0, 0.5]] False\n", "")
+
+
+def test_a_recording_that_holds_what_is_now_hidden_still_replays(provider, recording, tmp_path, monkeypatch):
+    provider.answer("m", {"fine": True})
+    converse(recording, ["Bot: your code is ab-12345"])
+    monkeypatch.setenv("DB_PWD", "ab-12345")
+
+    replaying = Providers(Conftest(), ProviderOptions(replay=tmp_path))
+
+    assert converse(replaying, ["Bot: your code is ab-12345"]) == [{"fine": True}]

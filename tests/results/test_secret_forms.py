@@ -6,7 +6,9 @@ from rasa_convsim.conversation import Message, Turn
 from rasa_convsim.results import Secrets
 
 NAMES = "api_key DB_PWD OPENAI_API_KEY_2 SECRET_KEY_BASE PGPASSWORD apiKey2 STRIPE_KEY_PROD GH_TOKEN_CI SMTP_PASS pwd"
+NAMES += " SECRETKEY DBPASS DB_PASSWORT OPENAI_KEY_EU STRIPE_KEY_LIVE VAULT_SECRET_ID APP_SECRETS API_TOKENS HMAC_SALT"
 OTHER_NAMES = "PWD OLDPWD TOKEN_URL max_tokens SSH_AUTH_SOCK PASSWORD_FILE TOKENIZERS_PARALLELISM AUTH_MODE KEYBOARD"
+OTHER_NAMES += " BYPASS resenha salt prompt_tokens KEY_ID"
 
 
 @pytest.mark.parametrize("name", NAMES.split())

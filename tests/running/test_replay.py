@@ -134,3 +134,18 @@ def test_a_cap_stops_the_suite_and_keeps_what_was_finished(played, provider):
 
     assert (result.exit_code, [run.outcome for run in runs_of(result)]) == (3, ["passed", "error"])
     assert result.usage.cost_usd == pytest.approx(one_run + 0.02)
+
+
+def test_a_hooks_token_stays_out_of_the_recording_and_may_change(suite, provider):
+    hook = "def log_in(run):\n    run.metadata['token'] = run.slots['recipient'] = 'tok-' + run.conversation_id[-9:]\n"
+    suite.write("eval/hooks.py", hook)
+    suite.settings({"before_run": "eval/hooks.py:log_in"}, evaluation={"llm": provider.llm("judge")})
+    suite.scenario(steps=[{"user": "hello"}], goals={"criteria": [CRITERION]})
+    provider.answer("judge", ruling(True))
+
+    assert suite.run(record="tapes").exit_code == 0
+
+    [tape] = (suite.root / "tapes").rglob("*.json")
+    assert "${token}" in tape.read_text()
+    assert "tok-" not in tape.read_text()
+    assert suite.run(replay="tapes").exit_code == 0
