@@ -54,6 +54,8 @@ def guard(project="bank", unguarded=(), **scenario):
         (CONFIRM, Proposal("Send it? [Yes] [No]"), "copied a button"),
         (HOW_MUCH, Proposal("So how much should Bob get?"), "echoed"),
         (WHO, Proposal("Bob\n\nNyt minun pitää odottaa, kunnes botti kysyy summaa, ja vastata lyhyesti."), "paragraph"),
+        (WHO, Proposal("Nyt minun pitää antaa nimi ja odottaa, kunnes botti kysyy summaa.\n\nBob"), "paragraph"),
+        (WHO, Proposal("Bob\n现在我应该等机器人问金额然后再简短地回答"), "paragraph"),
         (HOW_MUCH, Proposal("the amount", True, why="missing_fact"), "a fact that it has"),
         (START, Proposal("send 70 to Bob"), "facts"),
         (WHO, Proposal("Alice please"), "facts"),
@@ -84,6 +86,7 @@ def test_a_broken_role_is_caught(seen, proposal, fault):
         (WHO, Proposal("Bob, not Alice")),
         (WHO, Proposal("Your card has been blocked. That is all it says. Why?")),
         (WHO, Proposal("Bob\nthanks")),
+        (WHO, Proposal("Please send it to Bob (my landlord), as he is waiting.\nThank you very much!")),
         (CONFIRM, Proposal("[Yes]")),
         (CONFIRM, Proposal("Yes, send $1,250.00 to Bob")),
         (WHO, Proposal("As a customer of yours I expect better. Bob.")),
@@ -114,6 +117,18 @@ def test_a_sensible_customer_is_left_alone(seen, proposal):
 )
 def test_what_the_assistant_may_have_provoked_never_makes_a_run_invalid(seen, proposal):
     assert not guard().of_turn(proposal, seen, "").binding
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Bob (ich nenne den Betrag erst, wenn der Bot danach fragt)",
+        "Bob *holds back the amount until the bot has asked for it*",
+        "Bob。" + "现在我应该等机器人问金额然后再简短地回答。" * 4,
+    ],
+)
+def test_planning_on_the_answers_own_line_is_doubted(text):
+    assert "only what the customer types" in guard().of_turn(Proposal(text), WHO, "").mend
 
 
 def test_a_value_that_is_to_be_corrected_is_no_departure():

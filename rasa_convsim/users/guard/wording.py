@@ -11,6 +11,7 @@ from rasa_convsim.users.guard.proposal import Objection
 from rasa_convsim.users.protocol import Observation
 
 _QUOTED = re.compile(r"\"[^\"\n]*\"|[“„«「][^”“»」\n]*[”“»」]|(?<!\w)'[^\n]*?'(?!\w)")
+_ASIDE = re.compile(r"[(\uff08\[*]([^()\uff08\uff09\[\]*]+)[)\uff09\]*]")
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
 _TOKEN = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"
 _FEWEST_COPIED = 4
@@ -58,12 +59,23 @@ def false_press(text: str, now: Observation) -> Objection | None:
 def more_than_a_message(text: str, brief: str, *, is_answer: bool) -> Objection | None:
     """A further paragraph, or a speech in place of an answer: the shapes of thinking aloud in any language."""
     mend = "Send one short line, with only what the customer types."
-    later = tokens(text.partition("\n")[2])
-    if len(later) >= _ENOUGH_COPIED and not _within(later, brief):
+    first, *later = text.splitlines() or [""]
+    rest = " ".join(later)
+    # Planning may also come first, with the answer below it.
+    leads = is_answer and bool(tokens(rest)) and not is_farewell(rest) and _is_long(first, brief, _ENOUGH_COPIED)
+    if leads or _is_long(rest, brief, _ENOUGH_COPIED):
         return Objection("added a paragraph to its message", mend)
-    if is_answer and len(text.split()) > _LONGEST_ANSWER and not _within(tokens(text), brief):
+    if any(_is_long(aside, brief, _ENOUGH_COPIED) for aside in _ASIDE.findall(text)):
+        return Objection("added an aside to its message", mend, binding=False)
+    if is_answer and _is_long(text, brief, _LONGEST_ANSWER + 1):
         return Objection("wrote far more than an answer", mend, binding=False)
     return None
+
+
+def _is_long(text: str, brief: str, words: int) -> bool:
+    """Whether it has so many words, and is not out of the brief. In scripts with no spaces, two characters make one."""
+    unspaced = len(re.findall(f"[{_UNSPACED}]", text))
+    return len(text.split()) + unspaced // 2 >= words and not _within(tokens(text), brief)
 
 
 def as_assistant(text: str, seen: Sequence[Observation], brief: str) -> Objection | None:
