@@ -10,6 +10,8 @@ from uuid import uuid4
 import pytest
 
 from rasa_convsim.authoring.draft import Line, ScenarioDraft
+from rasa_convsim.checks.detectors import spoke
+from rasa_convsim.checks.verdict import weakly
 from rasa_convsim.conversation import Conversation, show_crash, show_message, show_said
 from rasa_convsim.errors import ConvsimError, InvalidFiles, UsageError
 from rasa_convsim.integrations.pytest_session import Worker
@@ -88,11 +90,15 @@ class Chat:
         if not written:
             raise UsageError('check() needs an assertion, such as check(action_executed="action_name")')
         goals = {"assertions": [{key: value} for key, value in written.items()]}
+        assertions = _parsed(self._context, {}, goals).goals.assertions
+        if judged := [each.key for each in assertions if each.judged]:
+            raise UsageError(f'"{judged[0]}" needs a judge; write it in a scenario file')
+        verdicts, whole = [each.check(seen) for each in assertions], self._dialogue.evidence
+        by_absence = all((each.status, each.turn) == ("holds", None) for each in verdicts)
+        if by_absence and not any(spoke(turn) for turn in whole.turns if turn.user or not whole.last_turn):
+            verdicts = [weakly("the assistant never answered, so this could not have failed", None)] * len(verdicts)
         failures = []
-        for assertion in _parsed(self._context, {}, goals).goals.assertions:
-            if assertion.judged:
-                raise UsageError(f'"{assertion.key}" needs a judge; write it in a scenario file')
-            verdict = assertion.check(seen)
+        for assertion, verdict in zip(assertions, verdicts, strict=True):
             line = one_line(f"{assertion.label}: {verdict.message}")
             if verdict.status != "holds" or (verdict.weak and self._context.strict):
                 failures.append(line)

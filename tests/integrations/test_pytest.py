@@ -139,6 +139,10 @@ def test_nothing(convsim):
 
 def test_weak(convsim):
     convsim(initial_slots={"authenticated": False}).check(slot_was_set="authenticated")
+
+def test_mute(convsim):
+    chat = convsim(stub_custom_actions={"action_contact": {}})
+    chat.say("Can I talk to a person?").check(bot_did_not_utter={"text_contains": "No"})
 """,
     )
 
@@ -146,6 +150,7 @@ def test_weak(convsim):
 
     assert reports.pop("test_a_corrected_amount_is_sent")[0] == "passed"
     clues = ["2 user: Bob", "KeyError", 'did you mean "action_transfer"', "needs an assertion", "own setup"]
+    clues += ["never answered"]
     for (outcome, shown), clue in zip(reports.values(), clues, strict=True):
         assert (outcome, clue in shown) == ("failed", True), shown
     assert Path.cwd() == suite.root
