@@ -1,11 +1,14 @@
 """The customer, `init` and `explore` on a CALM project with no NLU data and no `openings`, against a stand-in."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from rasa_convsim.api.explore import ExploreOptions, explore
 from rasa_convsim.api.init import init
 from rasa_convsim.project import Project
 from rasa_convsim.project.conditions import holds, needed_for
+from rasa_convsim.project.flows import read_flows
 from rasa_convsim.running.assistant_setup import TargetOptions
 from rasa_convsim.users.candidates import candidates
 from rasa_convsim.users.filling import SlotFilling
@@ -107,3 +110,18 @@ def test_explore_finds_the_defects_and_nothing_else(shop, defects, kinds):
     assert ({each.kind for each in result.findings}, result.errors) == (kinds, ())
     assert all(each.finished for each in result.tasks)
     assert [each.missed for each in result.coverage if each.kind == "steps"] == [()]
+
+
+_WORDS = st.sampled_from(["a", "b", "END", "slots.a > 1", "slots.a matches '('", "not slots.a is 'x'", 3, None, True])
+_KEYS = ("id", "collect", "action", "call", "link", "next", "if", "then", "else", "rejections", "steps", "nlu_trigger")
+_SHAPES = st.recursive(
+    _WORDS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(_KEYS), inner, max_size=4)
+)
+
+
+@given(st.lists(st.dictionaries(st.sampled_from(_KEYS), _SHAPES, max_size=4), max_size=4), _SHAPES)
+def test_flows_of_any_shape_are_read(steps, other):
+    flows = read_flows([{"flows": {"a": {"steps": [{"collect": "first"}, *steps]}, "b": other}}])
+
+    assert (flows["a"].collects[0].slot, flows["a"].collects[0].sure) == ("first", True)
+    assert {holds(each, {"a": 2}) for flow in flows.values() for each in flow.conditions} <= {True, False, None}
