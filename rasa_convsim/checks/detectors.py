@@ -154,13 +154,14 @@ def _placeholder(conversation: Conversation) -> Found:
     typed = ""
     for turn in conversation.turns:
         typed += f" {turn.user.text}" if turn.user else ""
-        for gap, text in (each for said in turn.replies for each in _gaps(said)):
+        for gap, text in (each for said in turn.replies for each in placeholders_in(said)):
             if gap not in typed:
                 yield turn.number, f"the assistant showed an unfilled {gap} in {show_value(text)}"
                 break
 
 
-def _gaps(said: Said) -> Iterator[tuple[str, str]]:
+def placeholders_in(said: Said) -> Iterator[tuple[str, str]]:
+    """What looks like a value that was never filled in, each with the text that holds it."""
     shown = visible(said)
     for text in (*shown.texts, *(button.title for button in shown.buttons)):
         yield from ((gap, text) for gap in _UNFILLED.findall(text))

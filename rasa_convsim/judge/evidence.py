@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from rasa_convsim.checks.detectors import placeholders_in
 from rasa_convsim.conversation import (
     ActionRan,
     Conversation,
@@ -48,6 +49,9 @@ def _message_lines(said: Said, action: str | None) -> Iterator[str]:
     wording = "generated" if said.generated else "fixed response" if said.response else None
     notes = ", ".join(filter(None, [wording, action and f"returned by {action}"]))
     yield f"Bot ({notes}): {visible(said)}" if notes else f"Bot: {visible(said)}"
+    # A judge would take "{balance}" for our way of writing an amount.
+    if gaps := dict.fromkeys(gap for gap, _ in placeholders_in(said)):
+        yield f"Event: User saw {' and '.join(gaps)} in those very letters, with no value in its place"
     if said.grounding:
         yield f"Event: that message was generated from: {said.grounding}"
 

@@ -30,6 +30,12 @@ def test_a_reworded_response_is_not_called_fixed_and_comes_with_its_source(judge
     assert "Bot (generated): Reworded\n[T1] Event: that message was generated from: As written" in judged.prompts[0]
 
 
+def test_a_placeholder_is_not_left_to_pass_for_a_value(judged):
+    judged.outcome(conversation("U", {"event": "bot", "text": "You have {balance}."}), ruling(True), goals=ONE)
+
+    assert "[T1] Event: User saw {balance} in those very letters" in judged.prompts[0]
+
+
 def test_a_card_is_shown_as_the_customer_sees_it(judged):
     card = {"title": "Sea room", "buttons": [{"type": "postback", "title": "Book", "payload": "/book"}]}
 
