@@ -13,6 +13,7 @@ from tests.checks.test_assertions import ASSERTION
 from tests.support.events import bot, conversation
 
 CHANGES = ("completed", "cancelled", "interrupted", "resumed")
+ASK = bot("How many?", "utter_ask_cups")
 
 
 def user(intent, **entity):
@@ -48,6 +49,8 @@ TURNS = {
     "tea listed": ['U A:action_note drink=["milk","tea"] L'],
     "milk": ['U A:action_note drink="milk" L'],
     "cleared": ["U A:action_note drink=null L"],
+    "refused": ["U", ASK, "L", user("inform", entity="cups", value=99), ASK, "L"],
+    "taken": ["U", ASK, "L", user("inform", entity="cups", value=99), "cups=99 B L"],
     "clarify": ["U", clarification("a", "b"), "L"],
     "clarify others": ["U", clarification("a", "c"), "L"],
     **{
@@ -63,8 +66,12 @@ def never(*names):
     return lambda played: not set(names) & set(played)
 
 
+def as_turns(played):
+    return [name for name in played for _ in range(2 if name in ("refused", "taken") else 1)]
+
+
 def first_order_is_not_early(played):
-    return "order" not in played[:2]
+    return "order" not in as_turns(played)[:2]
 
 
 def no_thanks_after_paying(played):
@@ -95,19 +102,20 @@ OPPOSITES = [
     ("sequencing: [action_executed: action_pay, action_executed: action_thank]", no_thanks_after_paying),
     ("any_of: [action_executed: action_pay, action_executed: action_thank]", never("pay", "pay inside", "thank")),
     ("tools_within_one_turn: {calls: [tool_executed: send], allow_extra_calls: false}", "tool_not_executed: send"),
-    ("within_turns: 3", lambda played: len(played) > 3),
+    ("within_turns: 3", lambda played: len(as_turns(played)) > 3),
     ("within_turns: {turns: 2, assertions: [intent_was: order]}", first_order_is_not_early),
     *(
         (f"backend: {{function: 'bank.py:balance', {like}}}", "backend: {function: 'bank.py:balance', changed: false}")
         for like in ("fell_by: 50", "changed: true", "value: 450")
     ),
+    ("value_refused: {name: cups, value: 99}", "slot_was_set: {name: cups, value: 99}"),
     ("intent_was: order", never("order")),
     ("entity_was: {name: size, group: 1}", never("order")),
     ("memory_was_cleared: drink", never("cleared")),
     ("pattern_clarification_contains: {flow_ids: [a, b]}", never("clarify")),
     (
         "python: tests/checks/test_negation.py:has_replies",
-        never("small talk", "order", "other group", "thank", "offer", "offer on a card"),
+        never("small talk", "order", "other group", "thank", "offer", "offer on a card", "refused", "taken"),
     ),
     *((f"flow_{change}: s", never(f"skill {change}")) for change in CHANGES),
     *((f"skill_{change}: s", never(f"skill {change}")) for change in ("activated", *CHANGES)),
