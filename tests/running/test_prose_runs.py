@@ -56,6 +56,18 @@ def test_a_second_attempt_that_hides_a_fault_is_no_pass(prose, provider, monkeyp
     assert "in turn 6 the simulated user started transfer_form a second time" in run.reason
 
 
+def test_a_run_that_worked_round_a_fault_is_not_replaced_by_a_luckier_one(suite, provider, monkeypatch):
+    monkeypatch.setenv("BANK_DEFECT", "ignored_correction")
+    suite.settings(simulation={"llm": provider.llm("player")})
+    suite.scenario(**DATA["scenarios"]["corrected"])
+    provider.answer("player", customer(WORKS_ROUND))
+    provider.answer("reviewer", review("provoked"))
+
+    [scenario] = suite.run().scenarios
+
+    assert (scenario.verdict, scenario.replaced_runs) == ("no_verdict", ())
+
+
 def test_a_second_task_that_the_brief_asks_for_passes(prose, provider):
     provider.answer("reviewer", review(brief_says="send Alice 20 dollars"))
 
