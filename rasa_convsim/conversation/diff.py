@@ -83,11 +83,6 @@ def differences(
     return found + (by_play[0] if all(by_play) else [])
 
 
-def first_difference(before: Conversation, after: Conversation, noise: Noise | None = None) -> Difference | None:
-    """The earliest of `differences`."""
-    return next(iter(differences(before, after, noise)), None)
-
-
 def shared_turns(before: Conversation, after: Conversation) -> int:
     """How many turns from the start, the start-up included, have the same message in both."""
     pairs = list(zip(before.turns, after.turns, strict=False))

@@ -15,7 +15,7 @@ from rasa_convsim.conversation import (
     Turn,
     Understanding,
 )
-from rasa_convsim.conversation.diff import Noise, differences, first_difference, shared_turns
+from rasa_convsim.conversation.diff import Noise, differences, shared_turns
 from rasa_convsim.conversation.masks import Masks
 from rasa_convsim.conversation.variations import Responses, Variation
 
@@ -51,7 +51,7 @@ def test_a_reworded_reply_does_not_hide_where_the_conversations_part_but_that_hi
         (1, "reply", "action_hi", "Hi", "Hey"),
         (2, "reply", "action_sum", "5", None),
     ]
-    assert first_difference(before, before) is None
+    assert not differences(before, before)
 
 
 def test_an_intent_comes_before_what_follows_from_it_and_its_confidence_is_no_difference():

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from rasa_convsim.integrations.mcp.replies import Reply
 from rasa_convsim.project import Project
+from rasa_convsim.project.builtin import SKILL_PREFIXES
 from rasa_convsim.project.tasks import Task
 from rasa_convsim.reports.words import shortened
 from rasa_convsim.running.sources import read_sources
@@ -79,7 +80,8 @@ def describe(project: Project, matching: str = "") -> Description:
         return sorted(project.names(kind) or ())
 
     # CALM's flows and Mantle's skills need no intent to start them.
-    tasks = {name: project.tasks.task(name) for name in names("flow")} | {each.name: each for each in project.tasks.all}
+    flows = (name for name in names("flow") if name in project.domain.forms or not name.startswith(SKILL_PREFIXES))
+    tasks = {name: project.tasks.task(name) for name in flows} | {each.name: each for each in project.tasks.all}
     responses = (
         DescribedResponse(name=name, place=places.get(name), text=shortened(variations[0].template, _LONGEST_TEXT))
         for name, variations in sources.responses.items()
