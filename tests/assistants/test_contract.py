@@ -131,7 +131,7 @@ def test_all_ways_name_the_same_model(first, remote):
     assert [way.url for way in ways] == [None, None, remote.url]
     assert "size" in remote.served.domain["slots"]
     assert "hides crashes" in remote.served.warnings[0]
-    assert first.identity.uses_llm is None  # The shop has a custom component.
+    assert first.identity.uses_llm is False  # Although the shop has a custom component.
 
 
 def test_a_crash_comes_with_its_place(driven):

@@ -58,14 +58,12 @@ class LoadedAgent:
 
     def identity(self) -> Json:
         """What was loaded, and what about it may make a sound assistant look broken."""
-        nodes = self._processor.model_metadata.predict_schema.nodes.values()
-        # Rasa's own components call no LLM; a custom one, or an NLG server, may.
-        stock = all(node.uses.__module__.startswith("rasa.") for node in nodes) and not self._endpoints["nlg"]
         return {
             "model_id": self._agent.model_id,
             "rasa_version": rasa.__version__,
             "engine": "open_source",
-            "uses_llm": False if stock else None,
+            # An NLG server may word replies with an LLM. Chance in the project's own code shows when a run is repeated.
+            "uses_llm": None if self._endpoints["nlg"] else False,
             "warnings": list(self._doubts()),
         }
 
