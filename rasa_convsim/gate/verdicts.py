@@ -88,6 +88,8 @@ class Standing:
             return f"{len(errors)} of {len(runs)} runs ended in an error: {errors[0].reason}"
         if lost := [run for run in self.repeats if run.outcome == "error"]:
             return f"a new failure could not be confirmed, since its repeat ended in an error: {lost[0].reason}"
+        if hidden := [run for run in runs if run.worked_round]:
+            return f"in {len(hidden)} of {len(runs)} runs the user worked round a fault: {hidden[0].reason}"
         # Other variants' passes say nothing of one that was never really played.
         for variant in ("", *dict.fromkeys(run.variant for run in runs if run.outcome == "invalid")):
             own = [run for run in runs if variant in ("", run.variant)]

@@ -144,6 +144,7 @@ class ResultsFolder:
             replaced=run.replaced,
             outcome=run.outcome,
             reason=run.reason,
+            worked_round=run.worked_round,
             ended=run.ending.reason,
             turns=run.conversation.last_turn,
             duration_s=run.duration_s,

@@ -117,6 +117,11 @@ class RunResult(Record):
         return RunId(slug=self.scenario_slug, variant=self.variant, index=self.run_index, attempt=self.attempt)
 
     @property
+    def worked_round(self) -> bool:
+        """Whether it is invalid because its user worked round a fault of the assistant."""
+        return self.outcome == "invalid" and self.user_review is not None and self.user_review.verdict == "provoked"
+
+    @property
     def place(self) -> str:
         """Its name among its variant's runs. The attempt that counts has the plain one."""
         return f"{self.run_index}.{self.attempt}" if self.replaced else str(self.run_index)

@@ -29,6 +29,8 @@ class RunSummary(Record):
     replaced: bool = False
     outcome: Outcome
     reason: str | None = None
+    worked_round: bool = False
+    """It is invalid because its user worked round a fault of the assistant."""
     ended: EndReason
     turns: int
     duration_s: float

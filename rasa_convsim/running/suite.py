@@ -63,7 +63,7 @@ class Backlog:
             result.outcome == "invalid"
             and result.user == "llm"
             # A user who worked round a fault has met one, which the next attempt's wording might miss.
-            and not (result.user_review and result.user_review.verdict == "provoked")
+            and not result.worked_round
             and result.attempt <= self._plan.settings.replace_invalid
         ):
             self._waiting.appendleft(_next_attempt(result))

@@ -29,6 +29,12 @@ def runs(marks, **more):
     ]
 
 
+def test_other_runs_do_not_outvote_one_that_worked_round_a_fault():
+    verdict, why = Standing([*runs("..."), *runs("I", worked_round=True)], 4).verdict()
+
+    assert (verdict, "1 of 4 runs the user worked round" in why) == ("no_verdict", True)
+
+
 def standing(marks, planned=None, notes=None, **policy):
     return Standing(runs(marks), planned or len(marks), Policy(**policy), ScenarioNotes(**notes or {}))
 
