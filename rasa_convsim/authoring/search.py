@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from typing import Any
 
 from rasa_convsim.authoring.talking import Outage, Talker
 from rasa_convsim.authoring.traces import Exchange, Trace, actions_in, changed, last_said
@@ -41,6 +42,8 @@ class HappyPath:
     stuck: Asking | None = None
     varies: str | None = None
     """The question in whose answer it was made to differ from the task's first path."""
+    required: tuple[str, ...] = ()
+    """The slots of the task's first form."""
 
     @property
     def started(self) -> bool:
@@ -66,6 +69,18 @@ class HappyPath:
         """The turn in which the task's form took every answer, but its action then found nothing for them."""
         ends = (turn for turn in self.trace.turns if set(self.task.flows[:1]) & set(changed(turn, "completed")))
         return next((turn for turn in ends if pattern_for("misses").search(Observation.of(turn).heard)), None)
+
+    @property
+    def cut_short(self) -> bool:
+        """Whether the task's form ended right after a value, with slots unfilled, as for a bill that is paid."""
+        ends = (e for e in self.trace.exchanges() if set(self.task.flows[:1]) & set(changed(e.turn, "completed")))
+        last = next(ends, None)
+        return bool(last and not last.act.is_closed) and any(self.trace.held(slot) is None for slot in self.required)
+
+    @property
+    def complete(self) -> bool:
+        """Whether no other value could get further."""
+        return self.finished and not (self.miss or self.cut_short)
 
     @property
     def repeat(self) -> Exchange | None:
@@ -113,18 +128,30 @@ class HappyPathSearch:
     @property
     def reference(self) -> HappyPath | None:
         """The path that got furthest."""
-        return max(self.paths, key=lambda path: (path.sound, path.finished, path.started, not path.miss), default=None)
+        return max(self.paths, key=lambda p: (p.sound, p.finished, p.started, not p.miss, p.complete), default=None)
+
+    @property
+    def refused_yes(self) -> Exchange | None:
+        """The "yes" that was refused or crashed, if the only way to the end was a "no" to the last question."""
+        last = self.reference.answers[-1:] if self.reference else []
+        declined = [each.act.slot for each in last if each.act.value is False]
+        said = ((path, each) for path in self.paths for each in path.trace.exchanges())
+        yeses = [(path, each) for path, each in said if each.act.value is True and each.act.slot in declined]
+        worked = any(path.finished and each.accepted for path, each in yeses)
+        tries = [*(each for _, each in yeses), *(e for e in self.refused.values() if e.act.value is True)]
+        return None if worked else next((each for each in tries if each.act.slot in declined), None)
 
     @property
     def outcome(self) -> TaskOutcome:
         path = self.reference
-        finished = bool(path and path.finished and not path.miss)
+        finished = bool(path and path.finished and not (path.miss or self.refused_yes))
         return TaskOutcome(name=self.task.name, finished=finished, why_not=None if finished else self._why_not(path))
 
     def _why_not(self, path: HappyPath | None) -> str:
         if path is None or not path.trace.acts:
             return "no conversation was held for it"
-        last, said = path.trace.last, show_value(path.trace.acts[-1].text)
+        yes = self.refused_yes
+        last, said = yes.turn if yes else path.trace.last, show_value((yes.act if yes else path.trace.acts[-1]).text)
         if last.crashes:
             return f"after {said}, {show_crash(last.crashes[0])}"
         if path.stuck:
@@ -157,11 +184,22 @@ class HappyPathSearch:
                 if path is None or (request := path.trace.exchange(path.lead + 1)) is None or request.understood:
                     break
 
-    async def _look_further(self, path: HappyPath) -> None:
+    async def _look_further(self, path: HappyPath, times: int = _MOST_LOOK_UPS) -> None:
         """Try other values, until the task's action finds something for them."""
         for asking, act in path.answered:
-            if asking.flow == self.task.flows[0] and (best := self.reference) and best.miss:
-                await self._vary(path, asking, act, _MOST_LOOK_UPS)
+            if asking.flow == self.task.flows[0] and not any(each.complete for each in self.paths):
+                await self._vary(path, asking, act, times)
+
+    async def try_hints(self) -> None:
+        """Try again with values that other tasks have shown since, if this one did not get to its very end."""
+        path = self.reference
+        keys = {asking.key for asking in (path.stuck, *dict(path.answered)) if asking} if path else set()
+        if path is None or path.complete or not (hints := [v for key in keys for v in self.map.hints.get(key, ())]):
+            return
+        if path.finished and self.task.flows:
+            await self._look_further(path, len(hints))
+        elif path.stuck and self.map.questions[path.stuck].open:
+            await self._find(path.trace.acts[: path.lead + 1], {})
 
     def _openings(self) -> Iterator[tuple[Start, list[Act]]]:
         if self.opening:
@@ -206,7 +244,7 @@ class HappyPathSearch:
             opening = path.trace.acts[: path.lead + 1]
             if not others or (found := await self._find(opening, {**kept, asking: others}, asking)) is None:
                 return
-            if path.miss and found.finished and not found.miss:
+            if found.complete and not path.complete:
                 return
             taken += [given.value for asked, given in found.answered if asked == asking]
 
@@ -258,7 +296,9 @@ class HappyPathSearch:
                 self.refused[each.act] = each
             elif each.turn.crashes:
                 planner.answered.append((asking, each.act))
-        return HappyPath(self.task, trace, lead, tuple(planner.answered), stuck, varied.key if varied else None)
+        required = self.map.project.domain.forms.get(self.task.flows[0], ()) if self.task.flows else ()
+        varies = varied.key if varied else None
+        return HappyPath(self.task, trace, lead, tuple(planner.answered), stuck, varies, required)
 
 
 def searches_for(talker: Talker, project: Project, settings: Exploring) -> list[HappyPathSearch]:
@@ -284,10 +324,13 @@ async def find_ways(searches: Sequence[HappyPathSearch]) -> None:
     for search in searches:
         with suppress(Outage):
             await search.set_out()
-        # A customer number that works in one task is the best guess for the next.
-        for asking, act in path.answered if (path := search.reference) and search.outcome.finished else ():
-            if act.slot and not act.is_closed:
-                search.map.hints.setdefault(asking.key, []).append(act.value)
+        for key, value in (pair for path in search.paths if path.finished for pair in _good_values(path)):
+            for other in searches:
+                if other is not search:
+                    other.map.suggest(key, value)
+    for search in searches:
+        with suppress(Outage):
+            await search.try_hints()
     done = [path for search in searches if (path := search.reference) and path.finished]
     for search in searches:
         needed = {slot for start in search.task.starts for slot in search.map.project.domain.unmet(start.slots)}
@@ -296,6 +339,16 @@ async def find_ways(searches: Sequence[HappyPathSearch]) -> None:
             if (own := search.reference) and not (own.started or own.trace.crashed):
                 with suppress(Outage):
                     await search.set_out([replace(act, slot=None) for act in path.trace.acts])
+
+
+def _good_values(path: HappyPath) -> Iterator[tuple[str, Any]]:
+    """By slot, the best guesses for other tasks: a customer number that worked, or a claim that the assistant named."""
+    if not path.miss:
+        yield from ((asking.key, act.value) for asking, act in path.answered if act.slot and not act.is_closed)
+    for each in path.trace.exchanges():
+        heard, before = Observation.of(each.turn).heard, each.before.slots
+        new = ((slot, v) for slot, v in each.turn.slots.items() if isinstance(v, str) and v != before.get(slot))
+        yield from ((slot, value) for slot, value in new if value in heard and value not in each.act.text)
 
 
 def _shown(said: str | None) -> str:

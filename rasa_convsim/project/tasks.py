@@ -14,7 +14,7 @@ from rasa_convsim.project.domain import Domain
 from rasa_convsim.project.flows import START
 from rasa_convsim.project.nlu import Example, Nlu
 from rasa_convsim.project.stories import Story, StoryTurn
-from rasa_convsim.project.words import is_question, pattern_for
+from rasa_convsim.project.words import is_question, last_question, pattern_for
 
 _SOCIAL = re.compile(r"gree?t|hello|^hi$|thank|bye|gru(ss|ess)|hallo|dank|salu|bonjour|merci|revoir|hola|gracias", re.I)
 _INFORMS = re.compile(r"(inform|provide|supply)(_|$)", re.IGNORECASE)
@@ -86,7 +86,7 @@ class TaskIndex:
         )
         self.after = _grouped((t.previous.actions[-1], t) for t in turns if t.previous and t.previous.actions)
         """For each action, the turns for which a story then waits."""
-        self._one_way = {a for a, after in self.after.items() if after[1:] and len({t.intents for t in after}) == 1}
+        self._one_way = {a for a, after in self.after.items() if len({t.intents for t in after}) == 1}
         self._ending_with = _grouped((t.actions[-1], t) for t in turns if t.actions and t.intents)
         self.answered = {intent for t in turns if t.actions and t.actions[0] != t.active for intent in t.intents}
         """The intents that get a reply of their own, so that they are more than an answer to a form."""
@@ -122,11 +122,20 @@ class TaskIndex:
         if _is_fresh(before) or not before.actions or _is_social(turn.intents) or turn.active:
             return False
         text = self._domain.texts.get(last := before.actions[-1])
-        asks = text is None or is_question(text) or "_ask" in last or last in self._domain.payloads
+        if not (text is None or self.asks(last)):
+            # A form's results may be there to choose from, with no question put.
+            return bool(before.forms) and self._openers.isdisjoint(turn.intents) and not _closes(text)
         again = bool(turn.entities) and turn.intents == before.intents
-        return asks and (
-            again or not self._openers.issuperset(turn.intents) or (last in self._one_way and not turn.forms)
-        )
+        # A request, too, is an answer where it is all that ever follows the question.
+        only = last in self._one_way and not turn.forms and (text is not None or len(self.after[last]) > 1)
+        return again or only or not self._openers.issuperset(turn.intents)
+
+    def asks(self, response: str) -> bool:
+        """Whether this response waits for an answer, and does not merely offer more help."""
+        text = self._domain.texts.get(response)
+        if text is None or _closes(text):
+            return False
+        return is_question(text) or "_ask" in response or response in self._domain.payloads
 
     def answers_after(self, action: str) -> list[StoryTurn]:
         """The answers for which stories wait after this action, while no form is active."""
@@ -138,6 +147,11 @@ class TaskIndex:
         """Many projects answer "yes" by a rule that does not say to what."""
         rules = (story for story, turn in self._turns if turn is story.turns[0] and story.is_rule and story.opens)
         return [rule.turns[1] for rule in rules if not rule.slots and self.closed.issuperset(rule.turns[1].intents)]
+
+    @cached_property
+    def ruled(self) -> set[str]:
+        """Those of the words for "yes" and "no" that a rule answers."""
+        return {intent for turn in self._ruled_answers for intent in turn.intents}
 
     @cached_property
     def leads_to(self) -> Mapping[StoryTurn, list[str]]:
@@ -155,6 +169,9 @@ class TaskIndex:
         stories = {turn: story for story, turn in self._turns}
         custom = {name for name in self._domain.actions if not name.startswith("utter_")} - builtin.ACTIONS
         asking = {action for action, after in self.after.items() if any(map(self.is_answer, after))}
+        # With rules alone, nothing links a question to its answer.
+        asking |= {name for name, text in self._domain.texts.items() if pattern_for("asks").search(text)}
+        asking |= {name for name in self._domain.texts if name.startswith("utter_ask_") and self.asks(name)}
         for turn in stories:
             if turn.started:
                 # After a "no" the form is a detour of some other task.
@@ -282,7 +299,9 @@ class TaskIndex:
 
     @cached_property
     def _leaving(self) -> list[tuple[Story, StoryTurn]]:
-        return [(s, t) for s, t in self._turns if (t.cancels or (t.ends_loop and t.intents)) and not t.forms]
+        """Not those that need an entity, such as a negation: the intent's other examples mean the opposite."""
+        ending = ((s, t) for s, t in self._turns if t.cancels or (t.ends_loop and t.intents))
+        return [(story, turn) for story, turn in ending if not (turn.forms or turn.entities)]
 
     def resumptions(self, intent: str) -> list[StoryTurn]:
         """The answers, such as "yes" to "shall we go on?", that return to a form after this side question."""
@@ -343,6 +362,10 @@ class TaskIndex:
     @cached_property
     def _endings(self) -> Mapping[str, tuple[tuple[Story, tuple[str, ...]], ...]]:
         return _grouped((form, (s, end)) for s, t in self._turns for form in t.forms if (end := _ending(t, form)))
+
+
+def _closes(text: str) -> bool:
+    return bool(pattern_for("closes").search(last_question(text)))
 
 
 def _is_social(intents: Iterable[str]) -> bool:

@@ -27,3 +27,9 @@ def word_for(meaning: str, language: str) -> str:
 def is_question(text: str) -> bool:
     """Whether a message asks for something."""
     return bool(re.search(r"[?\uff1f\u061f](?! ?[a-z])", text) or pattern_for("asks").search(text))
+
+
+def last_question(text: str) -> str:
+    """The part of a message that asks, with any example after it."""
+    sentences = re.split(r"(?<=[.!?؟])\s+(?=[^\Wa-z\d])|\n", text.strip())
+    return " ".join(sentences[max((n for n, each in enumerate(sentences) if is_question(each)), default=0) :])

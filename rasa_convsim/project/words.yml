@@ -3,17 +3,19 @@
 #   asks: a request that needs no question mark     refuses: a value was not accepted
 #   closes: the task is over                        misses: a look-up found nothing
 #   cancels: said to call a CALM flow off           corrects: said before a corrected value
+#   offers: begins a question to which one says yes or no
 #   example: what follows is an example             or: joins the last of several choices
 en:
   cancels: Stop, please cancel that
   corrects: Sorry, I meant
   "yes": yes|yeah|yep|affirm\w*|confirm|agree
   "no": no|nope|deny|decline|disagree
-  closes: (any|some)thing.else|what.else
+  closes: (any|some)thing.else|what.else|(how|what) (can|may) i (help|assist|do for)
+  offers: would you like|do you want|shall (i|we)|should i
   tomorrow: tomorrow
   or: or
   example: e\.?g\.?|for example|for instance|example|such as|(?<!you )like(?! to)|try(?! again)
-  asks: (please|kindly) (provide|enter|give|tell|type|share|specify|send|select|choose)|(enter|provide|give me|tell me|i need) (a valid|your)
+  asks: (please|kindly|(can|could) you) (provide|enter|give|tell|type|share|specify|send|select|choose)|(enter|provide|give me|tell me|i need) (a valid|your)
   refuses: invalid|not (a )?valid|need a valid|(couldn.t|could not|can.t|cannot|didn.t|unable to) (verify|recogni[sz]e|understand)|incorrect|try again
   misses: not found|no \w+( \w+)? found|(couldn.t|could not|can.t|cannot|didn.t|don.t|unable to) (seem to )?(find|locate|see)|does(n.t| not) (exist|match)|((is|are|have) no|(don.t|do not) have (an?|any)) (\w+ )?(record|order|account|booking|match|result)\w*
 de:
@@ -21,7 +23,8 @@ de:
   corrects: Entschuldigung, ich meinte
   "yes": ja|jawohl|bejahen|zustimm\w+
   "no": nein|verneinen|ablehn\w+
-  closes: sonst noch|noch etwas
+  closes: sonst noch|noch etwas|wie kann ich (\w+ )?helfen
+  offers: möchte(n Sie|st du)|soll ich
   tomorrow: morgen
   or: oder
   example: z\. ?B\.|zum Beispiel|etwa
@@ -33,7 +36,8 @@ fr:
   corrects: Pardon, je voulais dire
   "yes": oui|affirmer
   "no": non|refuser
-  closes: autre chose
+  closes: autre chose|(comment|en quoi) (puis|peux).je (vous |t.)aider
+  offers: (voulez|souhaitez).vous|veux.tu
   tomorrow: demain
   or: ou
   example: par exemple|ex\.?|exemple
@@ -45,7 +49,8 @@ es:
   corrects: Perdón, quise decir
   "yes": sí|si|afirmar
   "no": no|negar
-  closes: algo más
+  closes: algo más|(cómo|en qué) (te |le )?puedo ayudar\w*
+  offers: ¿?(quieres?|deseas?)
   tomorrow: mañana
   or: o
   example: por ejemplo|ej\.?|ejemplo

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rasa_convsim.conversation import alike, show_value
+from rasa_convsim.conversation import Button, alike, show_value
 from rasa_convsim.project import Project
 from rasa_convsim.project.builtin import FALLBACKS
 from rasa_convsim.project.stories import StoryTurn
 from rasa_convsim.project.tasks import ASKS_TO_CONFIRM, Task
-from rasa_convsim.project.words import is_question, pattern_for
+from rasa_convsim.project.words import is_question, last_question, pattern_for
 from rasa_convsim.users.acts import NO_FORM, Act
 from rasa_convsim.users.candidates import Candidate, candidates, distinct, heard_in, kind_of
 from rasa_convsim.users.filling import SlotFilling
@@ -34,6 +34,8 @@ class Asking:
     """The slot or entity that an answer fills, if one is known."""
     expected: tuple[StoryTurn, ...] = field(default=(), compare=False)
     """The answers for which stories wait."""
+    topic: str = ""
+    """Tells apart the questions that one action asks."""
 
 
 @dataclass
@@ -68,7 +70,7 @@ class TaskMap:
         self.filling = SlotFilling(project, task)
         self.wording = Wording(project, task, Rng(seed))
         self.questions: dict[Asking, QuestionRecord] = defaultdict(QuestionRecord)
-        self.hints, self._avoided = {} if hints is None else hints, avoided
+        self.hints, self._avoided = dict(hints or {}), avoided
 
     def asking(self, now: Observation) -> Asking | None:
         """The question that is open: a form's, one after which a story waits, or one that only its words show."""
@@ -82,26 +84,39 @@ class TaskMap:
         if question and question.slot in self.project.domain.slots:
             return Asking(question.slot, None, question.slot, expected)
         text = now.replies[-1].text or ""
-        if pattern_for("closes").search(_last_sentences(text)):
+        words = last_question(text)
+        if pattern_for("closes").search(words):
             return None
         asks = is_question(text) or "_ask" in names[0]
         # An action that asks only when it lacks something is followed by an answer in stories all the same.
         if not (asks or now.buttons or (expected and (names[0].startswith("utter_") or text.endswith(":")))):
             return None
         entities = [entity for turn in expected for entity in turn.entities]
-        slot = self._slot_of(entities[0]) if entities else self._named_in(f"{names[0]} {_last_sentences(text)}")
-        return Asking(names[0], None, slot if asks or entities else None, expected)
+        named = self._named_in(f"{names[0]} {words}") if asks else None
+        slot = self._slot_of(entities[0]) if entities and named not in set(map(self._slot_of, entities)) else named
+        topic = "" if now.replies[-1].response else named or kind_of(words)["named"] or " ".join(_words(words)[-3:])
+        return Asking(names[0], None, slot, expected, topic)
 
     def _slot_of(self, entity: str) -> str:
         slots = self.project.domain.slots
         return next((name for name in slots if any(m.entity == entity for m in slots[name].mappings)), entity)
 
     def _named_in(self, text: str) -> str | None:
-        """The slot or entity all of whose name a question uses."""
-        words, domain = set(re.findall(r"[^\W_]+", text.casefold())), self.project.domain
+        """Of the slots and entities that a question names, or that are of its kind, the nearest."""
+        words, domain, kind = set(_words(text)), self.project.domain, kind_of(text)
         fillable = (name for name in domain.slots if self.filling.kinds(name) & {"from_entity", "from_text"})
-        named = [n for n in (*fillable, *sorted(domain.entities)) if words >= set(re.split(r"[_-]", n.casefold()))]
-        return self._slot_of(max(named, key=len)) if named else None
+        akin = {name: bool(kind["named"]) and kind_of(name) is kind for name in (*fillable, *sorted(domain.entities))}
+        named = (name for name in akin if akin[name] or words.issuperset(_words(name)))
+        best = max(named, key=lambda name: (len(words.intersection(_words(name))), akin[name], len(name)), default=None)
+        return best and self._slot_of(best)
+
+    def suggest(self, key: str, value: Any) -> None:
+        """Have a value tried early at every question with this key, also at those that were met already."""
+        if not any(alike(value, each) for each in self.hints.get(key, ())):
+            self.hints[key] = [*self.hints.get(key, ()), value]
+            for asking, record in self.questions.items():
+                acts = self._worded(asking, [Candidate(value, "given")], ())[:1] if asking.key == key else []
+                record.options = {**dict.fromkeys(acts), **record.options} if record.options else {}
 
     def options(self, asking: Asking, now: Observation, first: Any = None) -> list[Act]:
         """The answers that have not been refused, best first. `first` is a value to try before all others."""
@@ -128,7 +143,7 @@ class TaskMap:
             record.options = {**{each: None for each in record.options if each not in same}, **dict.fromkeys(same)}
             named = self._heard(asking, "\n".join(reasons), refusal=True)
             fresh = [each for each in named if not any(alike(each.value, tried.value) for tried in record.refused)]
-            better = [] if act.is_closed else self._worded(asking, fresh, now)[: len(fresh)]
+            better = [] if act.is_closed else self._worded(asking, fresh, now.buttons)[: len(fresh)]
             record.options = {**dict.fromkeys(better), **record.options}
         return False
 
@@ -167,23 +182,29 @@ class TaskMap:
         heard = self._heard(asking, now.replies[-1].text or "" if now.replies else "")
         ahead = [each for each in own if each.source in ("intent", "button", "category") and each is own[0]]
         known = [each for each in heard if each.source != "heard"]
-        acts = self._worded(asking, distinct([*given, *ahead, *known, *own, *heard, *found]), now)
+        acts = self._worded(asking, distinct([*given, *ahead, *known, *own, *heard, *found]), now.buttons)
         sure = [act for act in acts if act.source == "given" or act.is_closed]
         return [*sure, *self._presses(asking, now), *acts, *([] if asking.flow else self._from_stories(asking))]
 
     def _outside_forms(self, asking: Asking, now: Observation) -> Iterator[Act]:
-        tasks, text = self.project.tasks, _last_sentences(now.replies[-1].text or "")
+        tasks, text = self.project.tasks, last_question(now.replies[-1].text or "")
         yield from self._from_stories(asking)
         yield from self._presses(asking, now)
         closed = asking.expected and all(tasks.closed.issuperset(turn.intents) for turn in asking.expected)
-        if not (asking.expected or asking.slot) and ASKS_TO_CONFIRM.search(text):
-            for intent in sorted(tasks.yes & tasks.replies.keys()):
-                yield from (
-                    replace(act, source="intent") for act in self.wording.sayings(intent, "answers", at=NO_FORM)
-                )
-        elif not closed and (asking.slot or kind_of(text)["named"] or asking.expected):
+        is_offer = not asking.expected and pattern_for("offers").match(text)
+        if not asking.expected and (ASKS_TO_CONFIRM.search(text) or (is_offer and not self.task.flows)):
+            # Many projects answer "yes" by a rule that does not say to what.
+            for intent in sorted(tasks.yes & tasks.ruled):
+                sayings = self.wording.sayings(intent, "answers", at=NO_FORM)
+                yield from (replace(act, source="intent", value=intent) for act in sayings)
+        wanted = asking.slot or asking.expected or kind_of(text)["named"] or pattern_for("asks").search(text)
+        if wanted and not (closed or is_offer):
             found = candidates(self.filling, asking.slot or asking.key, None, text)
-            yield from self._worded(asking, distinct([*self._heard(asking, text), *found]), now)
+            yield from self._worded(asking, distinct([*self._heard(asking, text), *found]), now.buttons)
+            # The question may be in words that tell us nothing, and a rule may await its answer all the same.
+            for intent in () if asking.expected else sorted((tasks.answers - tasks.closed) & tasks.answered):
+                for text in [each.text() for each in self.project.examples_of(intent)[:1]]:
+                    yield Act(text, "answers", value=text, at=NO_FORM, source="example")
 
     def _from_stories(self, asking: Asking) -> Iterator[Act]:
         tasks = self.project.tasks
@@ -237,7 +258,7 @@ class TaskMap:
         known = [each for each in own if isinstance(each.value, str) and self.wording.names(text, slot, each.value)]
         return distinct([*known, *(Candidate(words, "heard") for words in heard_in(text, refusal=refusal))])
 
-    def _worded(self, asking: Asking, values: Sequence[Candidate], now: Observation) -> list[Act]:
+    def _worded(self, asking: Asking, values: Sequence[Candidate], buttons: Sequence[Button]) -> list[Act]:
         """Each value in its best words, and then each in other words."""
         slot, wording, rows = asking.slot or asking.key, self.wording, []
         for each in values:
@@ -245,7 +266,7 @@ class TaskMap:
             texts = [*wording.taught(slot, each.value), wording.answer(slot, each.value, in_flow=bool(asking.flow))]
             texts += [] if wording.intents_meaning(slot, each.value) else [str(each.value)]
             row = [Act(text, "answers", **meaning) for text in dict.fromkeys(texts)]
-            if button := wording.button(slot, each.value, now.buttons):
+            if button := wording.button(slot, each.value, buttons):
                 row.insert(int(wording.can_say(slot, each.value)), Act.pressing(button, "answers", **meaning))
             rows.append(row)
         return [row[rank] for rank in range(4) for row in rows if rank < len(row)]
@@ -255,10 +276,8 @@ def _place(asking: Asking) -> dict[str, Any]:
     return {"slot": asking.key, "at": asking.key} if asking.key == asking.slot else {"at": NO_FORM}
 
 
-def _last_sentences(text: str) -> str:
-    """The part of a message that asks, with any example after it."""
-    sentences = re.split(r"(?<=[.!?؟])\s+(?=[^\Wa-z\d])|\n", text.strip())
-    return " ".join(sentences[max((n for n, each in enumerate(sentences) if is_question(each)), default=0) :])
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_\d]+", text.casefold())
 
 
 def _shown(text: str) -> str:

@@ -350,7 +350,8 @@ class Planner:
 
     def _restate(self, why: str) -> Act | Leave:
         """Ask once more. One who only looks for a way does so only after a step such as a sign-in."""
-        if self._restated or (self._free is not None and not self.answered):
+        gave_a_value = any(not act.is_closed for _, act in self.answered)
+        if self._restated or (self._free is not None and not gave_a_value):
             return self._leave(why)
         self._restated = True
         return self._open("repeats")

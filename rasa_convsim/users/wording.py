@@ -19,6 +19,7 @@ from rasa_convsim.users.rng import Rng
 from rasa_convsim.values import as_written
 
 _WORDINGS = 3
+_CORRECTS = re.compile("[ck]orr[ei]", re.IGNORECASE)
 
 
 class Wording:
@@ -87,6 +88,7 @@ class Wording:
         """An example that gives just this value, if there is one: NLU is the least likely to miss it."""
         examples = self._fitting(self._mappings(slot))
         own = (e for e in examples if alike(e.mentions[0].value, value) and e.intent not in self._project.tasks.started)
+        own = (each for each in own if not _CORRECTS.search(each.intent))
         answering = self._project.tasks.answers
         return [each.text() for each in sorted(self._rng.shuffled(own), key=lambda e: e.intent not in answering)[:1]]
 
@@ -173,7 +175,7 @@ class Wording:
         """The examples that name just this slot's entity, from the intents that are most like an answer."""
         tasks, fitting = self._project.tasks, self._fitting(mappings)
         intents = {example.intent for example in fitting}
-        corrections = {intent for intent in intents if re.search("[ck]orr[ei]", intent.lower())} - tasks.started.keys()
+        corrections = {intent for intent in intents if _CORRECTS.search(intent)} - tasks.started.keys()
         others = intents - corrections - tasks.started.keys() - set(self._task.intents) - tasks.closed
         ranks = (
             corrections if correcting else set(),

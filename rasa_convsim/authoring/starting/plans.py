@@ -13,8 +13,10 @@ from rasa_convsim.conversation import ActionRan, FlowChanged, Turn, alike
 from rasa_convsim.project import Example, Project
 from rasa_convsim.project.tasks import Start, Task
 from rasa_convsim.users import Observation
+from rasa_convsim.users.acts import Act
 from rasa_convsim.users.candidates import Candidate, candidates, distinct
 from rasa_convsim.users.filling import SlotFilling
+from rasa_convsim.users.map import Asking
 
 
 @dataclass(frozen=True)
@@ -210,6 +212,10 @@ def plan_from_path(search: HappyPathSearch, path: HappyPath) -> FormPlan | None:
     request = exchanges[path.lead]
     filling = SlotFilling(project, replace(path.task, flows=tuple(endings), starts=(Start(request.act.intent or ""),)))
     questions, facts, answers = {}, {}, {}
+    # A value that was taken, but ended the form early, cannot be corrected.
+    given: dict[Asking, list[Act]] = {}
+    for asked, act in (pair for each in search.paths if each.complete or each is path for pair in each.answered):
+        given.setdefault(asked, []).append(act)
     for each in exchanges[path.lead + 1 : last]:
         if (asking := search.map.asking(Observation.of(each.before))) is None or each.act.purpose != "answers":
             continue
@@ -219,11 +225,12 @@ def plan_from_path(search: HappyPathSearch, path: HappyPath) -> FormPlan | None:
         ):
             answers[slot] = each.act.text
         elif slot not in questions:
-            accepted = distinct(Candidate(act.value, act.source) for act in (each.act, *record.accepted))
-            untried = distinct([*accepted, *(Candidate(act.value, act.source) for act in record.open)])
+            accepted = distinct(Candidate(act.value, act.source) for act in (each.act, *given.get(asking, ())))
+            untried = [Candidate(act.value, act.source) for act in record.open if accepted[1:]]
+            values = _values(distinct([*accepted, *untried]))
             held = held_in(each.turn, slot)
             check = "value" if type(held) is type(value) and held == value else "set" if held is not None else None
-            questions[slot] = PlannedQuestion(slot, asking.flow, _values(untried), _values(accepted), True, check)
+            questions[slot] = PlannedQuestion(slot, asking.flow, values, _values(accepted), True, check)
             facts[slot] = value
     return FormPlan(
         path.task.flows[0] if path.task.flows else next(iter(endings)),

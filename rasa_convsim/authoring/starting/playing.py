@@ -75,7 +75,7 @@ async def played_suite(talker: Talker, tell: Callable[[str], None]) -> PlayedSui
 def _of_task(search: HappyPathSearch) -> Iterator[ScenarioDraft | Omission]:
     project, task, path = search.map.project, search.task, search.reference
     setup = search.talker.context.assistant_setup.workspace.conftest.convsim.explore.setup
-    plan = plan_from_path(search, path) if path and path.sound else None
+    plan = plan_from_path(search, path) if path and path.sound and not search.refused_yes else None
     if plan is None and not (path and (path.finished or path.trace.crashed)):
         guess = plan_from_files(project, task) if task.flows and task.name in project.domain.forms else None
         for draft in list(form_scenarios(guess))[:1] if guess else ():
@@ -119,8 +119,8 @@ async def _tried(
 ) -> tuple[ScenarioDraft, RunResult | None]:
     """The draft, if need be with the words that were seen to work; and a run of it that does not pass, if any."""
     versions = [draft]
-    if user := draft.head.get("user"):
-        fixed = {slot: text for slot, (value, text) in words.items() if user.get("facts", {}).get(slot) == value}
+    user = draft.head.get("user", {})
+    if fixed := {slot: text for slot, (value, text) in words.items() if user.get("facts", {}).get(slot) == value}:
         versions.append(
             replace(draft, head={**draft.head, "user": {**user, "answers": fixed | user.get("answers", {})}})
         )
@@ -147,5 +147,5 @@ def _our_fault(run: RunResult, intents: Mapping[str, str]) -> str | None:
             taken = sent.purpose == "answers" and before.question != turn.question
             wrong = heard.intent == "nlu_fallback" or intents.get(sent.text) not in (None, heard.intent, heard.topic)
             if (wrong and not taken) or (sent.purpose == "corrects" and not heard.entities):
-                return f"NLU took {show_value(sent.text)} as {show_understanding(heard)}"
+                return f"NLU took {show_value(sent.text)} as {heard.topic or show_understanding(heard)}"
     return None

@@ -15,7 +15,9 @@ from rasa_convsim.api.validate import validate
 from rasa_convsim.authoring.starting.suite import first_suite
 from rasa_convsim.errors import UsageError
 from rasa_convsim.project import Project
-from rasa_convsim.users.candidates import samples
+from rasa_convsim.project.tasks import Task
+from rasa_convsim.users.candidates import candidates, samples
+from rasa_convsim.users.filling import SlotFilling
 from tests.benchmarks.init_growth import write_project
 from tests.support.suites import command
 from tests.support.werkstatt import FIXTURES
@@ -90,6 +92,14 @@ def test_the_value_is_of_the_slots_kind(project, value):
     shop(**project)
 
     assert re.fullmatch(value, scenario("order_happy_path")["user"]["facts"]["item"])
+
+
+def test_an_amount_among_the_examples_is_not_taken_for_a_date_or_a_phone_number():
+    slots = {name: {"mappings": [{"type": "from_text", "intent": "inform"}]} for name in ("due_date", "phone")}
+    shop(nlu=inform("$100", "5000"), slots=slots, more=slots)
+    filling = SlotFilling(Project.read(Path()), Task())
+
+    assert not {each.value for name in slots for each in candidates(filling, name)} & {"$100", "5000"}
 
 
 def test_with_no_value_that_could_be_extracted_only_the_start_is_run():
@@ -279,3 +289,14 @@ def test_the_work_grows_in_step_with_the_project(tmp_path):
     calls(10)
 
     assert calls(300) < 12 * calls(30)
+
+
+def test_values_come_from_an_imported_project_too():
+    write({"parts/tea/data/nlu.yml": {"nlu": inform("[sencha](item)")}})
+    shop(ENTITY)
+    shutil.rmtree("eval")
+    write({"config.yml": {"importers": [{"name": "MultiProjectImporter"}], "imports": ["parts/tea"]}})
+
+    init()
+
+    assert scenario("order_happy_path")["user"]["facts"] == {"item": "sencha"}
