@@ -19,7 +19,9 @@ class Stack:
     flows: tuple[str, ...] = ()
     cancelled: frozenset[str] = frozenset()
     collecting: Mapping[str, str | None] = field(default_factory=dict)
-    """For each flow that has come to a `collect` step, its slot, or None once that is filled."""
+    """For each flow that has come to a `collect` step, its slot, or None once that is over. The latest is last."""
+    callers: Mapping[str, str] = field(default_factory=dict)
+    """For each flow, the outermost one that waits for it at a `call` step, or else itself."""
 
     @property
     def running(self) -> str | None:
@@ -35,26 +37,52 @@ class Stack:
     def _top(self) -> str:
         return next((flow for flow in reversed(self.flows) if flow != COLLECTING), "")
 
-    def with_question(self, event: Event) -> "Stack":
-        """The state once a flow's event has opened or closed a question."""
-        flow, slot = event.get("flow_id"), (event.get("metadata") or {}).get("collect")
-        if flow == COLLECTING and event["event"] == "flow_started" and slot:
-            return replace(self, collecting={**self.collecting, self._top: str(slot)})
-        owner = self._top if flow == COLLECTING else str(flow)
-        if owner in self.collecting and event["event"] not in ("flow_interrupted", "flow_resumed"):
-            return replace(self, collecting={**self.collecting, owner: None})
+    def with_context(self, event: Event) -> "Stack":
+        """The state with what only a flow's raw event tells: who called the flow, and which question is open."""
+        kind, flow, context = event["event"], str(event.get("flow_id")), event.get("metadata") or {}
+        if kind == "flow_started" and flow == COLLECTING:
+            return self._asking({self._top: str(context["collect"])}) if context.get("collect") else self
+        if kind == "flow_completed" and flow == COLLECTING:
+            # A cancelled flow's question ends after the flow itself, when another is on top already.
+            waiting = [each for each, slot in self.collecting.items() if slot and each in (self._top, *self.cancelled)]
+            return self._asking(dict.fromkeys(waiting[-1:]))
+        if kind == "flow_resumed":
+            return self._asking(
+                {each: slot for each, slot in self.collecting.items() if each in self._with_calls(flow)}
+            )
+        if kind == "flow_started":
+            caller = self._outermost(self._top) if context.get("frame_type") == "call" else flow
+            begun = replace(self, callers={**self.callers, flow: caller})
+            return begun._asking({flow: None}) if flow in self.collecting else begun
         return self
 
-    def after(self, fact: FlowChanged) -> tuple["Stack", FlowChanged]:
+    def _asking(self, latest: Mapping[str, str | None]) -> "Stack":
+        earlier = {flow: slot for flow, slot in self.collecting.items() if flow not in latest}
+        return replace(self, collecting={**earlier, **latest})
+
+    def after(self, fact: FlowChanged) -> tuple["Stack", list[FlowChanged]]:
         """The next state, and the change as it should be told."""
         if fact.change == "completed" and fact.flow in self.cancelled:
-            return replace(self, cancelled=self.cancelled - {fact.flow}), fact.model_copy(update={"after_cancel": True})
+            hollow = fact.model_copy(update={"after_cancel": True})
+            return replace(self, cancelled=self.cancelled - {fact.flow}), [hollow]
         if fact.change == "interrupted":
-            return self, fact
-        others = tuple(flow for flow in self.flows if flow != fact.flow)
+            return self, [fact]
+        moved = self._with_calls(fact.flow) if fact.change in ("cancelled", "resumed") else (fact.flow,)
+        others = tuple(flow for flow in self.flows if flow not in moved)
+        if fact.change == "cancelled":
+            unnamed = (FlowChanged(flow=flow, change="cancelled") for flow in moved if flow != fact.flow)
+            return replace(self, flows=others, cancelled=self.cancelled.union(moved)), [fact, *unnamed]
         runs = fact.change in ("started", "resumed") and not fact.block_of
-        cancelled = self.cancelled | {fact.flow} if fact.change == "cancelled" else self.cancelled - {fact.flow}
-        return replace(self, flows=(*others, fact.flow) if runs else others, cancelled=cancelled), fact
+        return replace(self, flows=others + moved if runs else others, cancelled=self.cancelled - {fact.flow}), [fact]
+
+    def _with_calls(self, flow: str) -> tuple[str, ...]:
+        """Flows that call each other are cancelled and resumed as one, though Rasa names only one of them."""
+        if flow not in self.flows:
+            return (flow,)
+        return tuple(each for each in self.flows if self._outermost(each) == self._outermost(flow))
+
+    def _outermost(self, flow: str) -> str:
+        return self.callers.get(flow, flow)
 
 
 def validates(action: str) -> bool:

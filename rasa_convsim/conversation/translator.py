@@ -179,9 +179,9 @@ class Translator:
 
     def _flow(self, event: Event) -> None:
         told = calm.flow_changed(event) if event["event"] in calm.FLOW_EVENTS else mantle.skill_changed(event)
-        self._stack, fact = self._stack.with_question(event).after(told)
+        self._stack, facts = self._stack.with_context(event).after(told)
         self._has_stack = True
-        self._facts.append(fact)
+        self._facts += facts
 
     def _tool(self, event: Event) -> None:
         call, why = calm.tool_called(event, self._stack.running), mantle.why_held(event)

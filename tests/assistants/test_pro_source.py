@@ -88,6 +88,7 @@ WRITTEN = [
     (ALL, "cli/arguments/*.py", ['"--out"', '"--fixed-model-name"', '"--config"', '"--domain"', '"--data"']),
     (ALL, "dialogue_understanding/patterns/*.py", ["collect: str", "error_type: Optional", "info: Dict"]),
     (ALL, "core/policies/flows/flow_executor.py", ["stack.current_context()"]),
+    (ALL, "dialogue_understanding/stack/frames/flow_stack_frame.py", ['CALL = "call"', "frame_type: Flow"]),
     (ALL, "core/**/*.py", [f"class {name}" for name in GENERATORS]),
     (ALL, "core/policies/enterprise_search_policy*.py", ['"./docs"', '"source"', '"vector_store"', ".jinja2"]),
     (ALL, "shared/constants.py", ['"prompt_template"', '"prompt"', '"rasa_internal_error_"']),

@@ -201,18 +201,56 @@ def test_init_leaves_out_the_engines_skills_and_promises_no_stubs(here):
     assert "stub" not in (here.root / "eval/conftest.yml").read_text()
 
 
-def test_a_calm_question_is_what_its_collect_step_asks_under_any_name():
-    def asks(slot):
-        return flow("started", "pattern_collect_information", metadata={"collect": slot})
+def asks(slot):
+    return flow("started", "pattern_collect_information", metadata={"collect": slot})
 
-    filled = flow("completed", "pattern_collect_information")
+
+FILLED = flow("completed", "pattern_collect_information")
+IN_A_CALL = ("U", flow("started"), flow("started", "address", metadata={"frame_type": "call"}), asks("town"), "B")
+ASIDE = ("U", flow("interrupted"), flow("started", "pay"), asks("sum"), "B")
+
+
+@pytest.mark.parametrize("ending", [(), (flow("cancelled", "pay"),)], ids=["finished", "cancelled"])
+def test_a_called_flows_question_is_open_again_after_a_digression(ending):
+    seen = conversation(*IN_A_CALL, *ASIDE, "U", *ending, FILLED, flow("completed", "pay"), flow("resumed"), "B")
+
+    assert seen.turns[-1].question == seen.turns[1].question == Question(slot="town", flow="address")
+
+
+def test_cancelling_a_resumed_flow_leaves_the_others_question_open():
+    back = ("U", flow("resumed"), flow("interrupted", "pay"), "B")
+    ends = (flow("cancelled", "address"), FILLED, flow("completed", "address"), flow("completed"))
+    seen = conversation(*IN_A_CALL, *ASIDE, *back, "U", *ends, flow("resumed", "pay"), "B")
+
+    assert [turn.question.slot for turn in seen.turns[1:]] == ["town", "sum", "town", "sum"]
+
+
+@pytest.mark.parametrize("named", ["address", "track"])
+@pytest.mark.parametrize("asserted", ["address", "track"])
+def test_a_cancellation_ends_the_caller_and_the_called_flow_alike(here, named, asserted):
+    ends = (flow("completed", "address"), flow("completed"))
+    script = (*IN_A_CALL, "U", flow("cancelled", named), FILLED, *ends, "B")
+
+    assert checked(here, script, {"flow_completed": asserted}).outcome == "failed"
+    assert checked(here, script, {"flow_cancelled": asserted}).outcome == "passed"
+
+
+def test_a_linked_flow_is_cancelled_alone(here):
+    linked = (flow("completed"), flow("started", "pay", metadata={"frame_type": "link"}), asks("sum"))
+    script = ("U", flow("started"), *linked, "B U", flow("cancelled", "pay"), FILLED, flow("completed", "pay"), "B")
+
+    assert conversation(*script).turns[1].question == Question(slot="sum", flow="pay")
+    assert checked(here, script, {"flow_completed": "track"}, {"flow_cancelled": "pay"}).outcome == "passed"
+
+
+def test_a_calm_question_is_what_its_collect_step_asks_under_any_name():
     seen = conversation(
         *("U", flow("started"), asks("depot"), "B:utter_where_to"),
         "U B:utter_too_far B:utter_where_to",
         *("U", flow("interrupted"), flow("started", "pay"), asks("sum"), "B:utter_ask_for_money"),
-        *("U", filled, flow("completed", "pay"), flow("resumed"), "B:utter_where_to"),
+        *("U", FILLED, flow("completed", "pay"), flow("resumed"), "B:utter_where_to"),
         *("U", flow("started", "pattern_clarification"), "B:utter_which"),
-        *("U", flow("completed", "pattern_clarification"), filled, "B:utter_ask_nothing"),
+        *("U", flow("completed", "pattern_clarification"), FILLED, "B:utter_ask_nothing"),
     )
 
     depot = Question(slot="depot", flow="track")

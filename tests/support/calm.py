@@ -78,7 +78,7 @@ class Talk:
     """One conversation. Each running flow is a generator that yields the `collect` step at which it waits."""
 
     def __init__(self, defects):
-        self.defects, self.events, self.running = defects, [], []
+        self.defects, self.events, self.running, self.begun = defects, [], [], []
         self.slots = dict.fromkeys([*_DOMAIN["slots"], _GO_ON])
         self.write("session_started")
 
@@ -136,7 +136,7 @@ class Talk:
 
     def cancel(self):
         frame = self.running.pop()
-        self.write("flow_cancelled", flow_id=frame.name)
+        self.write("flow_cancelled", flow_id=self.begun[-1] if frame.name in self.begun else frame.name)
         self.act("utter_flow_cancelled_rasa")
         frame.steps.close()
 
@@ -157,7 +157,8 @@ class Talk:
         self.write("flow_resumed", flow_id=flow)
 
     def flow(self, name, *, called=False):
-        self.write("flow_started", flow_id=name)
+        self.write("flow_started", flow_id=name, metadata={"frame_type": "call" if called else "regular"})
+        self.begun.append(name)
         steps = _FLOWS[name]["steps"]
         row = steps
         try:
@@ -178,6 +179,7 @@ class Talk:
             for slot in () if called else self.slots:
                 if self.slots[slot] is not None and slot in _COLLECTED.get(name, ()):
                     self.set(slot, None, metadata={"reset": True})
+            self.begun.remove(name)
             self.write("flow_completed", flow_id=name)
 
     def collect(self, step):
