@@ -97,7 +97,7 @@ def _of_tool(event: Event, meant: Collection[str]) -> Iterator[Crash | _Outage]:
         yield _Outage(f"the MCP server of {name} is down: {_shown(error)}")
     elif name in meant:
         return
-    elif name == mantle.SEARCH:
+    elif name == mantle.SEARCH and mantle.is_own_call(event):
         yield _Outage(f"the assistant's knowledge search failed: {_shown(error)}")
     elif remote and (not error or error.endswith(MCP_ERROR) or _NETWORK.search(error)):
         yield _Outage(f"the MCP server of {name} is down, or the tool failed: {_shown(error)}", certain=False)

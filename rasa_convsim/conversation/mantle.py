@@ -1,6 +1,7 @@
 """Mantle's events: skills, ordered blocks and memory. It also writes most of them a second time, in CALM's words."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -22,19 +23,23 @@ _OWN = (*SKILL_EVENTS, *MEMORY_EVENTS, "tool_executed")
 
 AWAITING, DECLINED = "awaiting_confirmation", "User declined confirmation"
 REFUSALS = (
-    "is awaiting confirmation; call",
-    "was already resolved this turn",
-    "confirmation is already pending",
-    "gating condition not met",
+    "Tool '{tool_name}' is awaiting confirmation; call",
+    "Confirmation for tool '{tool_name}' was already resolved this turn",
+    "Tool '{tool_name}' cannot run: another tool",
+    "Tool '{tool_name}' gating condition not met",
+    "Tool '{tool_name}' is internal and cannot be called directly",
+    "Tool '{tool_name}' is disabled.",
+    "Unknown tool '{tool_name}'",
     "Cannot run other tools while declining",
-    "is internal and cannot be called directly",
-    "' is disabled.",
 )
-"""Words of the errors with which the engine keeps a tool from running."""
-NO_SUCH_TOOL = "no handler registered"
+"""How the errors begin with which the engine keeps a tool from running."""
+BAD_ARGUMENTS = "invalid_arguments"
+VALIDATOR = "run_after_setting_"
+"""A tool that is named so rules on a value, and rejects it by returning an error."""
 SEARCH = "search_knowledge"
 _ENGINES_OWN = TOOLS - {SEARCH}
 """Their errors only tell the model to try otherwise."""
+_ERROR_CODE = re.compile(r"[a-z]+(_[a-z]+)+", re.IGNORECASE)
 
 
 def skill_changed(event: Event) -> FlowChanged:
@@ -55,35 +60,46 @@ def is_seed(event: Event) -> bool:
     return str(event.get("key")).startswith("project.") and not provenance.get("tool")
 
 
+def is_own_call(event: Event) -> bool:
+    """Whether Mantle made the call. CALM's name their flow or sub-agent, and hold only what the tool itself said."""
+    return event["event"] == "tool_executed" or not {"flow_id", "agent_id"} & set(event.get("metadata") or ())
+
+
 def why_held(event: Event) -> str | None:
     """Why the tool has not run, though its event says "executed"."""
-    result = _result(event)
+    result = _result(event) if is_own_call(event) else {}
     if result.keys() <= {"status", "message"}:
         if result.get("status") == AWAITING:
             return "it waits for the user's confirmation"
         if result.get("status") == "declined" and str(result.get("message")).startswith(DECLINED):
             return "the user declined"
     error = str(result.get("error"))
-    return error if len(result) == 1 and any(words in error for words in REFUSALS) else None
+    if result.keys() == {"error", "retryable", "code"} and result["code"] == BAD_ARGUMENTS:
+        return error
+    refusals = tuple(words.format(tool_name=event.get("tool_name")) for words in REFUSALS)
+    return error if len(result) == 1 and error.startswith(refusals) else None
 
 
 def tool_failure(event: Event) -> str | None:
     """The error of a tool that failed; None where it ran well, never ran, or answered "no" in its own words."""
-    if why_held(event) or (event.get("tool_name") in _ENGINES_OWN and event.get("source") != "mcp"):
-        return None
-    result = _result(event)
-    # Mantle records an exception as {"error": text} and nothing else. With no text, it does not even set `is_error`.
-    if list(result) == ["error"] and isinstance(result["error"], str):
-        return None if NO_SUCH_TOOL in result["error"] else result["error"]
-    if not event.get("is_error") or len(result) > 1:
-        return None
-    return str(event.get("error_message") or event.get("result") or "")
+    name, result = str(event.get("tool_name")), _result(event)
+    if is_own_call(event):
+        steers = (name in _ENGINES_OWN or name.startswith(VALIDATOR)) and event.get("source") != "mcp"
+        if steers or why_held(event):
+            return None
+        # Mantle records an exception as {"error": text} and nothing else. With no text, it does not set `is_error`.
+        if list(result) == ["error"] and isinstance(error := result["error"], str):
+            return None if name != SEARCH and _ERROR_CODE.fullmatch(error) else error
+        if result:
+            return None
+    return str(event.get("error_message") or event.get("result") or "") if event.get("is_error") else None
 
 
 def rounds_of_calls(events: Iterable[Event]) -> int:
     """How many times in one turn the model answered with tool calls."""
-    calls = [event.get("metadata") or {} for event in events if event.get("event") == "tool_executed"]
-    return len({call.get("tool_batch_id", index) for index, call in enumerate(calls) if "source" not in call})
+    calls = (event for event in events if event.get("event") == "tool_executed")
+    asked = [call.get("metadata") or {} for call in calls if not str(call.get("tool_name")).startswith(VALIDATOR)]
+    return len({call.get("tool_batch_id", index) for index, call in enumerate(asked) if "source" not in call})
 
 
 def _result(event: Event) -> dict[str, Any]:

@@ -101,7 +101,13 @@ WRITTEN = [
         "mantle/**/*.py",
         [
             *mantle.REFUSALS,
-            *(mantle.AWAITING, mantle.DECLINED, mantle.NO_SUCH_TOOL, 'json.dumps({"error": message})'),
+            *(
+                mantle.AWAITING,
+                mantle.DECLINED,
+                mantle.BAD_ARGUMENTS,
+                mantle.VALIDATOR,
+                'json.dumps({"error": message})',
+            ),
             *(failures.MODEL_ERROR, failures.MCP_ERROR, *failures.HOOK_ERRORS),
             *(f"_MAX_ITERATIONS = {failures.MAX_ITERATIONS}\n", "tool_batch_id", "mantle_response_source"),
         ],

@@ -60,9 +60,13 @@ def called(result, name="make_label", source="local", **metadata):
     return {"event": "tool_executed", **call, "is_error": bool(error), "error_message": error}
 
 
-def mcp_failed(message):
+def calm_called(name="find", **keys):
     """As CALM does."""
-    return {"event": "mcp_tool_executed", "tool_name": "find", "is_error": True, "error_message": message}
+    return {"event": "mcp_tool_executed", "tool_name": name, "metadata": {"agent_id": "courier"}, **keys}
+
+
+def mcp_failed(message, name="find"):
+    return calm_called(name, is_error=True, error_message=message)
 
 
 MODEL_ERROR = bot("Sorry", "utter_model_call_error")
@@ -84,7 +88,13 @@ TURNS = {
     "tool raised": ("failed", "U", called({"error": "'iban'"})),
     "tool raised with no text": ("failed", "U", called({"error": ""})),
     "tool said no": ("passed", "U", called({"ok": False, "error": "no_such_parcel"})),
-    "wrong arguments": ("passed", "U", called({"error": "x", "retryable": True, "code": "invalid_arguments"})),
+    "tool said no by a code": ("passed", "U", called({"error": "not_found"})),
+    "tool listed objections": ("passed", "U", {**called({"errors": ["too heavy"]}), "is_error": True}),
+    "tool raised like a refusal": ("failed", "U", called({"error": "Account 'a1' is disabled."})),
+    "validator rejected": ("passed", "U", called({"error": "That is too heavy."}, "run_after_setting_weight")),
+    "LLM down after validators": ("error", "U", *[called({}, "run_after_setting_a")] * 20, MODEL_ERROR),
+    "sub-agent's tool said no": ("passed", "U", calm_called(result='{"error": "No such parcel"}', is_error=False)),
+    "MCP tool named as Mantle's": ("failed", "U", mcp_failed("No such id.", "cancel"), internal_error()),
     "misused own tool": ("passed", "U", called({"error": "No fields provided to set_fields."}, "set_fields")),
     "Mantle's search down": ("error", "U", called({"error": "No index"}, "search_knowledge")),
     "Mantle's MCP error": ("error", "U", called({"error": "Tool 'a' encountered an error."}, "a", "mcp")),
@@ -136,6 +146,8 @@ def test_an_unknown_event_is_named_in_a_warning(here):
         ({"status": "awaiting_confirmation", "message": "Print it?"}, False),
         ({"status": "declined", "message": "User declined confirmation for tool 'make_label'; ..."}, False),
         ({"error": "Tool 'make_label' gating condition not met for the current skill state."}, False),
+        ({"error": "Unknown tool 'make_label' — no handler registered."}, False),
+        ({"error": "Invalid tool arguments: ...", "retryable": True, "code": "invalid_arguments"}, False),
         ({"status": "declined", "message": "The card was declined"}, True),
         ({"status": "awaiting_confirmation", "reference": "A7"}, True),
     ],
@@ -146,6 +158,14 @@ def test_a_tool_that_was_held_has_not_run(here, result, ran):
 
     assert [each.status == "holds" for each in run.checks if each.kind == "assertion"] == [ran, ran, not ran, not ran]
     assert not any(each.is_crash for each in run.failures)
+
+
+def test_a_tool_has_run_once_it_is_confirmed_and_whatever_calms_tool_answers(here):
+    waits, never = {"status": "awaiting_confirmation", "message": "Print it?"}, {"tool_not_executed": "make_label"}
+    confirmed = (called({"ok": True}), called({"ok": True}, "resolve_tool_confirmation"))
+
+    assert checked(here, ("U", called(waits), "B U", *confirmed, "B"), never).outcome == "failed"
+    assert checked(here, ("U", calm_called("make_label", result=json.dumps(waits)), "B"), never).outcome == "failed"
 
 
 @pytest.mark.parametrize("key", ["memory_was_set", "slot_was_set"])
