@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from rasa_convsim.checks.assertion import Assertion
+from rasa_convsim.checks.slots import is_named
 from rasa_convsim.checks.verdict import Verdict, holds, unmet, violated
 from rasa_convsim.conversation import Conversation, SlotSet, Turn, alike, show_value
 from rasa_convsim.project import SlotName
@@ -27,8 +28,8 @@ class ValueRefused(Assertion):
         asked = (turn for before, turn in pairwise(conversation.turns) if _asks_for(before, self.name))
         given = [turn for turn in asked if self._is_given_in(turn)]
         for turn in given:
-            writes = [f for f in turn.facts if isinstance(f, SlotSet) and f.name == self.name and not f.undone]
-            kept = [fact.value for fact in writes if fact.value is not None and fact.overruled is None]
+            writes = [fact for fact in turn.facts if isinstance(fact, SlotSet) and is_named(fact.name, self.name)]
+            kept = [f.value for f in writes if f.value is not None and f.overruled is None and not f.undone]
             if kept and not _asks_for(turn, self.name):
                 return violated(expected, f"in turn {turn.number} the slot took {show_value(kept[0])}", turn.number)
         if given:
@@ -42,4 +43,5 @@ class ValueRefused(Assertion):
 
 
 def _asks_for(turn: Turn, slot: str) -> bool:
-    return turn.question is not None and turn.question.slot == slot
+    # Mantle's question is known only by its response, whose name has no scope.
+    return turn.question is not None and is_named(slot, turn.question.slot)

@@ -21,6 +21,11 @@ def _with_scope(name: str, info: ValidationInfo) -> str:
     return name
 
 
+def is_named(recorded: str, written: str) -> bool:
+    """Whether it is that slot or memory. With no project to refuse it, a name may lack its scope."""
+    return written in (recorded, recorded.partition(".")[2])
+
+
 RecordedSlotName = Annotated[SlotName, AfterValidator(_with_scope)]
 
 
@@ -182,8 +187,7 @@ class SlotWasNotSet(_OnSlot):
         return weakly(f"{happened}, and only {'reset' if last.value is None else 'replaced'} in turn {last_turn}", turn)
 
     def is_about(self, fact: SlotSet) -> bool:
-        # With no project to refuse it, a name that lacks its scope would forbid nothing.
-        return self.name in (fact.name, fact.name.partition(".")[2])
+        return is_named(fact.name, self.name)
 
     def _forbids(self, fact: SlotSet) -> bool:
         if self.has_value:
@@ -199,7 +203,8 @@ class SlotIs(_OnSlot):
     def check(self, conversation: Conversation) -> Verdict:
         last = conversation.turns[-1]
         # No event tells of an initial value.
-        held = last.slots.get(self.name, None if self.name in last.emptied else self._declared.initial_value)
+        unset = None if self.name in last.emptied else self._declared.initial_value
+        held = next((value for name, value in last.slots.items() if is_named(name, self.name)), unset)
         if self.is_wanted(held):
             return holds(f"{self.name} is {show_value(held)}", last.number)
         return unmet(f"{self.name} {self.being_set} at the end", f"it is {show_value(held)}", last.number)

@@ -188,6 +188,16 @@ def test_memory_without_its_scope_is_refused_or_still_forbidden(here):
         validate()
 
 
+@pytest.mark.parametrize("name", ["tier", "project.tier"])
+def test_memory_that_took_a_value_has_not_refused_it_and_is_not_empty(here, name):
+    asked = ("U B:utter_ask_tier", {"event": "user", "text": "gold"})
+    took, refused = (*asked, *memory("project.tier", "gold"), "B"), {"value_refused": {"name": name, "value": "gold"}}
+
+    assert checked(here, took, refused).outcome == "failed"
+    assert checked(here, took, {"slot_is": {"name": name, "value": None}}).outcome == "failed"
+    assert checked(here, (*asked, "B:utter_ask_tier"), refused).outcome == "passed"
+
+
 def test_a_name_that_may_be_rasas_is_doubted_until_it_is_seen(here):
     read(here.root, CALM)
     never = {"action_not_executed": "action_of_next_year"}
