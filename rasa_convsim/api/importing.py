@@ -12,7 +12,7 @@ from rasa_convsim.authoring.importing.formats import format_of, read_rasa_tests,
 from rasa_convsim.authoring.importing.personal import Pseudonymiser
 from rasa_convsim.authoring.importing.recorded import RecordedConversation
 from rasa_convsim.authoring.importing.retelling import retell
-from rasa_convsim.authoring.importing.saving import Imported, PartlyImported, save, slugs_in
+from rasa_convsim.authoring.importing.saving import Imported, PartlyImported, not_yet_imported, save, slugs_in
 from rasa_convsim.authoring.writing import free_paths
 from rasa_convsim.errors import FileErrors, UsageError, shown
 from rasa_convsim.results.secret_sources import configuration
@@ -58,7 +58,12 @@ async def import_scenarios_async(options: ImportOptions) -> Imported:
         if not reader.drafts:
             reader.faults.raise_any()
             raise UsageError("\n".join(["there is nothing to import", *reader.left_out]))
-        written = save(_placed(reader.drafts, options.out, workspace), reader.project)
+        folder = (options.out or workspace.eval_folder / "scenarios").resolve()
+        new = not_yet_imported(reader.drafts, folder)
+        paths = free_paths(folder, (draft.head["name"] for draft in new), slugs_in(workspace))
+        written = save(dict(zip(paths, new, strict=True)), reader.project)
+    if again := len(reader.drafts) - len(new):
+        reader.left_out.append(f"imported before, unchanged in {shown(folder)}, and not written again: {again}")
     imported = Imported(
         scenarios=written,
         left_out=tuple(reader.left_out),
@@ -119,9 +124,3 @@ async def _fetched(workspace: Workspace, options: ImportOptions) -> list[Saved]:
     if bool(target.server) != bool(options.conversations):
         raise UsageError("--conversation and a server (--url, or --env with a url) go together; give both or neither")
     return await fetch(target.server, options.conversations, target.turn_timeout) if target.server else []
-
-
-def _placed(drafts: Sequence[ScenarioDraft], out: Path | None, workspace: Workspace) -> dict[Path, ScenarioDraft]:
-    folder = (out or workspace.eval_folder / "scenarios").resolve()
-    paths = free_paths(folder, (draft.head["name"] for draft in drafts), slugs_in(workspace))
-    return dict(zip(paths, drafts, strict=True))

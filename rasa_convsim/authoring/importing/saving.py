@@ -1,6 +1,7 @@
 """Writing drafts out, all or none, and the account of it."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from textwrap import fill
@@ -9,8 +10,9 @@ from typing import Literal
 from pydantic import Field
 
 from rasa_convsim.authoring.draft import ScenarioDraft
-from rasa_convsim.authoring.writing import require_free
+from rasa_convsim.authoring.writing import require_free, yaml_text
 from rasa_convsim.errors import FileError, FileErrors, InvalidFiles, shown
+from rasa_convsim.files import read_text
 from rasa_convsim.project import Vocabulary
 from rasa_convsim.project.names import UNLISTED, unlisted_names
 from rasa_convsim.scenario import Workspace
@@ -86,6 +88,21 @@ def _write(path: Path, draft: ScenarioDraft, vocabulary: Vocabulary | None) -> I
 def _comment(source: str, notes: Sequence[str]) -> str:
     listed = (fill(note, 110, initial_indent="Note: ", subsequent_indent="  ") for note in notes)
     return "\n".join([f"Imported from {source}.", *listed])
+
+
+def not_yet_imported(drafts: Sequence[ScenarioDraft], folder: Path) -> list[ScenarioDraft]:
+    """Those of which the folder holds no unchanged copy from a file of the same name."""
+    there = set()
+    for path in folder.rglob("*.yml"):
+        with suppress(InvalidFiles):
+            there.add(_source_and_body(read_text(path)))
+    texts = (yaml_text({"scenario": each.written}, _comment(each.origin, ())) if there else "" for each in drafts)
+    return [draft for draft, text in zip(drafts, texts, strict=True) if _source_and_body(text) not in there]
+
+
+def _source_and_body(text: str) -> tuple[str, str]:
+    """Not the source's line, which moves when a test above it is mended."""
+    return text.partition("\n")[0].partition(", ")[0], text.partition("\nscenario:")[2]
 
 
 def slugs_in(workspace: Workspace) -> set[str]:

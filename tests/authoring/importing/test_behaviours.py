@@ -76,18 +76,29 @@ def test_every_bad_row_is_named_and_the_others_are_written(importing):
     assert [each.source for each in refusal.value.imported.scenarios] == ["tests.csv, row 2"]
 
 
+def test_importing_again_after_a_mend_writes_only_what_is_new(importing):
+    with pytest.raises(InvalidFiles):
+        importing("tests.csv", "goal,user_persona\n,A cook\nPay,A baker\n")
+
+    importing("tests.csv", "goal,user_persona\n\nAsk,A cook\nPay,A baker\n")
+    again = CliRunner().invoke(main, ["import", "tests.csv"])
+
+    assert [each.file for each in importing.result.scenarios] == ["eval/scenarios/ask.yml"]
+    assert (again.exit_code, "not written again: 2" in again.stdout, "pay_2" in importing.text) == (0, True, False)
+
+
 def test_a_column_that_is_left_out_is_reported_in_the_terminal_the_json_and_the_file(importing):
     importing.suite.write("tests.csv", "goal,user_persona,max_iteration\nPay,A baker,3\n")
     note = 'the column "max_iteration" was left out; if it means "max_iterations", rename it'
 
-    plain, as_json = (CliRunner().invoke(main, ["import", "tests.csv", *flags]) for flags in ([], ["--json"]))
+    plain, as_json = (
+        CliRunner().invoke(main, ["import", "tests.csv", *flags]) for flags in ([], ["--json", "--out", "b"])
+    )
 
     assert note in plain.stdout and note in importing.text
     assert json.loads(as_json.stdout) == {
         "format_version": 1,
-        "scenarios": [
-            {"file": "eval/scenarios/pay_2.yml", "name": "Pay", "source": "tests.csv, row 2", "notes": [note]}
-        ],
+        "scenarios": [{"file": "b/pay_2.yml", "name": "Pay", "source": "tests.csv, row 2", "notes": [note]}],
         "left_out": [],
         "replaced": {"emails": 0, "phones": 0, "cards": 0},
         "names_checked": True,
