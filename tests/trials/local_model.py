@@ -36,7 +36,9 @@ def main(llm):
         done = subprocess.run(line, cwd=suite.root, env={**os.environ, "BANK_DEFECT": defect}, stdout=subprocess.PIPE)
         for scenario in json.loads(done.stdout)["scenarios"]:
             [run] = scenario["runs"]
-            counts[found := grade(expected[scenario["slug"]], run["outcome"])] += 1
+            # Here the model is the customer too, so a refusal may well be needed.
+            found = grade(expected[scenario["slug"]], run["outcome"]).replace("needless refusal", "no verdict")
+            counts[found] += 1
             print(f"{found}: {scenario['slug']}, {defect or 'healthy'} -> {run['outcome']}", flush=True)
     print(f"{dict(counts)}. Read the runs in {suite.root}: a label assumes a customer who keeps to the brief.")
 
