@@ -1,7 +1,7 @@
 """Telling whether two texts are the same but for ids, readings of the clock and what the project masks."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 
@@ -18,10 +18,11 @@ _ROUND_TIME = re.compile(r"[T ]\d\d:\d[05]:00(?!\.0*[1-9])")
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _WEEKDAY = re.compile(rf"\b(?:{'|'.join(_WEEKDAYS)})\b")
+_DAY_NAME = re.compile(r"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?:[a-z]{0,3}day)?,? ")
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DATE = re.compile(
-    rf"(?:{_WEEKDAY.pattern},? )?(?<!\d)(?:\d{{4}}[-/]\d\d[-/]\d\d|\d\d?[-/.]\d\d?[-/.](?:\d{{4}}|\d\d)"
+    rf"(?:{_DAY_NAME.pattern})?(?<!\d)(?:\d{{4}}[-/]\d\d[-/]\d\d|\d\d?[-/.]\d\d?[-/.](?:\d{{4}}|\d\d)"
     rf"|(?:{_MONTH} {_DAY}|{_DAY} {_MONTH})(?:,? \d{{4}})?)(?!\d)"
 )
 _DATE_FORMATS = (
@@ -38,14 +39,25 @@ _Pattern = str | re.Pattern[str]
 class Masks:
     """The parts of a line that may change without making it another line."""
 
-    def __init__(self, patterns: Sequence[str] = (), began: tuple[datetime, datetime] | None = None) -> None:
-        """Given when the old and the new conversation `began`, dates and times that kept pace are masked too."""
+    def __init__(
+        self, patterns: Sequence[str] = (), began: tuple[datetime, datetime] | None = None, fixed: Collection[str] = ()
+    ) -> None:
+        """Given when the old and the new conversation `began`, dates and times that kept pace are masked too.
+
+        Those that are `fixed`, since the project's files spell them out, are never taken for the clock's.
+        """
         always: list[_Pattern] = [*patterns, *_BUILT_IN]
         self._rules: list[tuple[_Pattern, Callable[[str, str], bool]]] = [(each, lambda *_: True) for each in always]
-        self._rules.append((_TIMESTAMP, _are_clock_readings))
-        if began:
-            clock = _Clock(*began)
-            self._rules += [(_DATE, clock.moved_date), (_WEEKDAY, clock.is_today), (_TIME, clock.moved_time)]
+        if began is None:
+            self._rules.append((_TIMESTAMP, _are_clock_readings))
+            return
+        clock = _Clock(*began, fixed)
+        self._rules += [
+            (_TIMESTAMP, clock.moved_timestamp),
+            (_DATE, clock.moved_date),
+            (_WEEKDAY, clock.is_today),
+            (_TIME, clock.moved_time),
+        ]
 
     def changes(self, old: str, new: str) -> list[tuple[str, str]] | None:
         """Each masked value as it was and as it is, or None if the lines really differ."""
@@ -76,6 +88,11 @@ class Masks:
         return old, new, pairs
 
 
+def dates_and_times_in(text: str) -> set[str]:
+    """Each one that the text spells out."""
+    return {match[0] for pattern in (_TIMESTAMP, _DATE, _TIME) for match in pattern.finditer(text)}
+
+
 def _marked(pattern: _Pattern, mark: str, line: str) -> tuple[str, list[str]]:
     if isinstance(pattern, str):
         return replaced(pattern, mark, line)
@@ -90,17 +107,22 @@ def _are_clock_readings(was: str, now: str) -> bool:
 class _Clock:
     """Whether a date or time has moved by just as much as lies between two conversations."""
 
-    def __init__(self, then: datetime, now: datetime) -> None:
+    def __init__(self, then: datetime, now: datetime, fixed: Collection[str]) -> None:
+        self._fixed = fixed
         self._minutes = (now - then) / timedelta(minutes=1)
         self._days = {(then.date(), now.date()), (then.astimezone().date(), now.astimezone().date())}
         """The days on which they began, as given and in this machine's time zone."""
 
+    def moved_timestamp(self, was: str, now: str) -> bool:
+        # With the same seconds, as at 23:59:59, its date and its time must each have kept pace.
+        return was[17:] != now[17:] and self._may_be_readings(was, now)
+
     def moved_date(self, was: str, now: str) -> bool:
-        return any(
-            new - old == new_day - old_day
+        return self._may_be_readings(was, now) and any(
+            old_day != new_day and new - old == new_day - old_day
             for old_day, new_day in self._days
-            for old in _dates(was, old_day.year)
-            for new in _dates(now, new_day.year)
+            for layout in _DATE_FORMATS
+            if (old := _date(was, layout, old_day.year)) and (new := _date(now, layout, new_day.year))
         )
 
     def is_today(self, was: str, now: str) -> bool:
@@ -109,22 +131,28 @@ class _Clock:
     def moved_time(self, was: str, now: str) -> bool:
         old, new = _minutes(was), _minutes(now)
         # Opening hours are round; two readings of the clock seldom both are.
-        if old % 15 == new % 15 == 0:
+        if old % 15 == new % 15 == 0 or not self._may_be_readings(was, now):
             return False
         half_day = 12 * 60
         drift = (new - old - self._minutes) % half_day
         return min(drift, half_day - drift) <= _CLOCK_SLACK_MINUTES
 
+    def _may_be_readings(self, was: str, now: str) -> bool:
+        """Whether both are written in one way, and the new one is not in the project's files."""
+        return now not in self._fixed and _punctuation(was) == _punctuation(now)
 
-def _dates(text: str, year: int) -> set[date]:
-    """Every date that the text may mean."""
-    parts = re.findall(r"\d+|[A-Z][a-z]+", _WEEKDAY.sub("", text))
-    spaced = " ".join(parts if len(parts) == 3 else [*parts, str(year)])
-    found = set()
-    for layout in _DATE_FORMATS:
-        with suppress(ValueError):
-            found.add(datetime.strptime(spaced, layout).date())
-    return found
+
+def _punctuation(text: str) -> str:
+    """What is left without its words and numbers. A timestamp's fraction and a zone's offset may come and go."""
+    return re.sub(r"(?<=:\d\d)[.+-].*|\w", "", text)
+
+
+def _date(text: str, layout: str, year: int) -> date | None:
+    """The date, if the text can be read in this layout."""
+    parts = re.findall(r"\d+|[A-Z][a-z]+", _DAY_NAME.sub("", text))
+    with suppress(ValueError):
+        return datetime.strptime(" ".join(parts if len(parts) == 3 else [*parts, str(year)]), layout).date()
+    return None
 
 
 def _minutes(time: str) -> float:

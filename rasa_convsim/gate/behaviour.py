@@ -42,7 +42,7 @@ def compare_twin(twin: Twin, run: RunResult, manifest: Manifest) -> TwinComparis
     assert manifest.baseline is not None
     before, after = twin.before.evidence, run.evidence
     replays = [_with_messages_of(before, replay.evidence) for replay in twin.replays]
-    masks = Masks(manifest.masks, (twin.before.began, run.began))
+    masks = Masks(manifest.masks, (twin.before.began, run.began), manifest.sources.fixed_times)
     noise = Noise(masks, Responses(manifest.baseline.sources.responses, manifest.sources.responses))
     found = differences(before, after, noise, replays)
     all_sent = any(shared_turns(before, play) == len(before.turns) for play in (after, *replays))

@@ -16,6 +16,8 @@ class Sources(Record):
     places: dict[str, tuple[str, int]] = Field(default_factory=dict)
     """The file and line that define each action, response and flow."""
     responses: dict[str, tuple[Variation, ...]] = Field(default_factory=dict)
+    fixed_times: tuple[str, ...] = ()
+    """The dates and times that its code and responses spell out, and that so do not come from the clock."""
 
     def changed_since(self, earlier: "Sources") -> list[str] | None:
         """The files that were edited, added or removed; None where that is not known."""

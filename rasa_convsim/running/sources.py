@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from rasa_convsim.conversation.masks import dates_and_times_in
 from rasa_convsim.conversation.variations import Variation
 from rasa_convsim.errors import InvalidFiles, shown
 from rasa_convsim.files import read_yaml
@@ -42,7 +43,10 @@ def read_sources(project: Project) -> Sources:
             named = ((at[1], line) for at, line in document.lines.items() if len(at) == 2 and at[0] in _SECTIONS)
             places = {str(name): (file, line) for name, line in named} | places
     digests = {file: hashlib.sha256(text.encode()).hexdigest()[:16] for file, text in texts.items()}
-    return Sources(root=shown(root), digests=digests, places=places, responses=responses)
+    code = (text for file, text in texts.items() if file.endswith(".py"))
+    templates = (each.template for variations in responses.values() for each in variations)
+    fixed = tuple(sorted(dates_and_times_in("\n".join([*code, *templates]))))
+    return Sources(root=shown(root), digests=digests, places=places, responses=responses, fixed_times=fixed)
 
 
 def responses_in(domain: Mapping[str, Any]) -> dict[str, tuple[Variation, ...]]:

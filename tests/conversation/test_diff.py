@@ -18,6 +18,8 @@ from rasa_convsim.conversation import (
 from rasa_convsim.conversation.diff import Noise, differences, shared_turns
 from rasa_convsim.conversation.masks import Masks
 from rasa_convsim.conversation.variations import Responses, Variation
+from rasa_convsim.running.sources import read_sources
+from rasa_convsim.scenario import open_settings
 
 
 def talk(*turns, backend=None):
@@ -157,12 +159,42 @@ def test_what_differs_from_play_to_play_is_no_difference(old, new, again, differ
         ("Ends 2026-12-31", "Ends 2026-11-30", False),
         ("Open 8:00 to 18:00", "Open 9:00 to 19:00", False),
         ("Closed on Sunday", "Closed on Saturday", False),
+        ("Sent Mon, 02 Mar 2026", "Sent Thu, 05 Mar 2026", True),
+        ("At 2026-03-02T10:07:09", "At 2026-03-05T11:07:09", True),
+        ("At 2026-03-02T10:07:09.25Z", "At 2026-03-05T11:07:11Z", True),
+        ("Valid until 2026-12-31T23:59:59", "Valid until 2026-06-30T23:59:59", False),
+        ("Leaves 2026-05-01 09:42:00", "Leaves 2026-05-01 09:47:00", False),
+        ("Booked on 2026-03-02", "Booked on 05/03/2026", False),
+        ("It is 13:07", "It is 2:07 pm", False),
         ("Code K-1", "Code K-22", True),
     ],
 )
 def test_dates_and_times_that_kept_pace_with_the_clock_are_masked(old, new, same):
     masks = Masks([r"K-\d+"], (datetime(2026, 3, 2, 10, 7), datetime(2026, 3, 5, 11, 7)))
     assert masks.same(old, new) == same
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("On 03/04/2026", "On 04/03/2026"), ("Monday, March 2", "Tuesday, March 2"), ("$5.10", "$5.12")]
+)
+def test_no_date_moves_within_a_day(old, new):
+    assert not Masks(began=(datetime(2026, 3, 2, 10, 7), datetime(2026, 3, 2, 10, 9))).same(old, new)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("Leaves at 14:05", "Leaves at 14:10"), ("At 9:05 am", "At 9:10 pm"), ("Until 30 June", "Until 1 July")],
+)
+def test_a_date_or_time_that_the_project_spells_out_is_a_change_even_if_the_clock_moved_as_far(tmp_path, old, new):
+    (tmp_path / "domain.yml").write_text("actions: [action_tell]")
+    (tmp_path / "actions.py").write_text(f"REPLY = {new!r}")
+    began = datetime(2026, 3, 2, 10, 7), datetime(2026, 3, 3, 10, 12)
+
+    with open_settings([], tmp_path) as workspace:
+        fixed = read_sources(workspace.project).fixed_times
+
+    assert Masks(began=began).same(old, new)
+    assert not Masks(began=began, fixed=fixed).same(old, new)
 
 
 def test_the_backend_is_compared_by_how_much_it_changed():
