@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from glob import escape
 from itertools import groupby, zip_longest
 from typing import Any, Literal
 
@@ -24,7 +26,10 @@ from rasa_convsim.values import Record
 
 DifferenceKind = Literal["intent", "action", "tool", "slot", "reply", "flow", "session", "crash", "backend"]
 
-_WORD = re.compile(r"\w+(?:[.,:]\d+)*|\S")
+_WORD = re.compile(r"[^\W\u0e00-\u0eff\u3040-\u9fff]+(?:[.,:]\d+)*|\S")
+"""Thai, Lao, Chinese and Japanese have no spaces, so there each letter counts as one."""
+_LEAST_STEADY = 2 / 3
+"""A text with so large a share of words that are in every play is a fixed one, with something filled in."""
 
 
 class Difference(Record):
@@ -98,7 +103,9 @@ def turn_differences(old: Turn, new: Turn, noise: Noise | None = None, plays: Se
         if was is None or now is None or was.key != now.key:
             return [*found, _parting(old, new, were[index:], are[index:])]
         peers = [steps[index].text for steps in others if index < len(steps) and steps[index].key == now.key]
-        if not _is_same(was, now, noise, peers):
+        if now.kind == "reply" and noise.values and (edit := noise.responses.edit(now.name, was.text, now.text)):
+            found.append(_difference(new.number, replace(now, action=now.name), *edit))
+        elif not _is_same(was, now, noise, peers):
             found.append(_other_value(new.number, was, now, noise.responses))
             if not found[-1].is_wording:
                 break
@@ -225,10 +232,17 @@ def _only_varies(old: str, plays: Sequence[str], masks: Masks) -> bool:
     was, words = _WORD.findall(masked[0][0]), [_WORD.findall(new) for _, new in masked]
     steady = set(words[0]).intersection(*words)
     varying = set().union(*words) - steady
-    if any(word.isalpha() and not word.isupper() for word in varying):
-        # Its prose is drawn or generated, so only the figures can be held to.
+    is_prose = any(word.isalpha() and not word.isupper() for word in varying)
+    if is_prose and any(sum(word in steady for word in play) < _LEAST_STEADY * len(play) for play in words):
+        # It is drawn or generated whole, so only the figures can be held to.
         return {word for word in steady if any(map(str.isdigit, word))} <= set(was)
-    return bool(varying) and steady <= set(was) and len(was) == len(words[0])
+    return bool(varying) and any(_fits(was, play, steady) for play in words if is_prose or len(play) == len(was))
+
+
+def _fits(old: Sequence[str], play: Sequence[str], steady: Collection[str]) -> bool:
+    """Whether the old words are those of the play, in order, with anything in place of those that vary."""
+    pattern = "".join(escape(f" {word} ") if word in steady else "*" for word in play)
+    return fnmatchcase("".join(f" {word} " for word in old), pattern)
 
 
 def _other_value(turn: int, was: _Step, now: _Step, responses: Responses) -> Difference:

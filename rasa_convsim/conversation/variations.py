@@ -57,6 +57,18 @@ class Responses:
     before: Mapping[str, Sequence[Variation]] = field(default_factory=dict)
     after: Mapping[str, Sequence[Variation]] = field(default_factory=dict)
 
+    def edit(self, response: str, old: str, new: str) -> tuple[str, str] | None:
+        """The variations that were taken out and put in, where a response has several, whichever were drawn."""
+        before, after = self._sides(response)
+        was, now = _drawn(before, old), _drawn(after, new)
+        if not (was and now) or was[0].when != now[0].when:
+            return None
+        were, are = ([each.template for each in side if each.when == now[0].when] for side in (before, after))
+        if set(were) == set(are) or len(were) == len(are) == 1:
+            return None
+        gone, added = [each for each in were if each not in are], [each for each in are if each not in were]
+        return (" | ".join(gone), " | ".join(added)) if gone and added else (" | ".join(were), " | ".join(are))
+
     def is_reworded(self, response: str, old: str, new: str) -> bool:
         """Whether one of the texts comes from a variation that the other side does not have."""
         before, after = self._sides(response)

@@ -133,6 +133,22 @@ def test_another_variation_is_no_difference_but_another_value_or_wording_is(befo
 
 
 @pytest.mark.parametrize(
+    ("after", "new", "shown"),
+    [
+        (["Hi", "Ahoy"], "Hi", [("Hello", "Ahoy")]),
+        (["Hi", "Ahoy"], "Ahoy", [("Hello", "Ahoy")]),
+        (["Hi", "Hello", "Ahoy"], "Hi", [("Hi | Hello", "Hi | Hello | Ahoy")]),
+        (["Hi"], "Hi", [("Hi | Hello", "Hi")]),
+        (["Hello", "Hi"], "Hello", []),
+        (["Hi", "Hello", GOLD], "Hi", []),
+    ],
+)
+def test_an_edit_to_one_of_several_variations_shows_whichever_was_drawn(after, new, shown):
+    found = differences(says("Hi", "utter_it"), says(new, "utter_it"), responses(["Hi", "Hello"], after))
+    assert brief(found) == [(1, "reply", "utter_it", *sides) for sides in shown]
+
+
+@pytest.mark.parametrize(
     ("old", "new", "again", "differs"),
     [
         ("Sent $5, ref A-123", "Sent $5, ref A-777", "Sent $5, ref A-901", False),
@@ -142,6 +158,13 @@ def test_another_variation_is_no_difference_but_another_value_or_wording_is(befo
         ("Sent $5, ref A-123", "Sent $5, ref A-777", "Sent $5, ref A-777", True),
         ("Great, 5 it is", "Fine, 5 then", "Lovely: 5", False),
         ("Great, 5 it is", "Fine, 6 then", "Lovely: 6", True),
+        ("Of course, the crossing is free", "Sure, the crossing is free", "Fine, the crossing is free", False),
+        ("Well, the crossing costs 40", "Sure, the crossing is free", "Fine, the crossing is free", True),
+        ("Ann will not call you back", "Bob will call you back", "Eve will call you back", True),
+        ("From 9 to 5, ref 1", "From 5 to 9, ref 2", "From 5 to 9, ref 3", True),
+        ("Pay 5 [*], seat 5", "Pay 5 [*], seat 2", "Pay 5 [*], seat 3", False),
+        ("票价40元编号123", "票价40元编号777", "票价40元编号901", False),
+        ("票价40元编号123", "票价45元编号777", "票价45元编号901", True),
     ],
 )
 def test_what_differs_from_play_to_play_is_no_difference(old, new, again, differs):
