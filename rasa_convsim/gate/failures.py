@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from itertools import product
+from typing import NamedTuple
 
 from rasa_convsim.conversation.masks import Masks
 from rasa_convsim.results import BriefRun
@@ -15,7 +18,6 @@ _PIECE = re.compile(r"""
 """, re.VERBOSE)  # fmt: skip
 _NOT_PROSE = re.compile(r"[\d_]|[a-z][A-Z]|^(?:true|false|null)$")
 _NEXT_FAULT = re.compile(r"; (?=expected |the assistant )")
-_IDS_AND_TIMES = Masks()
 
 
 def values_in(message: str) -> tuple[str, ...]:
@@ -34,8 +36,13 @@ def values_of(run: BriefRun, check: str) -> set[str]:
 def new_steady_values(check: str, before: Iterable[BriefRun], after: Iterable[BriefRun]) -> set[str]:
     """The values that every failure of the check has now, and none had before. One that keeps changing is not here."""
     old = [run for run in before if run.failures.get(check)]
-    new = [values_of(run, check) for run in after if check in run.failures]
-    return set.intersection(*new).difference(*(values_of(run, check) for run in old)) if old and new else set()
+    new = [run for run in after if check in run.failures]
+    if not (old and new):
+        return set()
+    values = set.intersection(*(values_of(run, check) for run in new)).difference(*(values_of(r, check) for r in old))
+    for then, now in product(_faults(check, *old), _faults(check, new[0])) if values else ():
+        values -= set(values_in(now.text)) - set(_masked_values(then, now)[1])
+    return values
 
 
 def new_crash(before: Sequence[BriefRun], after: Iterable[BriefRun]) -> str | None:
@@ -60,18 +67,32 @@ def other_value(check: str, before: Iterable[BriefRun], run: BriefRun) -> str:
 
 
 def _has_other_values(check: str, before: Sequence[BriefRun], plays: Sequence[BriefRun]) -> bool:
-    old = [fault for run in before for fault in _faults(run, check)]
-    if not old or all(any(_alike(then, now) for then in old) for now in _faults(plays[0], check)):
+    old = _faults(check, *before)
+    if not old or all(any(_alike(then, now) for then in old) for now in _faults(check, plays[0])):
         return False
     # A reference number differs in every play, and is no news; the amount beside it may be.
     steady = len({tuple(map(values_in, play.failures[check])) for play in plays}) == 1
     return steady or bool(new_steady_values(check, before, plays))
 
 
-def _faults(run: BriefRun, check: str) -> list[str]:
+class _Fault(NamedTuple):
+    text: str
+    began: datetime | None
+
+
+def _faults(check: str, *runs: BriefRun) -> set[_Fault]:
     """One message may tell of several, and mending one of them is no new failure."""
-    return [fault for message in run.failures.get(check, ()) for fault in _NEXT_FAULT.split(message)]
+    messages = ((message, run.began) for run in runs for message in run.failures.get(check, ()))
+    return {_Fault(text, began) for message, began in messages for text in _NEXT_FAULT.split(message)}
 
 
-def _alike(then: str, now: str) -> bool:
-    return _IDS_AND_TIMES.changes(" ".join(values_in(then)), " ".join(values_in(now))) is not None
+def _alike(then: _Fault, now: _Fault) -> bool:
+    was, values = _masked_values(then, now)
+    return was == values
+
+
+def _masked_values(then: _Fault, now: _Fault) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The values of both, but for ids and the dates and times that moved with the clock."""
+    masks = Masks(began=(then.began, now.began) if then.began and now.began else None)
+    old, new = masks.masked(then.text, now.text)
+    return values_in(old), values_in(new)

@@ -1,6 +1,7 @@
 """What a suite set out to do. It is written before any run, and holds all that the gate needs besides the runs."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import Field
@@ -55,6 +56,8 @@ class BriefRun(Record):
     outcome: Outcome
     failures: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """The messages of each check that failed. A judge's prose is left out, since it never repeats."""
+    began: datetime | None = None
+    """Kept where it failed, since a message may hold that day's date."""
 
     @classmethod
     def of(cls, run: RunResult) -> "BriefRun":
@@ -63,7 +66,12 @@ class BriefRun(Record):
         for each in run.failures:
             failures[each.key] = () if each.check in judged else (*failures.get(each.key, ()), each.message)
         return cls(
-            variant=run.variant, index=run.run_index, attempt=run.attempt, outcome=run.outcome, failures=failures
+            variant=run.variant,
+            index=run.run_index,
+            attempt=run.attempt,
+            outcome=run.outcome,
+            failures=failures,
+            began=run.began if failures else None,
         )
 
     @property

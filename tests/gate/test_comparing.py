@@ -6,11 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rasa_convsim.gate import read_baseline, summarise
 from rasa_convsim.gate.failures import values_in
 from rasa_convsim.gate.intervals import chance_of_so_few
-from rasa_convsim.results import BriefRun, ScenarioNotes
+from rasa_convsim.results import BriefRun, Finding, ResultsFolder, ScenarioNotes
 from tests.benchmarks.gate_simulation import measure
 from tests.support.gate import brief, gate_for, run_id, settle
+from tests.support.made_up import made_up_run, report_of
 
 OFFLINE = ScenarioNotes(deterministic=True, extendable=True, conditions={"user": "offline"})
 SCRIPT = ScenarioNotes(deterministic=True, extendable=True, conditions={"user": "scripted"})
@@ -192,3 +194,26 @@ def test_an_unchanged_suite_is_seldom_blocked_and_a_real_fall_is_caught_with_few
     assert figures.false_alarms + figures.no_verdict <= 0.05
     assert figures.caught > 0.9
     assert figures.runs_with_a_fall < 50 * 50 / 3
+
+
+@pytest.mark.parametrize(("notes", "count"), [(SCRIPT, 1), (SAVED, 20)])
+@pytest.mark.parametrize(
+    ("then", "now", "kind"),
+    [
+        ('it is "2026-03-02"', 'it is "2026-03-03"', "unchanged"),
+        ("raised ValueError: none on 02/03/2026", "raised ValueError: none on 03/03/2026", "unchanged"),
+        ('"Due Monday, March 9 at 10:07"', '"Due Tuesday, March 10 at 11:26"', "unchanged"),
+        ('it is "2026-03-02"', 'it is "2026-03-04"', "new_failure"),
+        ('"Sent 5 on 2026-03-02"', '"Sent 6 on 2026-03-03"', "new_failure"),
+    ],
+)
+def test_an_old_failure_that_holds_the_days_date_is_no_news_the_next_day(tmp_path, notes, count, then, now, kind):
+    def save(name, message, timestamp, **manifest):
+        failed = {"failures": (Finding(check="a", message=message),), "timestamp": timestamp}
+        made = [made_up_run("case", n, "failed", **failed) for n in range(1, count + 1)]
+        report_of(tmp_path / name, made, scenarios={"case": notes}, **manifest)
+
+    save("main", then, "2026-03-02T10:07:00Z")
+    save("branch", now, "2026-03-03T11:26:00Z", baseline=read_baseline(tmp_path / "main"))
+
+    assert [each.kind for each in summarise(ResultsFolder(tmp_path / "branch"), 1).changes] == [kind]
