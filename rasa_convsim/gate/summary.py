@@ -83,6 +83,7 @@ def summarise(
         wall_clock_s=round(wall_clock_s, 3),
         coverage=coverage,
         filtered=manifest.filtered or manifest.shard is not None,
+        shard=(manifest.shard.index, manifest.shard.count) if manifest.shard else None,
         causes=tuple(causes(scenarios)),
         baseline=manifest.baseline.source if manifest.baseline else None,
         changes=tuple(changes.values()),

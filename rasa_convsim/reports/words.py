@@ -16,6 +16,7 @@ VERDICTS: dict[Verdict, str] = {
     "skipped": "SKIP",
 }
 
+_NOT_PASSED = {1: "the assistant failed the gate", INTERRUPTED: "interrupted before the end"}
 _COUNTED_AS = {"known_failure": "known to fail", "no_verdict": "without a verdict"}
 _FLAWLESS = {"efficiency": 100, "retention": 100}
 _UNDECIDED = {"not_judged": "NOT JUDGED", "not_reached": "NOT REACHED"}
@@ -131,8 +132,12 @@ def _total(rates: Iterable[Rate | None]) -> Rate:
 
 
 def gate_word(suite: SuiteResult) -> str:
-    """What the exit code means."""
-    return {0: "the gate holds", 1: "the assistant failed the gate"}.get(suite.exit_code, "no verdict")
+    """What the exit code means. Only a whole suite can show that the gate holds."""
+    if suite.exit_code:
+        return _NOT_PASSED.get(suite.exit_code, "no verdict")
+    if suite.shard:
+        return "shard {} of {} passed".format(*suite.shard)
+    return "the chosen scenarios passed the gate" if suite.filtered else "the gate holds"
 
 
 def tally(suite: SuiteResult) -> str:
@@ -147,6 +152,9 @@ def tally(suite: SuiteResult) -> str:
 def caveats(suite: SuiteResult, *, bill: bool = True) -> list[str]:
     """What the tally leaves out."""
     lines = ["Interrupted: the runs that had not ended are missing."] if suite.exit_code == INTERRUPTED else []
+    if suite.shard:
+        whole = 'For the whole verdict, give the folders of all shards to "rasa-convsim report".'
+        lines.append("Partial: this is shard {} of {}. {}".format(*suite.shard, whole))
     if count := suite.unjudged_criteria:
         lines.append(f"Not judged: {plural(count, 'criterion', 'criteria')}, over all runs.")
     if count := sum(len(scenario.replaced_runs) for scenario in suite.scenarios):

@@ -146,6 +146,8 @@ class SuiteResult(Record):
     coverage: tuple[Coverage, ...] = ()
     filtered: bool = False
     """Only a part of the suite was run."""
+    shard: tuple[int, int] | None = None
+    """Which shard this is, and of how many."""
     causes: tuple[Cause, ...] = ()
     baseline: str | None = None
     changes: tuple[Change, ...] = ()

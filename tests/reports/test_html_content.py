@@ -278,7 +278,7 @@ def test_a_shard_says_that_it_is_partial(tmp_path, page):
     page.goto(report_of(tmp_path, [made_up_run()], shard=shard))
 
     expect(page.locator("h1")).to_have_text("Shard 1 of 3 passed")
-    expect(page.locator(".headline .remark")).to_contain_text("partial: shard 1 of 3 has 1 of the suite's 3 runs")
+    expect(page.locator(".headline")).to_contain_text("Partial: this is shard 1 of 3. For the whole verdict")
 
 
 def test_runs_in_error_are_not_left_out_of_the_largest_figure(tmp_path, page):

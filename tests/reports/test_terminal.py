@@ -7,9 +7,10 @@ from rich.console import Console
 
 from rasa_convsim.conversation import ActionRan, Said, Turn
 from rasa_convsim.gate import read_baseline, summarise
+from rasa_convsim.reports.markdown import summary_markdown
 from rasa_convsim.reports.terminal import show_suite
 from rasa_convsim.reports.text import run_text
-from rasa_convsim.results import Finding, Repeat, ResultsFolder, ScenarioNotes, Twin
+from rasa_convsim.results import Finding, Repeat, ResultsFolder, RunId, ScenarioNotes, Shard, Twin
 from tests.support.made_up import crashed, exchange, made_up_run, report_of
 
 
@@ -55,6 +56,23 @@ def test_against_a_baseline_the_change_and_the_new_failure_lead_and_old_failures
     order = ["1. action_mixed says something else", "FAILED mixed, b run 1", "Failing as in the baseline: old"]
     assert sorted(order, key=text.index) == order
     assert "old_check" not in text and "stale_check" not in text
+
+
+@pytest.mark.parametrize(
+    ("part", "verdict"),
+    [
+        ({}, "The gate holds"),
+        ({"filtered": True}, "The chosen scenarios passed the gate"),
+        ({"shard": Shard(index=1, count=3, suite=(RunId(slug="case", index=1),))}, "Shard 1 of 3 passed"),
+    ],
+)
+def test_only_a_whole_suite_says_that_the_gate_holds(tmp_path, part, verdict):
+    text = printed(tmp_path, [made_up_run()], **part)
+    markdown = summary_markdown(summarise(ResultsFolder(tmp_path), 1))
+
+    assert text.splitlines()[-1].startswith(f"{verdict}. ")
+    assert markdown.startswith(f"## rasa-convsim: {verdict.lower()}\n")
+    assert ["Partial: " in each for each in (text, markdown)] == ["shard" in part] * 2
 
 
 @pytest.mark.parametrize(("count", "shown"), [(2, None), (5, None), (6, "pass^3"), (10, "pass^5")])

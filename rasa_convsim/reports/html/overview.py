@@ -5,17 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
 
 from rasa_convsim.conversation import show_value
-from rasa_convsim.gate import INTERRUPTED
 from rasa_convsim.gate.intervals import wilson
 from rasa_convsim.reports.behaviour import change_place, change_title, diff_headline
 from rasa_convsim.reports.exploration import exploration_verdict
 from rasa_convsim.reports.html.embedding import View
 from rasa_convsim.reports.html.exploration import exploration_view
 from rasa_convsim.reports.html.figures import Metrics, ReplyTimes
-from rasa_convsim.reports.words import VERDICTS, caveats, plural, tally
+from rasa_convsim.reports.words import VERDICTS, caveats, gate_word, tally
 from rasa_convsim.results import BehaviourDiff, Manifest, RunResult, ScenarioResult, SuiteResult
-
-_NOT_PASSED = {1: "The assistant failed the gate", INTERRUPTED: "Interrupted before the end"}
 
 
 @dataclass
@@ -41,14 +38,14 @@ class Overview:
 
     def view(self) -> View:
         """What the page needs at its start; ask once all runs are added."""
-        suite, usage = self.suite, self.suite.usage
+        suite, usage, found = self.suite, self.suite.usage, self.suite.exploration
         shares = [{"role": role, **share.model_dump()} for role, share in usage.by_role.items()]
         return {
             "name": self.name,
             "exitCode": suite.exit_code,
-            "verdict": self._verdict(),
-            "part": self._part(),
-            "exploration": suite.exploration and exploration_view(suite.exploration),
+            "verdict": exploration_verdict(found) if found else gate_word(suite).capitalize(),
+            "shard": suite.shard,
+            "exploration": found and exploration_view(found),
             "tally": tally(suite),
             "about": self._about(),
             "warnings": suite.warnings,
@@ -67,25 +64,6 @@ class Overview:
             "bill": usage.model_dump(exclude={"by_role"}) | {"shares": shares},
             "coverage": [each.model_dump() for each in suite.coverage],
         }
-
-    def _verdict(self) -> str:
-        if self.suite.exploration:
-            return exploration_verdict(self.suite.exploration)
-        if self.suite.exit_code:
-            return _NOT_PASSED.get(self.suite.exit_code, "No verdict")
-        if shard := self.manifest.shard:
-            return f"Shard {shard.index} of {shard.count} passed"
-        return "The chosen scenarios passed the gate" if self.manifest.filtered else "The gate holds"
-
-    def _part(self) -> str | None:
-        """What makes a shard's report less than the suite's."""
-        if (shard := self.manifest.shard) is None:
-            return None
-        share = f"{len(self.manifest.planned_runs)} of the suite's {plural(len(shard.suite), 'run')}"
-        return (
-            f"This report is partial: shard {shard.index} of {shard.count} has {share}. "
-            'For the whole verdict, give the folders of all shards to "rasa-convsim report".'
-        )
 
     def _about(self) -> list[str]:
         manifest = self.manifest

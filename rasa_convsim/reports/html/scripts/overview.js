@@ -15,7 +15,7 @@ function headline() {
   const count = (outcome) => byOutcome.get(outcome)?.length ?? 0;
   const planned = finalRuns.length + notMade;
   const share = ([outcome, { tone }]) => count(outcome) > 0 && el(`.${tone}`, { "--share": count(outcome), title: `${count(outcome)} ${outcome}` });
-  const look = suite.part && !suite.exitCode ? { sign: "✓", tone: "idle" } : (GATES[suite.exitCode] ?? OUTCOMES.error);
+  const look = suite.shard && !suite.exitCode ? { sign: "✓", tone: "idle" } : (GATES[suite.exitCode] ?? OUTCOMES.error);
   return el(
     "section.card.headline",
     verdict(look, suite.tally),
@@ -28,7 +28,7 @@ function headline() {
       figure(bill.llm_calls ? dollars(bill.cost_usd) : "$0", plural(bill.llm_calls, "LLM call")),
     ),
     el(".shares", { "aria-hidden": "true" }, Object.entries(OUTCOMES).map(share), notMade > 0 && el(".not-made", { "--share": notMade })),
-    [suite.part, ...suite.warnings].map((warning) => warning && warningBox(warning)),
+    suite.warnings.map(warningBox),
     suite.notes.length > 0 && el("ul.notes", suite.notes.map((note) => words("li", note))),
   );
 }
