@@ -31,6 +31,7 @@ from rasa_convsim.reports.words import (
     tally,
 )
 from rasa_convsim.results import Change, Finding, Repeat, RunResult, ScenarioResult, SuiteResult, Verdict, read_result
+from rasa_convsim.results.run import UNDER_STRICT
 
 _COLOURS: dict[Verdict, str] = {
     "failed": "red",
@@ -226,9 +227,21 @@ def _next_step(suite: SuiteResult, repeat: Repeat | None) -> Sequence[str]:
         if run.outcome == "error":
             return [f"once the error is mended, repeat the test with --resume --name {name}"]
         if run.outcome == "invalid":
-            return [f"mend the scenario, then run: {rerun}"]
+            return [f"{_mend_for_invalid(read_result(Path(run.file), RunResult))}: {rerun}"]
         return [f"mend the assistant, then run: {rerun}" if scenario.verdict == "failed" else f"try it again: {rerun}"]
     if suite.diff and suite.diff.changes and not blocking:
         where = "a whole suite's results" if suite.filtered else shlex.quote(suite.results_dir)
         return [f"if these changes are meant, accept them by giving {where} as --baseline from now on"]
     return []
+
+
+def _mend_for_invalid(run: RunResult) -> str:
+    """The scenario is at fault only where it lacks a fact, or asks for something that never came up."""
+    lacks_fact = run.user_review is not None and run.user_review.verdict == "brief_lacks_fact"
+    if run.worked_round:
+        return "mend the fault that the simulated user worked round, then run"
+    if lacks_fact or (run.reason or "").startswith(UNDER_STRICT) or run.user not in ("llm", "custom"):
+        return "mend the scenario, then run"
+    if run.user == "custom":
+        return "mend the function that plays the user, then run"
+    return "the LLM that plays the user went wrong; try again, or with a stronger --user-model"

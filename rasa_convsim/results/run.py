@@ -18,6 +18,9 @@ from rasa_convsim.values import Record
 
 Outcome = Literal["passed", "failed", "exhausted", "invalid", "error", "skipped"]
 
+UNDER_STRICT = "strict, and"
+"""How the reason of a run begins that would pass without `--strict`."""
+
 EndReason = Literal[
     "no_user",
     "no_judge",

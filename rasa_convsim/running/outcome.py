@@ -15,6 +15,7 @@ from rasa_convsim.conversation import (
 )
 from rasa_convsim.results import CheckResult, Finding, Outcome
 from rasa_convsim.results.checks import CRASH
+from rasa_convsim.results.run import UNDER_STRICT
 from rasa_convsim.running.play import PlayedConversation
 
 
@@ -65,7 +66,7 @@ def decide(
     if ending.reason in ("outage", "provider_error"):
         return Decision("error", ending.detail)
     if unread and strict:
-        return Decision("error", f"strict, and {unread[0].message}")
+        return Decision("error", f"{UNDER_STRICT} {unread[0].message}")
     if ending.reason == "turn_budget":
         return Decision("exhausted", None, (_exhaustion(played), *unmet), warnings)
     if unmet:
@@ -73,9 +74,9 @@ def decide(
     if judge_error:
         return Decision("error", judge_error, (), warnings)
     if (unproven := unplayed + unseen) and strict:
-        return Decision("invalid", f"strict, and {unproven[0].message}")
+        return Decision("invalid", f"{UNDER_STRICT} {unproven[0].message}")
     if unreached and strict:
-        return Decision("invalid", f'strict, and "{unreached[0].label}" was not reached: {unreached[0].message}')
+        return Decision("invalid", f'{UNDER_STRICT} "{unreached[0].label}" was not reached: {unreached[0].message}')
     untested = (Finding(check=c.label, step=c.step, message=f"not reached: {c.message}") for c in unreached)
     return Decision("passed", None, (), (*warnings, *unplayed, *untested))
 

@@ -7,6 +7,7 @@ from rich.console import Console
 
 from rasa_convsim.conversation import ActionRan, Said, Turn
 from rasa_convsim.gate import read_baseline, summarise
+from rasa_convsim.judge.customer_review import CustomerReview
 from rasa_convsim.reports.markdown import summary_markdown
 from rasa_convsim.reports.terminal import show_suite
 from rasa_convsim.reports.text import run_text
@@ -73,6 +74,25 @@ def test_only_a_whole_suite_says_that_the_gate_holds(tmp_path, part, verdict):
     assert text.splitlines()[-1].startswith(f"{verdict}. ")
     assert markdown.startswith(f"## rasa-convsim: {verdict.lower()}\n")
     assert ["Partial: " in each for each in (text, markdown)] == ["shard" in part] * 2
+
+
+@pytest.mark.parametrize(
+    ("user", "reason", "review", "advice"),
+    [
+        ("llm", "it spoke as the assistant", None, "the LLM that plays the user went wrong"),
+        ("llm", "it left", "left_brief", "the LLM that plays the user went wrong"),
+        ("llm", "it has no cabin", "brief_lacks_fact", "mend the scenario"),
+        ("llm", "it said it again", "provoked", "mend the fault"),
+        ("llm", 'strict, and no moment came to play "cancels"', None, "mend the scenario"),
+        ("offline", "it has no cabin", None, "mend the scenario"),
+        ("custom", "it said nothing", None, "mend the function"),
+    ],
+)
+def test_the_advice_on_an_invalid_run_names_what_is_at_fault(tmp_path, user, reason, review, advice):
+    review = review and CustomerReview(verdict=review, reason="")
+    run = made_up_run(outcome="invalid", user=user, reason=reason, user_review=review)
+
+    assert printed(tmp_path, [run]).splitlines()[-1].startswith(f"Next: {advice}")
 
 
 @pytest.mark.parametrize(("count", "shown"), [(2, None), (5, None), (6, "pass^3"), (10, "pass^5")])
