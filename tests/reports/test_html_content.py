@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from rasa_convsim.api.reporting import report
 from rasa_convsim.conversation import Button, FlowChanged, Said, SessionChanged, SlotSet, Turn
+from rasa_convsim.conversation.trackers import translate
 from rasa_convsim.errors import InvalidFiles
 from rasa_convsim.gate import summarise
 from rasa_convsim.reports.html import write_report
@@ -290,7 +291,31 @@ def test_runs_in_error_are_not_left_out_of_the_largest_figure(tmp_path, page):
     expect(page.locator(".headline")).not_to_contain_text("%")
 
 
-def test_a_mantle_tracker_is_told_in_mantles_words_with_its_tool_calls(samples, tmp_path, page):
+def test_a_mantle_tracker_is_told_in_mantles_words_with_its_tool_calls(tmp_path, page):
+    call = {"tool_name": "find_bike", "arguments": {"kind": "tandem"}, "result": '{"free": 2}', "is_error": False}
+    events = [
+        {"event": "session_started"},
+        {"event": "user", "text": "A tandem, please", "parse_data": {"intent": {"name": None}, "commands": []}},
+        {"event": "flow_started", "flow_id": "rent_bike"},
+        {"event": "skill_activated", "skill_id": "rent_bike"},
+        {"event": "ordered_block_entered", "skill_id": "rent_bike", "block_id": "choose"},
+        {"event": "memory_set", "key": "rent_bike.kind", "value": "tandem"},
+        {"event": "mcp_tool_executed", **call},
+        {"event": "tool_executed", "source": "local", "metadata": {"skill_id": "rent_bike"}, **call},
+        {"event": "bot", "text": "Two are free."},
+        {"event": "bot_turn_ended"},
+    ]
+    run = made_up_run(transcript=translate(events).turns, events=events)
+    page.goto(report_of(tmp_path, [run]) + "#case/1?turn=1")
+
+    shown = page.locator(".fact", has_text="find_bike")
+    shown.get_by_text('kind="tandem"').click()
+
+    assert 'Result\n{"free": 2}' in shown.inner_text()
+    assert page.locator(".kind").all_inner_texts() == ["skill", "block", "memory", "tool", "reply"]
+
+
+def test_a_real_mantle_tracker_is_told_so_too(samples, tmp_path, page):
     saved = read_saved(samples / "trackers" / "normal-existing-transfer-status.json").played
     run = made_up_run(transcript=saved.conversation.turns, events=saved.events)
     page.goto(report_of(tmp_path, [run]) + "#case/1?turn=1")
