@@ -69,10 +69,10 @@ class DiffBuilder:
         if twin and not is_comparable(twin.before, run):
             return
         found = twin and compare_twin(twin, run, self._manifest)
-        self._compared += bool(found and (found.is_complete or found.differences))
-        self._not_compared += not (found and (found.is_complete or found.differences))
-        if not (twin and found):
+        if not (twin and found and (found.is_complete or found.differences)):
+            self._not_compared += 1
             return
+        self._compared += 1
         blamed = _behind_failure(found, run) if summary.newly_fails else None
         # Of one cause's differences in a conversation, the one behind its failure is kept, or else the first.
         kept = {cause_of(each): each for each in (*reversed(found.differences), *filter(None, [blamed]))}
@@ -102,7 +102,9 @@ class DiffBuilder:
 
     def _change(self, runs: Sequence[ChangedRun]) -> BehaviourChange:
         first, places = runs[0].difference, self._manifest.sources.places
-        file, line = places.get(first.causes[0], (None, None)) if len(first.causes) == 1 else (None, None)
+        # Which action runs is decided by rules, stories or flows, and not where the action is defined.
+        has_place = len(first.causes) == 1 and (first.kind, first.causes[0]) != ("action", first.name)
+        file, line = places.get(first.causes[0], (None, None)) if has_place else (None, None)
         return BehaviourChange(
             summary=_summary(first),
             kind=first.kind,

@@ -12,6 +12,7 @@ from rasa_convsim.reports.markdown import summary_markdown
 from rasa_convsim.reports.terminal import show_suite
 from rasa_convsim.reports.text import run_text
 from rasa_convsim.results import Finding, Repeat, ResultsFolder, RunId, ScenarioNotes, Shard, Twin
+from rasa_convsim.results.sources import Sources
 from tests.support.made_up import crashed, exchange, made_up_run, report_of
 
 
@@ -57,6 +58,22 @@ def test_against_a_baseline_the_change_and_the_new_failure_lead_and_old_failures
     order = ["1. action_mixed says something else", "FAILED mixed, b run 1", "Failing as in the baseline: old"]
     assert sorted(order, key=text.index) == order
     assert "old_check" not in text and "stale_check" not in text
+
+
+def test_a_changed_rule_is_not_laid_to_the_file_of_the_response_that_it_used_to_choose(tmp_path):
+    def side(response):
+        run = made_up_run(transcript=(Turn(number=0), exchange(1, "Weather?", ActionRan(name=response))))
+        digests = dict.fromkeys(("domain.yml", "data/rules.yml"), response)
+        return run, Sources(digests=digests, places={"utter_weather": ("domain.yml", 22)})
+
+    (old, old_sources), (new, sources) = side("utter_weather"), side("utter_lounge")
+    report_of(tmp_path / "main", [old], sources=old_sources)
+    ResultsFolder(tmp_path / "branch").save_twin(Twin(before=old))
+
+    text = printed(tmp_path / "branch", [new], baseline=read_baseline(tmp_path / "main"), sources=sources)
+
+    assert "1. utter_lounge replaces utter_weather" in text and "domain.yml:22" not in text
+    assert "Files changed since the baseline: data/rules.yml, domain.yml" in text
 
 
 @pytest.mark.parametrize(
