@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,7 @@ from rasa_convsim.api.check import CheckOptions, check
 from rasa_convsim.api.validate import validate
 from rasa_convsim.errors import ConvsimError, InvalidFiles
 from tests.checks.test_assertions import DONE, FILLED
+from tests.faults.aftermath import invoke
 from tests.support.events import START, events
 from tests.support.suites import BANK, Suite, runs_of
 
@@ -156,3 +158,9 @@ def test_the_commands_load_neither_rasa_nor_litellm(here, arguments):
     done = subprocess.run(line, capture_output=True, text=True, check=False)
 
     assert (done.returncode, done.stderr, json.loads(done.stdout)["passed"]) == (0, "[]\n", True)
+
+
+def test_a_runs_file_may_begin_with_the_name_of_its_results(here):
+    name = Path(checked(here, goals={"assertions": [{"action_executed": "pay"}]}).results_dir).name
+
+    assert invoke("check", "case", f"{name}/case/run_1.json").exit_code == 0

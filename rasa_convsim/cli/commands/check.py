@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
-from rasa_convsim.cli.flags import PATH, json_flag, results_flags
+from rasa_convsim.cli.flags import RUN_FILE, json_flag, results_flags
 from rasa_convsim.cli.flags.providers import judge_model_flag
 from rasa_convsim.cli.flags.target import project_flag
 
 
 @click.command("check")
 @click.argument("scenario")
-@click.argument("tracker", type=PATH, metavar="TRACKER.json")
+@click.argument("tracker", type=RUN_FILE, metavar="TRACKER.json")
 @project_flag
 @click.option("--variant", metavar="NAME", help="Which of the scenario's variants the conversation is.")
 @click.option("--assertions-only", is_flag=True, help="Judge no criteria.")

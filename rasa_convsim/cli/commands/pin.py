@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
-from rasa_convsim.cli.flags import PATH, json_flag
+from rasa_convsim.cli.flags import PATH, RUN_FILE, json_flag
 from rasa_convsim.cli.flags.providers import judge_model_flag
 from rasa_convsim.cli.flags.target import target_flags
 
 
 @click.command("pin")
-@click.argument("run", type=PATH, metavar="RUN.json")
+@click.argument("run", type=RUN_FILE, metavar="RUN.json")
 @click.option("--out", type=PATH, required=True, metavar="FILE", help="The scenario file to write; it must be new.")
 @click.option("--check", metavar="LABEL", help="Which of the run's failures to pin. [default: the earliest]")
 @click.option("--budget", type=click.IntRange(min=0), metavar="N", help="Replays to spend on shrinking. [default: 100]")

@@ -18,7 +18,7 @@ COUNT = click.IntRange(min=1)
 
 
 class _Results(click.Path):
-    """A results folder, or its name in `eval/results`."""
+    """A path, which may also begin with the name of results in `eval/results`."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         from rasa_convsim.scenario.discovery import find_eval_folder, results_path
@@ -27,6 +27,7 @@ class _Results(click.Path):
 
 
 RESULTS = _Results(file_okay=False, path_type=Path)
+RUN_FILE = _Results(path_type=Path)
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON document on stdout, and nothing else.")
 junit_flag = click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Also write JUnit XML here.")
