@@ -207,7 +207,7 @@ def reading(run: RunResult) -> Reading:
 def comparison(suite: SuiteResult) -> Comparison:
     """What has changed, regressions first."""
     changes = sorted((each for each in suite.changes if each.kind != "unchanged"), key=lambda c: not c.blocks)
-    summary = f"{plural(len(changes), 'change')}; {tally(suite)}"
+    summary = f"{tally(suite)}; behaviour: {diff_headline(suite.diff)}" if suite.diff else tally(suite)
     undecided = [f"{each.slug}: {each.reason}" for each in suite.scenarios if each.verdict == "no_verdict"]
     warnings = (*suite.warnings, *map(shortened, undecided[:_WARNINGS]))
     return Comparison(
