@@ -27,6 +27,6 @@ def test_every_public_name_can_be_imported():
 
 
 def test_the_manual_lists_every_public_name():
-    page = (Path(__file__).parents[1] / "docs" / "python.md").read_text()
+    page = (Path(__file__).parents[1] / "docs/reference/python.md").read_text()
 
     assert [name for name in rasa_convsim.__all__ if f"`{name}`" not in page and f"`{name}(" not in page] == []

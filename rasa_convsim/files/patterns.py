@@ -1,6 +1,7 @@
 """Users' regular expressions: written for Python's `re`, as Rasa's are, and run by `regex`, which can be timed out.
 
 A pattern is split into pieces first, because `regex` alone refuses `Order {id}` and lets `a{e}` match anything.
+One difference remains: its word characters include combining marks, such as Hindi's vowel signs.
 """
 
 import re

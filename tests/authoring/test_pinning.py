@@ -290,7 +290,7 @@ def test_the_command_prints_one_document_and_needs_no_key(suite, defect):
     assert done.exit_code == 0, done.output
     document = json.loads(done.stdout)
     assert (document["scenario_file"], document["turns"], document["confirmations"]) == (str(OUT), 1, 10)
-    manual = (REPOSITORY / "docs" / "pin.md").read_text()
+    manual = (REPOSITORY / "docs/reference/results.md").read_text()
     assert [key for key in document if f"`{key}`" not in manual] == ["format_version"]
 
 

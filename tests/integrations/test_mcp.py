@@ -134,7 +134,7 @@ def test_a_failure_is_read_and_pinned_and_the_same_server_passes_the_pin_once_th
 
 def test_the_tools_are_the_documented_ones(client):
     tools = [tool.model_dump(by_alias=True) for tool in client.portal.call(client.session.list_tools).tools]
-    manual = (Path(__file__).parents[2] / "docs" / "agents.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/commands.md").read_text()
 
     assert len(tools) == 10
     words = [word for tool in tools for word in (tool["name"], *tool["inputSchema"].get("properties", ()))]

@@ -115,7 +115,7 @@ def test_a_bad_option_stops_pytest(suite, capsys, option, mend):
 
 
 def test_the_fixture_holds_conversations_and_fails_what_it_should(suite):
-    [example] = re.findall(r"```python\n(.*?)```", (REPOSITORY / "docs" / "pytest.md").read_text(), re.S)
+    [example] = re.findall(r"```python\n(def test_.*?)```", (REPOSITORY / "docs/reference/python.md").read_text(), re.S)
     suite.write(
         "test_chats.py",
         example

@@ -323,7 +323,7 @@ def test_a_suggested_model_is_listed_and_none_of_its_snapshots_retires_within_a_
 
 def test_the_examples_name_only_the_suggested_models():
     root = Path(__file__).parents[2]
-    pages = [root / "eval/conftest.yml", root / "docs/settings.md", root / "docs/models.md"]
+    pages = [root / "eval/conftest.yml", *(root / "docs").rglob("*.md")]
 
     named = {name for page in pages for name in re.findall(r"gpt-[\w.-]*\w", page.read_text())}
 

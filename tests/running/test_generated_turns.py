@@ -64,8 +64,8 @@ def test_a_crash_is_not_retried(suite, writing, monkeypatch):
     [([ruling(False), ruling(True)], "passed", 2), ([ruling(False)], "failed", 3), ([Http(400)], "error", 1)],
 )
 def test_the_manuals_example_is_judged_attempt_by_attempt(suite, provider, writing, rulings, outcome, tries):
-    page = (REPOSITORY / "docs" / "generated-turns.md").read_text()
-    suite.write("eval/scenarios/fees.yml", re.search(r"```yaml\n(.*?)```", page, re.S)[1])
+    page = (REPOSITORY / "docs/llm.md").read_text()
+    suite.write("eval/scenarios/fees.yml", re.search(r"```yaml\n(# eval/scenarios/fees.*?)```", page, re.S)[1])
     wordings = iter(["what are the fees", "is there a fee", "what does a transfer cost"])
     provider.answer(
         "writer",

@@ -96,7 +96,7 @@ def test_a_folder_that_cannot_be_written_is_bad_usage(tmp_path):
 
 
 def test_the_sample_suite_and_the_manuals_examples_fit(tmp_path):
-    pages = [REPOSITORY / "README.md", *(REPOSITORY / "docs").glob("*.md"), *REPOSITORY.glob("rasa_convsim/**/*.md")]
+    pages = [REPOSITORY / "README.md", *REPOSITORY.glob("docs/**/*.md"), *REPOSITORY.glob("rasa_convsim/**/*.md")]
     example = re.compile(r"^```yaml\n((?:scenario|convsim|simulation|evaluation):.*?)^```", re.M | re.S)
     texts = [text for page in pages for text in example.findall(page.read_text(encoding="utf-8"))]
     files = [*SAMPLE_SCENARIOS.glob("*.yml"), REPOSITORY / "eval" / "conftest.yml"]
