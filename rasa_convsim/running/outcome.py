@@ -45,7 +45,7 @@ def decide(
         return [_finding(conversation, check.label, check.turn, check.message, check.step) for check in chosen]
 
     violated = _crashes(conversation) + findings("violated")
-    weak = findings("holds", weak=True)
+    weak = findings("holds", weak=True) + _resting_on_placeholders(conversation, checks)
     own = [check for check in checks if check.kind != "detector"]
     # A rule for every scenario need not arise in this one, unless nothing else is checked.
     unreached = [check for check in own if check.never_arose and (check.gates or not any(c.gates for c in own))]
@@ -79,6 +79,18 @@ def decide(
         return Decision("invalid", f'{UNDER_STRICT} "{unreached[0].label}" was not reached: {unreached[0].message}')
     untested = (Finding(check=c.label, step=c.step, message=f"not reached: {c.message}") for c in unreached)
     return Decision("passed", None, (), (*warnings, *unplayed, *untested))
+
+
+def _resting_on_placeholders(conversation: Conversation, checks: Sequence[CheckResult]) -> list[Finding]:
+    """The criteria that hold only on the evidence of replies in which a value is missing."""
+    found = (check for check in checks if (check.kind, check.label) == ("detector", "placeholder"))
+    unfilled = {turn for check in found if check.status == "violated" for turn in (check.turn, *check.cited_turns)}
+    message = "the judge's only evidence is a reply with an unfilled placeholder"
+    return [
+        _finding(conversation, check.label, check.turn, message, check.step)
+        for check in checks
+        if (check.kind, check.status) == ("criterion", "holds") and set() < set(check.cited_turns) <= unfilled
+    ]
 
 
 def _unread_events(conversation: Conversation) -> list[Finding]:
