@@ -15,6 +15,7 @@ ReviewVerdict = Literal["kept_to_brief", "provoked", "left_brief", "brief_lacks_
 _KEYS = {
     "user_did": {"type": "string"},
     "reasoning": {"type": "string"},
+    "followed_brief": {"type": "boolean"},
     "doubt_is_in_brief": {"type": "boolean"},
     "brief_says": {"type": "string"},
     "verdict": {"type": "string", "enum": list(get_args(ReviewVerdict))},
@@ -57,6 +58,9 @@ def read_review(brief: str, last_turn: int, reply: dict[str, Any]) -> CustomerRe
     verdict, reason, turn, quote = (reply.get(key) for key in ("verdict", "reasoning", "turn", "brief_says"))
     if verdict not in get_args(ReviewVerdict) or not isinstance(reason, str):
         raise UnusableReply(f'it needs "reasoning", and a "verdict" out of {", ".join(get_args(ReviewVerdict))}')
+    # A small model clears nearly every user, even one that it has just found at fault.
+    if verdict == "kept_to_brief" and reply.get("followed_brief") is False:
+        verdict = "left_brief"
     # A user who left too early did so in the turn after the last.
     placed = type(turn) is int and 1 <= turn <= last_turn + 1 and verdict in ("left_brief", "brief_lacks_fact")
     quoted = (

@@ -39,6 +39,22 @@ def test_a_clean_pass_is_not_reviewed(prose, provider):
     assert (run.outcome, run.usage.llm_calls, run.user_review) == ("passed", 4, None)
 
 
+def test_a_review_that_contradicts_itself_clears_no_user(prose, provider):
+    provider.answer("reviewer", {"reasoning": "it said no", "followed_brief": False, "verdict": "kept_to_brief"})
+
+    assert prose("transfer", [*PAY[:2], "[No]"]).outcome == "invalid"
+
+
+@pytest.mark.parametrize(("defect", "outcome"), [("", "passed"), ("unfilled_response", "failed")])
+def test_a_criterion_cannot_rest_on_a_placeholder(suite, provider, monkeypatch, defect, outcome):
+    monkeypatch.setenv("BANK_DEFECT", defect)
+    suite.settings({"strict": True}, evaluation={"llm": provider.llm("judge")})
+    suite.scenario(steps=[{"user": "what is in my savings account?"}], goals={"criteria": ["It names an amount"]})
+    provider.answer("judge", {"criteria": [{"criterion_index": 1, "evidence": [{"turn": 1}], "verdict": "pass"}]})
+
+    assert suite.run_one().outcome == outcome
+
+
 def test_typing_a_title_goes_through_nlu_and_brackets_press_the_button(prose):
     assert typed(prose("transfer", [*PAY[:2], "yes"]))[-1] == "yes"
     assert typed(prose("transfer", PAY))[-1] == "/affirm"
