@@ -17,6 +17,7 @@ from tests.support.werkstatt import FIXTURES
 
 FACTS = {"payee": "City Water", "amount": 20, "due_date": "14/03/2031", "receipt_to": "kim@example.com"}
 PAID = {"assertions": [{"bot_uttered": {"text_matches": "I paid 20 to City Water"}}]}
+REDEEMED = {"assertions": [{"flow_completed": "address_form"}]}
 CUSTOMERS = {
     "digresses": {"behaviours": [{"digresses": "ask_hours"}]},
     "chooses": {"facts": {**FACTS, "payee": "Acme Gas"}, "chooses": ["payee"]},
@@ -24,6 +25,7 @@ CUSTOMERS = {
     "refused": {"behaviours": [{"refused": {"payee": "Acme Gas"}}]},
     "not_refused": {"behaviours": [{"refused": {"payee": "Metro Power"}}]},
     "guesses_in_vain": {"wants": "use_voucher", "facts": {}, "chooses": ["voucher"]},
+    "lacks_a_fact": {"wants": "use_voucher", "facts": {"voucher": "QX-SUMMER"}},
 }
 
 
@@ -54,7 +56,8 @@ def main(folder):
     suite.settings({"strict": True})
     runs = runs_of(suite.run())
     for slug, customer in CUSTOMERS.items():
-        suite.scenario(slug, user={"wants": "pay_form", "facts": FACTS, **customer}, goals=PAID)
+        goals = REDEEMED if "wants" in customer else PAID
+        suite.scenario(slug, user={"wants": "pay_form", "facts": FACTS, **customer}, goals=goals)
     runs += runs_of(suite.run(scenarios=list(CUSTOMERS)[1:])) + runs_of(suite.run(scenarios=["digresses"], runs=12))
     suite.settings({"explore": {"facts": {"voucher": "QX-SUMMER"}}})
     explored = explore(ExploreOptions(runs=30))

@@ -111,6 +111,13 @@ def test_guesses_that_are_all_refused_are_not_the_assistants_failure(townhall):
     assert "user.facts.voucher" in run.reason
 
 
+def test_lacking_a_fact_for_a_form_that_an_action_chains_is_not_either(townhall):
+    [run] = townhall.runs_of("lacks_a_fact")
+
+    assert run.outcome == "invalid"
+    assert 'address_form asked for "street"' in run.reason
+
+
 def test_a_value_that_must_be_refused_fails_the_run_if_it_is_taken(townhall):
     [refused], [taken] = townhall.runs_of("refused"), townhall.runs_of("not_refused")
 
