@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any
 
 from rasa_convsim.authoring.talking import Outage, Talker
 from rasa_convsim.authoring.traces import Exchange, Trace, actions_in, changed, last_said
@@ -120,6 +119,8 @@ class HappyPathSearch:
     paths: list[HappyPath] = field(default_factory=list)
     refused: dict[Act, Exchange] = field(default_factory=dict)
     """The answers that a question did not take, with what came of them."""
+    named: list[tuple[str, str]] = field(default_factory=list)
+    """What `_named_values` found, also in conversations that were not kept."""
 
     @property
     def task(self) -> Task:
@@ -284,6 +285,7 @@ class HappyPathSearch:
             return opening[-1] if act.purpose == "opens" else act
 
         trace = await self.talker.follow(guide)
+        self.named += _named_values(trace)
         stuck = planner.stuck
         for each in list(trace.exchanges())[lead + 1 :]:
             if (asking := self.map.asking(Observation.of(each.before))) is None or each.act.at is None:
@@ -324,7 +326,10 @@ async def find_ways(searches: Sequence[HappyPathSearch]) -> None:
     for search in searches:
         with suppress(Outage):
             await search.set_out()
-        for key, value in (pair for path in search.paths if path.finished for pair in _good_values(path)):
+        # A customer number that works in one task is the best guess for the next.
+        answers = (pair for path in search.paths if path.finished and not path.miss for pair in path.answered)
+        worked = [(asking.key, act.value) for asking, act in answers if act.slot and not act.is_closed]
+        for key, value in (*worked, *search.named):
             for other in searches:
                 if other is not search:
                     other.map.suggest(key, value)
@@ -341,11 +346,9 @@ async def find_ways(searches: Sequence[HappyPathSearch]) -> None:
                     await search.set_out([replace(act, slot=None) for act in path.trace.acts])
 
 
-def _good_values(path: HappyPath) -> Iterator[tuple[str, Any]]:
-    """By slot, the best guesses for other tasks: a customer number that worked, or a claim that the assistant named."""
-    if not path.miss:
-        yield from ((asking.key, act.value) for asking, act in path.answered if act.slot and not act.is_closed)
-    for each in path.trace.exchanges():
+def _named_values(trace: Trace) -> Iterator[tuple[str, str]]:
+    """By slot, the values that the assistant came up with and named, such as the number of an open claim."""
+    for each in trace.exchanges():
         heard, before = Observation.of(each.turn).heard, each.before.slots
         new = ((slot, v) for slot, v in each.turn.slots.items() if isinstance(v, str) and v != before.get(slot))
         yield from ((slot, value) for slot, value in new if value in heard and value not in each.act.text)
