@@ -60,6 +60,14 @@ def new_failures(before: Sequence[BriefRun], plays: Sequence[BriefRun]) -> Itera
             yield other_value(check, before, plays[0])
 
 
+def newly_failed(before: Sequence[BriefRun], run: BriefRun) -> set[str]:
+    """The checks that did not fail before; or else those with other values; or else all, if the run's twin passed."""
+    absent = {check for check in run.failures if not any(check in each.failures for each in before)}
+    other_values = {check for check in run.failures if _has_other_values(check, before, [run])}
+    twin_passed = any(each.passed and each.index == run.index for each in before)
+    return absent or other_values or set(run.failures if twin_passed else ())
+
+
 def other_value(check: str, before: Iterable[BriefRun], run: BriefRun) -> str:
     """In words, how the check failed before and how it fails in this run."""
     then = next(earlier.failures[check] for earlier in before if earlier.failures.get(check))

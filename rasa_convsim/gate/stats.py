@@ -39,7 +39,7 @@ def figures(runs: Sequence[RunSummary]) -> dict[str, Any]:
 
 
 def causes(scenarios: Sequence[ScenarioResult]) -> list[Cause]:
-    """Failed runs grouped by their first failure, from which the others mostly follow; the commonest first."""
+    """Failed runs grouped by their first failure, from which most others follow; new, then common ones first."""
     groups: dict[str, list[tuple[str, RunSummary]]] = defaultdict(list)
     for scenario in scenarios:
         for run in scenario.runs:
@@ -55,7 +55,7 @@ def causes(scenarios: Sequence[ScenarioResult]) -> list[Cause]:
             scenarios=tuple(dict.fromkeys(slug for slug, _ in group)),
             inspector_url=group[0][1].inspector_url,
         )
-        for group in sorted(groups.values(), key=len, reverse=True)
+        for group in sorted(groups.values(), key=lambda runs: (not any(run.newly_fails for _, run in runs), -len(runs)))
     ]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from rasa_convsim.errors import UsageError, shown
 from rasa_convsim.gate.behaviour import DiffBuilder
 from rasa_convsim.gate.coverage import Part, coverage_of, parts_reached, shortfall
-from rasa_convsim.gate.failures import new_failures
+from rasa_convsim.gate.failures import newly_failed
 from rasa_convsim.gate.regressions import BaselineGate
 from rasa_convsim.gate.stats import causes, figures
 from rasa_convsim.gate.verdicts import Standing, exit_code
@@ -151,8 +151,9 @@ def _read(folder: ResultsFolder, manifest: Manifest, twins: Callable[[RunId], Tw
     extra = {(each.run.slug, each.run.variant, each.run.index) for each in manifest.extra_runs}
     for run in folder.runs(manifest):
         summary, brief = folder.summary_of(run), BriefRun.of(run)
-        if baseline and _fails_newly(brief, baseline.runs_of(run.id)):
-            summary = summary.model_copy(update={"newly_fails": True})
+        if baseline and (new := newly_failed(baseline.runs_of(run.id), brief)):
+            new_first = tuple(sorted(run.failures, key=lambda each: each.key not in new))
+            summary = summary.model_copy(update={"newly_fails": True, "failures": new_first})
         saved.attempts[run.scenario_slug].append(summary)
         if not run.replaced:
             saved.brief[run.scenario_slug].append(brief)
@@ -162,11 +163,6 @@ def _read(folder: ResultsFolder, manifest: Manifest, twins: Callable[[RunId], Tw
         saved.reached.update(parts_reached(run.conversation))
     saved.diff = diff.result() if diff else None
     return saved
-
-
-def _fails_newly(run: BriefRun, before: Sequence[BriefRun]) -> bool:
-    twin_passed = any(each.passed and each.index == run.index for each in before)
-    return bool(run.failures) and (twin_passed or any(new_failures(before, [run])))
 
 
 def _standings(manifest: Manifest, attempts: Mapping[str, list[RunSummary]]) -> dict[str, Standing]:

@@ -30,7 +30,7 @@ from rasa_convsim.reports.words import (
     spread,
     tally,
 )
-from rasa_convsim.results import Change, Finding, Repeat, RunResult, ScenarioResult, SuiteResult, Verdict, read_result
+from rasa_convsim.results import Change, Finding, Repeat, RunResult, ScenarioResult, SuiteResult, Verdict
 from rasa_convsim.results.run import UNDER_STRICT
 
 _COLOURS: dict[Verdict, str] = {
@@ -113,7 +113,7 @@ def _trouble(trouble: Trouble, seed: int, repeat: Repeat | None, *, whole: bool)
     if trouble.slugs[1:]:
         yield Text(f"  also in {listed(trouble.slugs[1:])}")
     if whole:
-        yield from _transcript(read_result(Path(run.file), RunResult), trouble.changed_turn)
+        yield from _transcript(trouble.read_example(), trouble.changed_turn)
         yield Text(f"  Inspect: {run.inspector_url}")
         if run.rasa_inspector_url:
             yield Text(f"  In Rasa: {one_line(run.rasa_inspector_url)}")
@@ -227,7 +227,7 @@ def _next_step(suite: SuiteResult, repeat: Repeat | None) -> Sequence[str]:
         if run.outcome == "error":
             return [f"once the error is mended, repeat the test with --resume --name {name}"]
         if run.outcome == "invalid":
-            return [f"{_mend_for_invalid(read_result(Path(run.file), RunResult))}: {rerun}"]
+            return [f"{_mend_for_invalid(blocking[0].read_example())}: {rerun}"]
         return [f"mend the assistant, then run: {rerun}" if scenario.verdict == "failed" else f"try it again: {rerun}"]
     if suite.diff and suite.diff.changes and not blocking:
         where = "a whole suite's results" if suite.filtered else shlex.quote(suite.results_dir)

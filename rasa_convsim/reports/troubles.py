@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from rasa_convsim.conversation import Fact, FlowChanged, Said, SlotSet, call_in
-from rasa_convsim.results import BehaviourChange, RunResult, RunSummary, ScenarioResult, SuiteResult
+from rasa_convsim.results import BehaviourChange, RunResult, RunSummary, ScenarioResult, SuiteResult, read_result
 
 _OUTCOMES = ("failed", "exhausted", "error", "invalid")
 _MOST_CLUES = 3
@@ -24,6 +25,11 @@ class Trouble:
     @property
     def slugs(self) -> list[str]:
         return list(dict.fromkeys(scenario.slug for scenario, _ in self.runs))
+
+    def read_example(self) -> RunResult:
+        """The whole run, with what is new since the baseline as its first failure."""
+        summary = self.runs[0][1]
+        return read_result(Path(summary.file), RunResult).model_copy(update={"failures": summary.failures})
 
     @property
     def changed_turn(self) -> int | None:

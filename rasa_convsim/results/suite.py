@@ -39,7 +39,7 @@ class RunSummary(Record):
     rasa_inspector_url: str | None = None
     failures: tuple[Finding, ...]
     newly_fails: bool = False
-    """Its twin in the baseline passed, or no run of the baseline failed in this way."""
+    """Its twin in the baseline passed, or no run of the baseline failed in this way. New `failures` come first."""
     warnings: tuple[Finding, ...]
     goal: Goal | None = None
     metrics: dict[str, float] = Field(default_factory=dict)

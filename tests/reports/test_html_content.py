@@ -194,6 +194,7 @@ def test_a_regressed_row_opens_the_new_failure_and_not_the_old_one(tmp_path, pag
     baseline, notes = baseline_of(run(1, old), run(2)), {"case": ScenarioNotes(deterministic=True)}
     page.goto(report_of(tmp_path, [run(1, old), run(2, old, new)], baseline=baseline, scenarios=notes))
 
+    expect(page.locator(".cause")).to_have_text(["✕newsince todayin case1 run", "✕oldas everin case1 run"])
     page.locator(".change", has_text="regressed").get_by_role("link").click()
 
     assert page.url.endswith("#case/2")

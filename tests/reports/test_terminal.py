@@ -60,6 +60,21 @@ def test_against_a_baseline_the_change_and_the_new_failure_lead_and_old_failures
     assert "old_check" not in text and "stale_check" not in text
 
 
+def test_a_new_failure_leads_also_in_a_run_that_has_an_old_one_before_it(tmp_path):
+    old = [talking("old", "No", "old_check", index) for index in (1, 2)]
+    mixed = talking("mixed", "No", "stale_check")
+    report_of(tmp_path / "main", [*old, mixed])
+    both = (*mixed.failures, Finding(check="new_check", message="nor this", turn=25))
+    runs, notes = [*old, mixed.model_copy(update={"failures": both})], {"mixed": ScenarioNotes(deterministic=True)}
+
+    text = printed(tmp_path / "branch", runs, baseline=read_baseline(tmp_path / "main"), scenarios=notes)
+    suite = summarise(ResultsFolder(tmp_path / "branch"), 1)
+
+    assert text.index("new_check") < text.index("stale_check") and "> 25 user" in text
+    assert [cause.check for cause in suite.causes] == ["new_check", "old_check"]
+    assert "- `new_check` in 1 run of `mixed`: " in summary_markdown(suite)
+
+
 def test_a_changed_rule_is_not_laid_to_the_file_of_the_response_that_it_used_to_choose(tmp_path):
     def side(response):
         run = made_up_run(transcript=(Turn(number=0), exchange(1, "Weather?", ActionRan(name=response))))

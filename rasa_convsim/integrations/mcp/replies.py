@@ -1,7 +1,6 @@
 """What the tools answer: short, with failures first and paths to the rest."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any, Literal
 
 from rasa_convsim.api.talk import Talk
@@ -11,7 +10,7 @@ from rasa_convsim.llm import Usage
 from rasa_convsim.reports.behaviour import diff_headline, diff_lines
 from rasa_convsim.reports.troubles import Trouble, telling_turns, troubles
 from rasa_convsim.reports.words import caveats, check_mark, plural, score, shortened, tally
-from rasa_convsim.results import Ending, Finding, Outcome, RunResult, ScenarioResult, SuiteResult, Verdict, read_result
+from rasa_convsim.results import Ending, Finding, Outcome, RunResult, ScenarioResult, SuiteResult, Verdict
 from rasa_convsim.results.exploration import Discovery, Exploration
 from rasa_convsim.results.suite import Change
 from rasa_convsim.values import Record
@@ -291,7 +290,7 @@ def _warnings(suite: SuiteResult) -> list[str]:
 
 def _excerpt(trouble: Trouble, all_events: bool) -> Iterator[str]:
     """The failing turn and those in which its cause may lie, with their events, and the turn on either side of it."""
-    run = read_result(Path(trouble.runs[0][1].file), RunResult)
+    run = trouble.read_example()
     telling = telling_turns(run, trouble.changed_turn)
     for turn in run.transcript:
         if turn.number in telling or abs(turn.number - telling[0]) <= 1:

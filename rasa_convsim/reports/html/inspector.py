@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from rasa_convsim.conversation import show_crash
 from rasa_convsim.conversation.mantle import SKILL_EVENTS
-from rasa_convsim.gate.failures import new_failures
+from rasa_convsim.gate.failures import newly_failed
 from rasa_convsim.reports.crashes import crash_place
 from rasa_convsim.reports.html.beside import Comparisons
 from rasa_convsim.reports.html.embedding import View
@@ -34,6 +34,8 @@ class Inspector:
     def __init__(self, folder: ResultsFolder, suite: SuiteResult, manifest: Manifest) -> None:
         self._folder, self._manifest = folder, manifest
         self._scenarios = {scenario.slug: scenario for scenario in suite.scenarios}
+        runs = (run for scenario in suite.scenarios for run in scenario.runs)
+        self._first_checks = {run.inspector_url: run.failures[0].key for run in runs if run.newly_fails}
         self._regressed = {change.slug for change in suite.changes if change.blocks}
         self._repeated = {each.run: each.repeats for each in manifest.extra_runs if each.repeats}
         self._comparisons = Comparisons(folder, suite, manifest)
@@ -61,7 +63,7 @@ class Inspector:
             "repeat": self._original(run) is not None or None,
             "outcome": run.outcome,
             "reason": run.reason,
-            "check": run.failures[0].key if run.failures else None,
+            "check": self._first_checks.get(self._folder.inspector_url(run)) or (failures[0].key if failures else None),
             "failsAnew": bool(new) or None,
             "warnings": list(dict.fromkeys(each.key for each in run.warnings)),
             "counterpart": other and link_to(other),
@@ -99,12 +101,7 @@ class Inspector:
         before, now = manifest.baseline.scenarios[slug], BriefRun.of(run)
         if not before.runs:
             return now.failures.keys() - before.by_check.keys()
-        earlier = manifest.baseline.runs_of(run.id)
-        alone = {key: now.model_copy(update={"failures": {key: texts}}) for key, texts in now.failures.items()}
-        absent = {key for key in alone if not any(key in each.failures for each in earlier)}
-        other_values = {key for key, play in alone.items() if any(new_failures(earlier, [play]))}
-        twin_passed = any(each.passed and each.index == run.run_index for each in earlier)
-        return absent or other_values or set(alone if twin_passed else ())
+        return newly_failed(manifest.baseline.runs_of(run.id), now)
 
     def _commands(self, run: RunResult) -> list[tuple[str, str]]:
         if found := self._manifest.exploration:
