@@ -19,7 +19,7 @@ class ValidateBlockCardForm(FormValidationAction):
     def validate_card(
         self, value: Any, dispatcher: CollectingDispatcher, tracker: Tracker, domain: DomainDict
     ) -> dict[str, Any]:
-        card = str(value).lower()
+        card = tasks.meant(tracker, "card", value).lower()
         if card in bank.CARD_DIGITS:
             return {"card": card}
         dispatcher.utter_message(response="utter_unknown_card")

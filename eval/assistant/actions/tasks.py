@@ -12,6 +12,14 @@ FORM_SLOTS = {
 }
 
 
+def meant(tracker: Tracker, entity: str, value: object) -> str:
+    """Rasa takes the last of two values, which is the wrong one in "I meant Bob, not Alice"."""
+    text = tracker.latest_message.get("text") or ""
+    named = [each for each in tracker.latest_message.get("entities", []) if each["entity"] == entity]
+    kept = [each["value"] for each in named if not text[: each.get("start", 0)].lower().endswith("not ")]
+    return str(kept[-1] if kept and len(named) > 1 else value)
+
+
 def clear(tracker: Tracker, *forms: str) -> list[EventType]:
     return [SlotSet(slot, None) for form in forms for slot in FORM_SLOTS[form] if tracker.get_slot(slot) is not None]
 

@@ -24,7 +24,7 @@ class ValidateTransferForm(FormValidationAction):
     ) -> dict[str, Any]:
         if defects.forgets_recipient(tracker):
             return {"recipient": None}
-        recipient = str(value).title()
+        recipient = tasks.meant(tracker, "recipient", value).title()
         if recipient in bank.PAYEES:
             return {"recipient": recipient}
         dispatcher.utter_message(response="utter_unknown_recipient", payees=", ".join(bank.PAYEES))
