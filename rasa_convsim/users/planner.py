@@ -359,6 +359,11 @@ class Planner:
     def _play(self, aside: Aside, now: Observation, *, in_flow: bool) -> Act:
         if aside.kind == "repeats":
             return self._repeat(now)
+        if aside.kind == "digresses" and now.question:
+            told = (slot for slot in self._facts if slot in self._told and slot != now.question.slot)
+            values = {slot: self._value(slot) for slot in told if not self._filling.confuses(now.question.slot, slot)}
+            if texts := self._words.rivalling(aside.about, values):
+                return Act(texts[0], "digresses")
         if aside.kind != "corrects":
             return Act(self._words.saying(aside.about), aside.kind)
         slot = aside.about

@@ -38,6 +38,18 @@ class Wording:
         plain = [example for example in examples if not (example.mentions or self._unmarked(example))]
         return self._pick(plain or examples).text() if examples else intent_or_text
 
+    def rivalling(self, intent: str, values: Mapping[str, Any]) -> list[str]:
+        """The intent's examples that name other values than these slots have, such as "are you open on Sunday?"."""
+        held = {m.entity: value for slot, value in values.items() for m in self._mappings(slot) if m.entity}
+        numeric = any(map(str.isdigit, "".join(map(str, held.values()))))
+
+        def rivals(example: Example) -> bool:
+            if example.mentions:
+                return all(m.entity in held and not alike(m.value, held[m.entity]) for m in example.mentions)
+            return numeric and any(map(str.isdigit, example.text()))
+
+        return [each.text() for each in self._rng.shuffled(filter(rivals, self._project.examples_of(intent)))]
+
     def sayings(
         self, intent: str, purpose: Purpose, entities: Collection[str] = (), at: str | None = None
     ) -> list[Act]:

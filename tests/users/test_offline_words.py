@@ -14,6 +14,7 @@ from rasa_convsim.users.agenda import Agenda, Aside, Moment
 from rasa_convsim.users.filling import SlotFilling
 from rasa_convsim.users.rng import Rng
 from rasa_convsim.users.wording import Wording
+from tests.support.leisure import SOURCE as LEISURE
 from tests.support.werkstatt import SOURCE
 
 PROJECT = Project.read(SOURCE)
@@ -56,6 +57,15 @@ def test_an_aside_that_free_text_would_swallow_is_reported_as_unplayed():
     moves, end = talk(questions, wants="kontakt_form", opening="Hallo", facts=CONTACT, behaviours=behaviours)
     assert moves[1:] == [Message(text=text, purpose="answers") for text in CONTACT.values()]
     assert end.unplayed == ("digresses: frage_zeiten", "repeats", "volunteers")
+
+
+def test_a_side_question_names_another_value_of_what_was_told():
+    project, facts = Project.read(LEISURE), {"sport": "tennis", "weekday": "Monday"}
+    wording = Wording(project, project.tasks.task("lesson_form"), Rng(0))
+
+    assert wording.rivalling("prices", facts) == ["price of diving?"]
+    assert len(wording.rivalling("times", facts)) == 3
+    assert wording.rivalling("times", {"sport": "tennis"}) == []
 
 
 def test_an_intent_that_the_form_ignores_may_interrupt_free_text():
