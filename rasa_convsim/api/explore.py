@@ -1,6 +1,8 @@
 """Looking for faults with no scenario and no LLM."""
 
+import math
 import os
+import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,13 +13,14 @@ from rasa_convsim.authoring.draft import Line, ScenarioDraft
 from rasa_convsim.authoring.exploring.campaign import explore_all
 from rasa_convsim.authoring.exploring.confirming import Confirmed, Verdicts, confirm_all
 from rasa_convsim.authoring.exploring.explorer import Explorer
+from rasa_convsim.authoring.exploring.findings import MENDS
 from rasa_convsim.authoring.exploring.saving import coverage_runs, save_finding, save_results
 from rasa_convsim.authoring.exploring.scope import Scope
 from rasa_convsim.errors import InvalidFiles, UsageError, shown, suggestion
 from rasa_convsim.gate.coverage import coverage_of, inventory, shortfall
 from rasa_convsim.project import Project, files_under
 from rasa_convsim.results import Repeat, Secrets
-from rasa_convsim.results.exploration import Discovery, Exploration
+from rasa_convsim.results.exploration import Discovery, Exploration, Tried
 from rasa_convsim.results.secret_sources import configuration
 from rasa_convsim.running import Notice, Progress, Status
 from rasa_convsim.running.assistant_setup import AssistantSetup, TargetOptions
@@ -43,6 +46,7 @@ class ExploreOptions(TargetOptions):
     out: Path | None = None
     """Where findings are saved; by default `eval/findings/`."""
     runs: Count | None = None
+    seconds: Count | None = None
     seed: int | None = None
     ignore: Many[str] = ()
     min_coverage: PassRate | None = None
@@ -74,8 +78,10 @@ async def explore_async(options: ExploreOptions | None = None, *, on_progress: L
         async with context.assistant_setup.connect(lambda line: tell(Status(line))) as assistant:
             for warning in assistant.identity.warnings:
                 tell(Notice(warning))
-            began, budget = time.perf_counter(), options.runs or scope.settings.runs
-            explorer = Explorer(context, assistant, start, seed, budget, scope=scope, rng=Rng(seed))
+            began, (runs, seconds) = time.perf_counter(), _budget(options, scope.settings)
+            explorer = Explorer(
+                context, assistant, start, seed, runs, scope=scope, rng=Rng(seed), deadline=began + seconds
+            )
             await explore_all(explorer, lambda line: tell(Status(line)))
             tell(Status("Confirming"))
             verdicts = await confirm_all(explorer, settings.explore.setup, ignore)
@@ -86,6 +92,13 @@ async def explore_async(options: ExploreOptions | None = None, *, on_progress: L
         found = context.secrets.hidden_in(_result(explorer, verdicts, saved, options, duration_s))
         folder = save_results(explorer, destination, saved, others, found) if saved or others else None
         return found.model_copy(update={"results_dir": folder and context.secrets.hidden(shown(folder))})
+
+
+def _budget(options: ExploreOptions, settings: Exploring) -> tuple[int, float]:
+    """The most conversations and seconds. A time lifts the default count, but not one that was asked for."""
+    seconds = options.seconds or settings.seconds
+    by_time = seconds and "runs" not in settings.model_fields_set
+    return options.runs or (sys.maxsize if by_time else settings.runs), seconds or math.inf
 
 
 def _context(workspace: Workspace, options: ExploreOptions) -> RunContext:
@@ -162,15 +175,26 @@ def _result(
         if explorer.turns
         else ["Everything: no rule, story, flow or entry of explore.openings says what a user could say"]
     )
+    unfinished = explorer.tasks and not any(task.finished for task in explorer.tasks)
+    repeat = Repeat.of(options.model_dump())
+    findings, review = (
+        tuple(
+            _discovery(found, path, repeat, explorer.scope) for found, path in saved if found.suspicion.certain is sure
+        )
+        for sure in (True, False)
+    )
     # Coverage that an outage cut short is not the assistant's failure.
-    exit_code = 1 if saved else 3 if explorer.errors or idle else 1 if short else 0
+    exit_code = 1 if findings else 3 if explorer.errors or idle or unfinished else 1 if short else 0
+    kinds = sorted({*+explorer.tried, *+explorer.untried})
     return Exploration(
         passed=exit_code == 0,
         exit_code=exit_code,
         seed=explorer.seed,
         tasks=tuple(explorer.tasks),
-        findings=tuple(_discovery(found, path, Repeat.of(options.model_dump())) for found, path in saved),
-        accepted_edge_values=tuple(sorted(explorer.edges, key=lambda each: (each.slot, each.edge))),
+        findings=findings,
+        review=review,
+        tried=tuple(Tried(kind=kind, tried=explorer.tried[kind], left=explorer.untried[kind]) for kind in kinds),
+        accepted_edge_values=tuple(sorted(explorer.edges.values(), key=lambda each: (each.slot, each.edge))),
         not_exercised=tuple(dict.fromkeys([*explorer.gaps, *([] if explorer.errors else idle)])),
         unconfirmed=tuple(verdicts.unconfirmed),
         ignored=tuple(dict.fromkeys(verdicts.ignored)),
@@ -186,7 +210,10 @@ def _result(
     )
 
 
-def _discovery(found: Confirmed, path: Path, repeat: Repeat) -> Discovery:
+def _discovery(found: Confirmed, path: Path, repeat: Repeat, scope: Scope) -> Discovery:
+    first = found.suspicion
+    names = (name for each in (first, *found.sightings) for name in (each.subject, *each.behind))
+    raised = [line for crash in first.trace.last.crashes for line in scope.sources.raising(crash.traceback)]
     return Discovery(
         kind=found.suspicion.kind,
         subject=found.suspicion.subject,
@@ -194,6 +221,9 @@ def _discovery(found: Confirmed, path: Path, repeat: Repeat) -> Discovery:
         scenario_file=shown(path),
         command=repeat.test(shown(path), 1 if found.every_seed else _RUNS_OF_UNSTEADY),
         steps=tuple(line.text for line in found.script.lines),
-        sightings=found.sightings,
+        sightings=len(found.sightings),
         every_seed=found.every_seed,
+        places=tuple(dict.fromkeys(each.place for each in found.sightings)),
+        sources=tuple(raised or (line for name in dict.fromkeys(names) for line in scope.sources.of(name))),
+        mend=first.mend or MENDS[first.kind],
     )

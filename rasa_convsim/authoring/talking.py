@@ -50,14 +50,14 @@ class Talker:
     def observe(self, trace: Trace, played: PlayedConversation, *, watched: bool) -> None:
         """Called with each conversation once it is over."""
 
-    async def play(self, acts: Sequence[Act], *, astray: bool = False) -> Trace:
-        """Say the acts while they fit the questions; `astray` says them regardless, and looks for no symptoms."""
+    async def play(self, acts: Sequence[Act]) -> Trace:
+        """Say the acts while they fit the questions."""
 
         def guide(trace: Trace) -> Act | None:
             act = acts[len(trace.acts)] if len(trace.acts) < len(acts) else None
-            return act if act and (astray or act.fits(trace.last.question)) else None
+            return act if act and act.fits(trace.last.question) else None
 
-        return await self.follow(guide, watched=not astray)
+        return await self.follow(guide)
 
     async def follow(self, guide: Guide, *, watched: bool = True) -> Trace:
         """One conversation, or `Stopped` or `Outage`."""

@@ -36,11 +36,6 @@ class Exchange:
         return self.act.intent in (heard.intent, heard.topic, *commands)
 
     @property
-    def plain(self) -> bool:
-        """Whether it was understood, and held no value."""
-        return self.understood and not (self.turn.understood and self.turn.understood.entities)
-
-    @property
     def accepted(self) -> bool:
         """Whether the act's answer got the conversation past the question."""
         question = self.before.question

@@ -24,6 +24,11 @@ def word_for(meaning: str, language: str) -> str:
     return _languages().get(language[:2].lower(), {}).get(meaning, _languages()["en"][meaning]).partition("|")[0]
 
 
+def phrases_for(meaning: str, language: str) -> list[str]:
+    """Each way to say it in this language, the plainest first; none where the language is not known."""
+    return [each for each in _languages().get(language[:2].lower(), {}).get(meaning, "").split("|") if each]
+
+
 def is_question(text: str) -> bool:
     """Whether a message asks for something."""
     return bool(re.search(r"[?\uff1f\u061f](?! ?[a-z])", text) or pattern_for("asks").search(text))

@@ -22,6 +22,19 @@ class Discovery(Record):
     """How often it showed while exploring."""
     every_seed: bool
     """False where it shows only with some of the assistant's wordings, or by chance."""
+    places: tuple[str, ...] = ()
+    """The questions and steps at which it shows."""
+    sources: tuple[str, ...] = ()
+    """The rule, story, mapping or action behind it, as `file:line (what)`."""
+    mend: str = ""
+
+
+class Tried(Record):
+    """How many perturbations of one kind were played, and how many the budget left out."""
+
+    kind: str
+    tried: int
+    left: int
 
 
 class AcceptedEdge(Record):
@@ -31,6 +44,7 @@ class AcceptedEdge(Record):
     edge: str
     said: str
     held: str
+    form: str | None = None
 
 
 class TaskOutcome(Record):
@@ -57,6 +71,10 @@ class Exploration(Record):
     seed: int
     tasks: tuple[TaskOutcome, ...] = ()
     findings: tuple[Discovery, ...]
+    """Those that are certain, and fail the command."""
+    review: tuple[Discovery, ...] = ()
+    """Those that a project may intend."""
+    tried: tuple[Tried, ...] = ()
     accepted_edge_values: tuple[AcceptedEdge, ...]
     not_exercised: tuple[str, ...]
     unconfirmed: tuple[str, ...]

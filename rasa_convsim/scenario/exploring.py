@@ -20,6 +20,11 @@ FindingKind = Literal[
     "correction",
     "order",
     "asked_again",
+    "bad_value",
+    "mismatch",
+    "wrong_reply",
+    "negation",
+    "bypass",
 ]
 
 
@@ -28,6 +33,8 @@ class Exploring(UserInput):
 
     runs: Count = 300
     """The most conversations to try; replays of a finding are not counted."""
+    seconds: Count | None = None
+    """The longest time to try; given alone, it lifts the limit on conversations."""
     ignore: Many[Text] = ()
     """Kinds of finding, or `kind:subject` for a single one."""
     avoid: Many[Text] = ()

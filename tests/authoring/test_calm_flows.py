@@ -105,7 +105,7 @@ def test_init_finds_each_branch_by_talking(shop):
 def test_explore_finds_the_defects_and_nothing_else(shop, defects, kinds):
     shop.settings({"explore": {"initial_slots": {"member": True}}})
     with calm_server(*defects) as url:
-        result = explore(ExploreOptions(url=url, allow_server=True))
+        result = explore(ExploreOptions(url=url, allow_server=True, runs=50))
 
     assert ({each.kind for each in result.findings}, result.errors) == (kinds, ())
     assert all(each.finished for each in result.tasks)

@@ -72,7 +72,8 @@ def test_a_finding_has_its_sentence_file_and_command_and_opens_its_conversation(
     [finding] = found.findings
     page.goto((folder / "report.html").as_uri())
 
-    expect(page.locator(".found .command")).to_have_text([finding.scenario_file, finding.command])
+    shown = [", ".join(finding.places), *finding.sources, finding.mend, finding.scenario_file, finding.command]
+    expect(page.locator(".found .command")).to_have_text(shown)
     assert split(finding.command) == [
         "rasa-convsim",
         "test",

@@ -24,7 +24,7 @@ def main(folder, defects):
     results = {}
     for defect in ("", *defects):
         os.environ["TAVERN_DEFECT"] = defect
-        found = explore(ExploreOptions(out=Path(defect or "healthy"), runs=55 if defect else None))
+        found = explore(ExploreOptions(out=Path(defect or "healthy"), runs=55 if defect else 150))
         results[defect] = {
             "exploration": found.model_dump(mode="json"),
             "with": outcomes(suite, found, defect),

@@ -1,146 +1,178 @@
 """What is tried, and in which order, so that a small budget still goes a long way."""
 
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
 from itertools import combinations
 
-from rasa_convsim.authoring.exploring.edges import edges_for, try_edge
 from rasa_convsim.authoring.exploring.explorer import Explorer
 from rasa_convsim.authoring.exploring.finishing import judge_paths
-from rasa_convsim.authoring.exploring.interrupting import digress, leave
-from rasa_convsim.authoring.exploring.retelling import (
-    can_be_told_at,
-    can_be_told_up_front,
-    correct,
-    tell_early,
-    tell_up_front,
-)
-from rasa_convsim.authoring.exploring.roaming import do_twice, follow_story, follow_up, switch
-from rasa_convsim.authoring.exploring.scope import Cue, Scope
+from rasa_convsim.authoring.exploring.perturbations import Perturber, Wordings
+from rasa_convsim.authoring.exploring.scope import Scope
+from rasa_convsim.authoring.exploring.trial import Perturbation
 from rasa_convsim.authoring.search import HappyPath, HappyPathSearch, find_ways, searches_for
 from rasa_convsim.authoring.talking import Outage, Stopped
-from rasa_convsim.authoring.traces import Exchange
-from rasa_convsim.gate.coverage import Part
+from rasa_convsim.authoring.traces import Trace, actions_in
+from rasa_convsim.conversation import Turn
+from rasa_convsim.project.tasks import Task
+from rasa_convsim.users import Observation
+from rasa_convsim.users.map import Asking, TaskMap
 
-
-@dataclass(frozen=True)
-class Probe:
-    """One thing to try, and the parts of the assistant at which it aims."""
-
-    sort: str
-    aims: tuple[Part, ...]
-    run: Callable[[], Awaitable[None]]
+_PAIRS = "pairs of choices"
+_COMBINED = "combinations"
+_MOST_OTHER_TASKS = 2
 
 
 async def explore_all(explorer: Explorer, tell: Callable[[str], None]) -> None:
     """Explore until all has been tried or no more may be."""
     searches = searches_for(explorer, explorer.scope.project, explorer.scope.settings)
     explorer.gaps += _out_of_reach(explorer.scope, searches)
+    campaign = _Campaign(explorer, {search.task.name: search.map for search in searches})
     try:
         tell("Finding a way through each task")
         await find_ways(searches)
-        await _run(explorer, (Probe("branch", (), partial(_branch_out, explorer, search)) for search in searches))
+        for search in searches:
+            with suppress(Outage):
+                await search.branch_out()
+                if search.paths or not explorer.errors:
+                    await judge_paths(explorer, search)
         tell("Disturbing the tasks")
-        probes = (probe for search in searches for probe in _probes(explorer, search, searches))
-        await _run(explorer, [*_stories(explorer), *probes])
+        campaign.plan(searches)
+        await campaign.try_each()
+        with suppress(Stopped):
+            await campaign.combine()
     except Stopped as why:
         explorer.gaps.append(f"Not everything was tried: {why}")
+    explorer.untried.update({kind: len(waiting) for kind, waiting in campaign.waiting.items()})
     explorer.tasks = [search.outcome for search in searches]
 
 
-async def _branch_out(explorer: Explorer, search: HappyPathSearch) -> None:
-    await search.branch_out()
-    if search.paths or not explorer.errors:
-        await judge_paths(explorer, search)
+@dataclass
+class _Campaign:
+    explorer: Explorer
+    maps: dict[str, TaskMap]
+    waiting: dict[str, list[Wordings]] = field(default_factory=lambda: defaultdict(list))
+    _harmless: list[Perturbation] = field(default_factory=list)
+    """Those that were understood, showed no fault and let the task go on."""
+    _questions: set[Asking] = field(default_factory=set)
+    _steps: set[tuple[str, ...]] = field(default_factory=set)
+    _misheard: set[tuple[str, str | None]] = field(default_factory=set)
+
+    def _perturber(self, twin: HappyPath) -> Perturber:
+        if twin.task.name not in self.maps:
+            self.maps[twin.task.name] = TaskMap(self.explorer.scope.project, twin.task, self.explorer.seed)
+        return Perturber(self.explorer.scope, twin, self.maps[twin.task.name])
+
+    def _add(self, several: Iterable[Wordings], kind: str | None = None) -> None:
+        for wordings in self.explorer.rng.shuffled(filter(None, several)):
+            self.waiting[kind or wordings[0].odd.kind].append(wordings)
+
+    def plan(self, searches: Sequence[HappyPathSearch]) -> None:
+        self._after(HappyPath(Task(), Trace((), (Turn(number=0),), self.explorer.seed)))
+        sound = [path for each in searches if (path := each.reference) and path.sound and path.task.flows]
+        for search in searches:
+            if (reference := search.reference) is None or not reference.trace.acts:
+                continue
+            for path in (reference, *search.paths):
+                self._at_questions(path)
+            self._add(self._perturber(reference).retellings())
+            self._add(self._perturber(search.paths[0]).commands() if search.paths[0].trace.acts else ())
+            self._after(reference)
+            if any(reference is path for path in sound):
+                others = self.explorer.rng.shuffled(path for path in sound if path is not reference)
+                self._add(self._perturber(reference).further_tasks(others[:_MOST_OTHER_TASKS]))
+
+    def _at_questions(self, twin: HappyPath) -> None:
+        """Plan for each question that no other conversation has answered, such as one that only a branch asks."""
+        perturber = self._perturber(twin)
+        for at in list(twin.trace.exchanges())[twin.lead + 1 :]:
+            asking = perturber.map.asking(Observation.of(at.before))
+            is_answer = at.act.at is not None and (at.accepted or not at.before.question or at.turn.crashes)
+            if asking and is_answer and asking not in self._questions:
+                self._questions.add(asking)
+                self._add(perturber.at_question(asking, at))
+
+    def _after(self, twin: HappyPath) -> None:
+        """Plan what may be said after this conversation, unless another has ended with the same step."""
+        scope, trace, perturber = self.explorer.scope, twin.trace, self._perturber(twin)
+        if trace.crashed or (trace.last.question and trace.last.question.flow):
+            return
+        intents, step = [str(act.intent) for act in trace.acts], tuple(actions_in(trace.last))
+        cues = [] if twin.task.name else list(scope.cues_after(intents))
+        cues = [cue for cue in cues if intents or cue.entities or cue.intent not in scope.requests]
+        is_new = step not in self._steps
+        self._add(perturber.onward(cues, buttons=is_new))
+        if last := trace.exchange(len(trace.acts)):
+            self._add(() if twin.task.name else perturber.negations(last))
+        # A rule that only sends a response leaves no trace in what the policies see.
+        if is_new and (cues or len(intents) != 1 or intents[0] in scope.unsettled):
+            self._add(perturber.out_of_place(len(trace.acts)))
+        self._steps.add(step)
+
+    async def try_each(self) -> None:
+        """The kinds take turns. Within a kind, the place and the words that have had least come first."""
+        explorer, had = self.explorer, Counter[object]()
+
+        def marks(wordings: Wordings) -> list[object]:
+            first, odd = wordings[0], wordings[0].odd
+            return [
+                (odd.kind, id(first.twin), odd.at, len(first.acts)),
+                (odd.kind, odd.intent or odd.detail or odd.slot),
+            ]
+
+        while kinds := [kind for kind, waiting in self.waiting.items() if waiting]:
+            waiting = self.waiting[kind := min(kinds, key=explorer.tried.__getitem__)]
+            index = min(range(len(waiting)), key=lambda each: sum(had[mark] for mark in marks(waiting[each])))
+            with suppress(Outage):
+                await self._try(waiting[index], kind)
+            had.update(marks(waiting.pop(index)))
+            explorer.tried[kind] += 1
+
+    async def _try(self, wordings: Wordings, kind: str) -> None:
+        for each in wordings:
+            if (each.odd.text, each.odd.intent) in self._misheard:
+                continue
+            trial, found = await self.explorer.attempt(each, self.maps[each.twin.task.name])
+            if (said := next(trial.odd(), None)) is None:
+                self.explorer.gaps += [] if trial.trace.crashed else [_NO_LONGER]
+                return
+            if trial.was_heard(*said):
+                if kind == "story steps":
+                    self._after(HappyPath(Task(), trial.trace))
+                elif kind == "choices" and not trial.is_whole:
+                    self._at_questions(trial.as_twin())
+                elif kind != _PAIRS and not found and trial.is_whole:
+                    choices = (other for other in self._harmless if other.odd.kind == kind == "choices")
+                    self._add(([pair] for other in choices if (pair := other.composed(each))), _PAIRS)
+                    self._harmless.append(each)
+                return
+            if said[0].intent and not said[1].understood:
+                self._misheard.add((each.odd.text, each.odd.intent))
+        if kind in ("story steps", "ways to stop"):
+            self.explorer.gaps.append(f"{wordings[0].odd.intent}: no example that was tried was understood as it")
+
+    async def combine(self) -> None:
+        """Spend the rest of the budget on two perturbations at once, and then on three."""
+        by_twin = defaultdict(list)
+        for each in self._harmless:
+            by_twin[id(each.twin)].append(each)
+        pairs = [pair for group in by_twin.values() for pair in combinations(group, 2)]
+        pairs = [(one, other) for one, other in pairs if not one.odd.kind == other.odd.kind == "choices"]
+        for one, other in (pairs := self.explorer.rng.shuffled(pairs)):
+            await self._try_together(one.composed(other))
+        for one, other in pairs:
+            both = one.composed(other)
+            await self._try_together(both and both.composed(self.explorer.rng.pick(by_twin[id(one.twin)])))
+
+    async def _try_together(self, perturbation: Perturbation | None) -> None:
+        if perturbation:
+            with suppress(Outage):
+                await self.explorer.attempt(perturbation, self.maps[perturbation.twin.task.name])
+            self.explorer.tried[_COMBINED] += 1
 
 
-async def _run(explorer: Explorer, probes: Iterable[Probe]) -> None:
-    """Always the probe with the most that is new about it; of equals, one of the sort that has had least."""
-    waiting = explorer.rng.shuffled(probes)
-    tried: set[tuple[str, Part]] = set()
-    had = dict.fromkeys((probe.sort for probe in waiting), 0)
-
-    def promise(probe: Probe) -> tuple[bool, bool, int]:
-        unreached = any(aim[0] == "intents" and aim not in explorer.reached for aim in probe.aims)
-        new = [aim for aim in probe.aims if (probe.sort, aim) not in tried]
-        return bool(new), bool(new) and unreached and had[probe.sort] <= 3 * min(had.values()) + 3, -had[probe.sort]
-
-    while waiting:
-        probe = waiting.pop(max(range(len(waiting)), key=lambda index: promise(waiting[index])))
-        tried |= {(probe.sort, aim) for aim in probe.aims}
-        had[probe.sort] += 1
-        with suppress(Outage):
-            await probe.run()
-
-
-def _stories(explorer: Explorer) -> Iterator[Probe]:
-    scope = explorer.scope
-    for first, *rest in scope.stories:
-        if rest or first.entities or first.intent not in scope.requests:
-            # A retrieval intent has a response for each of its topics.
-            topics = sorted({each.intent for each in scope.project.examples_of(first.intent)} - {first.intent})
-            for cues in [(Cue(topic), *rest) for topic in topics] or [(first, *rest)]:
-                aims = tuple(("intents", cue.intent) for cue in cues)
-                yield Probe("story", (*aims, ("stories", str(cues))), partial(follow_story, explorer, cues))
-
-
-def _probes(explorer: Explorer, search: HappyPathSearch, searches: Sequence[HappyPathSearch]) -> Iterator[Probe]:
-    if (reference := search.reference) is None:
-        return
-    seen = set()
-    # A question that only another branch asks is disturbed on that branch.
-    for path in (reference, *search.paths):
-        for at in path.answers:
-            if at.before.question not in seen:
-                seen.add(at.before.question)
-                yield from _at_question(explorer, path, at)
-    yield from _retellings(explorer, search, reference)
-    if reference.sound and reference.task.flows:
-        yield Probe("again", (("flows", reference.task.name),), partial(do_twice, explorer, reference))
-        yield Probe("follow up", (("flows", reference.task.name),), partial(follow_up, explorer, reference))
-        others = [each.reference for each in searches if each is not search and each.task.flows]
-        for other in explorer.rng.shuffled(each for each in others if each and each.sound)[:2]:
-            for at in reference.answers[-1:]:
-                yield Probe("again", (), partial(switch, explorer, reference, at, other))
-
-
-def _at_question(explorer: Explorer, path: HappyPath, at: Exchange) -> Iterator[Probe]:
-    question, scope = at.before.question, explorer.scope
-    assert question is not None
-    step = ("steps", f"{question.flow}: {question.slot}")
-    for edge, value in edges_for(scope.project, path, at).items():
-        yield Probe("edge", (("edges", f"{question.slot} {edge}"),), partial(try_edge, explorer, path, at, edge, value))
-    if question.flow is None:
-        return
-    if scope.ways_out_of(question.flow):
-        yield Probe("leave", (step,), partial(leave, explorer, path, at, question))
-    for intent in scope.asides(question.flow):
-        # A side question can only disturb a slot once one has been filled.
-        aims = (step, ("asides", f"{intent} {at == path.answers[0]}"))
-        run = partial(digress, explorer, path, at, question, intent)
-        yield Probe("digress", aims if scope.is_question(intent) else (("asides", intent),), run)
-
-
-def _retellings(explorer: Explorer, search: HappyPathSearch, path: HappyPath) -> Iterator[Probe]:
-    project = explorer.scope.project
-    for earlier, later in combinations(path.answers, 2):
-        slot = str(earlier.act.slot)
-        others = [each for each in search.paths if each is not path and slot in (each.varies, path.varies)]
-        others = [each for each in others if any(answer.act.slot == slot for answer in each.answers)]
-        correctable = can_be_told_at(project, path, earlier, later)
-        if correctable and not others:
-            explorer.gaps.append(f'Correcting "{slot}": no second value was accepted; give two in explore.facts')
-        elif correctable:
-            yield Probe("correct", (("slots", slot),), partial(correct, explorer, path, others[0], earlier, later))
-        if can_be_told_at(project, path, later, earlier):
-            aims = (("slots", str(later.act.slot)),)
-            yield Probe("order", aims, partial(tell_early, explorer, path, later, earlier))
-    possible = [each for each in path.answers if can_be_told_up_front(project, path, each)]
-    for told in [*([each] for each in possible), *([possible] if len(possible) > 1 else [])]:
-        aims = (("slots", " ".join(str(each.act.slot) for each in told)),)
-        yield Probe("up front", aims, partial(tell_up_front, explorer, path, told))
+_NO_LONGER = "Some questions: answers that had led to them no longer did; reset test data with a before_run hook"
 
 
 def _out_of_reach(scope: Scope, searches: Sequence[HappyPathSearch]) -> Iterator[str]:
@@ -153,5 +185,5 @@ def _out_of_reach(scope: Scope, searches: Sequence[HappyPathSearch]) -> Iterator
             yield f"{flow}: {why}; say how to ask for it in explore.openings"
     if scope.settings.avoid:
         yield f"{', '.join(scope.settings.avoid)}: avoided as asked"
-    if not all(map(scope.ways_out_of, served)):
-        yield "Leaving a task: no intent, rule or story cancels a form"
+    if not scope.phrases("stop"):
+        yield "Everyday words to stop, correct, negate or call for a person: none are known in the project's language"

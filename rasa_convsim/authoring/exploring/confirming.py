@@ -1,6 +1,6 @@
-"""From suspicions to findings: merged, replayed and shrunk."""
+"""From suspicions to findings: merged by cause, replayed and shrunk."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,17 +8,16 @@ from rasa_convsim.authoring.draft import ScenarioDraft
 from rasa_convsim.authoring.exploring.explorer import Explorer
 from rasa_convsim.authoring.exploring.findings import CandidateFinding
 from rasa_convsim.authoring.exploring.symptoms import symptoms
+from rasa_convsim.authoring.exploring.trial import OddAct
 from rasa_convsim.authoring.reduce import reduce, replay
 from rasa_convsim.authoring.talking import Outage
 from rasa_convsim.authoring.traces import Trace
-from rasa_convsim.conversation import Turn
 from rasa_convsim.conversation.diff import go_alike, same_state
 from rasa_convsim.errors import InvalidFiles
 from rasa_convsim.results import RunResult
-from rasa_convsim.users.acts import Act
 
 _CANDIDATES = 3
-_OTHER_SEEDS = 3
+_SEEDS = 4
 _SHRINKING_BUDGET = 12
 _SYMPTOMS = ("crash", "silence", "placeholder", "fallback")
 
@@ -30,7 +29,7 @@ class Confirmed:
     suspicion: CandidateFinding
     script: ScenarioDraft
     run: RunResult
-    sightings: int
+    sightings: list[CandidateFinding]
     every_seed: bool
 
 
@@ -45,11 +44,8 @@ class Verdicts:
 
 async def confirm_all(explorer: Explorer, setup: Mapping[str, Any], ignore: Collection[str]) -> Verdicts:
     """One finding for each cause, from its shortest conversation that fails again."""
-    alike: dict[tuple[str, str], list[CandidateFinding]] = {}
-    for each in sorted(explorer.suspicions, key=_preference):
-        alike.setdefault((each.name, each.cause), []).append(each)
     verdicts = Verdicts()
-    for _, group in sorted(alike.items()):
+    for group in sorted(_by_cause(explorer.suspicions), key=lambda group: group[0].name):
         first = group[0]
         if first.kind in ignore or first.name in ignore:
             verdicts.ignored.append(first.name)
@@ -66,10 +62,25 @@ async def confirm_all(explorer: Explorer, setup: Mapping[str, Any], ignore: Coll
     return verdicts
 
 
-def _preference(suspicion: CandidateFinding) -> tuple[bool, int, bool]:
-    """An ordinary conversation explains a fault better than an odd one, and "stop" better than a side question."""
-    purposes = [act.purpose for act in suspicion.trace.acts]
-    return "other" in purposes, len(purposes), "digresses" in purposes
+def _by_cause(suspicions: list[CandidateFinding]) -> list[list[CandidateFinding]]:
+    """Those with the same name or the same cause, the best example first. One action can crash in two lines."""
+    groups: list[list[CandidateFinding]] = []
+    known: dict[str, list[CandidateFinding]] = {}
+    for each in sorted(suspicions, key=lambda each: (not each.certain, bool(each.cause))):
+        name = each.cause if each.kind == "crash" and each.cause else each.name
+        if (group := known.get(name) or known.get(each.cause)) is None:
+            groups.append(group := known.setdefault(each.cause or name, []))
+        known.setdefault(name, group).append(each)
+    return [sorted(group, key=_preference) for group in groups]
+
+
+def _preference(suspicion: CandidateFinding) -> tuple[bool, int, int, str]:
+    """An ordinary conversation explains a fault better than an odd one."""
+    odd = [
+        act for act in suspicion.trace.acts if isinstance(act, OddAct) and act.kind not in ("story steps", "choices")
+    ]
+    oddness = sum(1 + (act.kind == "edge values") for act in odd)
+    return not suspicion.certain, oddness, len(suspicion.trace.acts), suspicion.name
 
 
 async def _first_confirmed(
@@ -78,7 +89,7 @@ async def _first_confirmed(
     for suspicion in group[:_CANDIDATES]:
         head = {"name": f"Found by explore: {suspicion.name}", "tags": ["explored", suspicion.kind], "setup": setup}
         try:
-            if found := await _Trial(explorer, suspicion, suspicion.script(head)).confirmed(len(group)):
+            if found := await _Replays(explorer, suspicion, suspicion.script(head)).confirmed(group):
                 return found
         except InvalidFiles:
             # An assistant may use a response or a slot that its domain lacks, and no scenario can name that.
@@ -87,63 +98,50 @@ async def _first_confirmed(
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _Replays:
     explorer: Explorer
     suspicion: CandidateFinding
     script: ScenarioDraft
 
-    async def confirmed(self, sightings: int) -> Confirmed | None:
+    async def confirmed(self, sightings: list[CandidateFinding]) -> Confirmed | None:
         suspicion, seed = self.suspicion, self.suspicion.trace.seed
-        seeds = [(seed + offset) % 2**32 for offset in range(1 + _OTHER_SEEDS)]
-        # A comparison needs every line, and each hang would cost a timeout.
-        whole = suspicion.control or suspicion.cause == "hung" or suspicion.kind == "unfinishable"
-        found = await reduce(self.script, self, seed, seeds, 0 if whole else _SHRINKING_BUDGET)
+        seeds = [(seed + offset) % 2**32 for offset in range(_SEEDS)]
+        # Only a symptom is known by itself, whatever came before. Each hang would cost a timeout.
+        shrinks = suspicion.kind in _SYMPTOMS and not any(each.kind == "hung" for each in suspicion.trace.last.crashes)
+        found = await reduce(self.script, self, seed, seeds, _SHRINKING_BUDGET if shrinks else 0)
         if not found.confirmations:
             return None
         every_seed = found.confirmations == len(seeds)
         # A difference between two conversations means something only if each always goes the same way.
-        if suspicion.control and not (every_seed and await self._control_passes(seeds)):
+        if suspicion.control and not (every_seed and await self._passes(suspicion.control, seeds)):
             return None
         return Confirmed(suspicion, found.draft, found.run, sightings, every_seed)
 
-    async def _control_passes(self, seeds: list[int]) -> bool:
-        control = self.suspicion.script(self.script.head, self.suspicion.control)
+    async def _passes(self, control: Trace, seeds: list[int]) -> bool:
+        script = self.suspicion.script(self.script.head, control.acts)
         for seed in seeds:
-            run = await self.play(control, seed)
+            run = await self.play(script, seed)
             if any(check.kind == "assertion" and check.status != "holds" for check in run.checks):
                 return False
         return True
 
     def shows(self, script: ScenarioDraft, run: RunResult, first: RunResult) -> bool:
-        return run.outcome == "failed" and self._is_same_fault(script, run)
-
-    def _is_same_fault(self, script: ScenarioDraft, run: RunResult) -> bool:
         """Failing is not enough: with a line gone, a script may fail on any assistant."""
         suspicion, seen, turns = self.suspicion, self.suspicion.trace, run.transcript
-        if not seen.acts:
-            return bool(turns[0].crashes)
-        if len(turns) != len(script.lines) + 1:
-            return False
-        acts = tuple(seen.acts[line.turn - 1] for line in script.lines)
-        if len(acts) < len(seen.acts) and not self._keeps_cause(acts, turns[-2]):
-            return False
+        if run.outcome != "failed" or not seen.acts:
+            return run.outcome == "failed" and bool(turns[0].crashes)
         if suspicion.kind not in _SYMPTOMS and not seen.crashed:
-            return go_alike(turns[-1], seen.last)
+            return len(turns) > len(seen.acts) and go_alike(turns[len(seen.acts)], seen.last)
+        acts = tuple(seen.acts[line.turn - 1] for line in script.lines)
+        if len(turns) != len(acts) + 1:
+            return False
+        # The last act must still mean what it meant, so that the mended assistant can pass.
+        stands_alone = seen.acts[-1].purpose in ("opens", "digresses")
+        if len(acts) < len(seen.acts) and not (stands_alone or same_state(turns[-2], seen.turns[-2], ())):
+            return False
         again = symptoms(Trace(acts, turns, run.seed), self.explorer.scope)
         wanted = suspicion.name, suspicion.cause, len(acts)
         return any((each.name, each.cause, len(each.trace.acts)) == wanted for each in again)
-
-    def _keeps_cause(self, acts: Sequence[Act], before: Turn) -> bool:
-        """Whether the last act still means what it meant, so that the mended assistant can pass."""
-        seen = self.suspicion.trace
-        is_symptom = self.suspicion.kind in _SYMPTOMS
-        if is_symptom and seen.acts[-1].purpose in ("opens", "digresses"):
-            return True
-        # A "stop" that was ignored, or a value that was dropped, leaves no mark.
-        unmarked = [act for act in seen.acts if act.purpose in ("cancels", "other", "opens")]
-        if not is_symptom and any(act not in acts for act in unmarked):
-            return False
-        return same_state(before, seen.turns[-2], ())
 
     async def play(self, script: ScenarioDraft, seed: int) -> RunResult:
         explorer = self.explorer

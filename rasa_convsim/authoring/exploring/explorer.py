@@ -1,33 +1,52 @@
-"""Keeping what an exploration's conversations show."""
+"""Playing an exploration's conversations, and keeping what they show."""
 
+import math
+import time
+from collections import Counter
 from dataclasses import dataclass, field
 
-from rasa_convsim.authoring.exploring.findings import CandidateFinding
+from rasa_convsim.authoring.exploring.findings import CandidateFinding, quoted
+from rasa_convsim.authoring.exploring.oracles import findings_in
 from rasa_convsim.authoring.exploring.scope import Scope
 from rasa_convsim.authoring.exploring.symptoms import symptoms
-from rasa_convsim.authoring.talking import Talker
-from rasa_convsim.authoring.traces import Trace
+from rasa_convsim.authoring.exploring.trial import Perturbation, Trial
+from rasa_convsim.authoring.talking import Guide, Stopped, Talker
+from rasa_convsim.authoring.traces import Trace, changed, held_in
+from rasa_convsim.conversation import alike, show_value
 from rasa_convsim.gate.coverage import Part, parts_reached
-from rasa_convsim.project.tasks import Task
 from rasa_convsim.results.exploration import AcceptedEdge, TaskOutcome
 from rasa_convsim.running.play import PlayedConversation
+from rasa_convsim.users import Observation
+from rasa_convsim.users.acts import Act
+from rasa_convsim.users.map import TaskMap
 from rasa_convsim.users.rng import Rng
-from rasa_convsim.users.wording import Wording
+
+_PROPER = ("cents", "other case")
+"""The edge values that ought to be accepted."""
 
 
 @dataclass(kw_only=True)
 class Explorer(Talker):
-    """Looks for symptoms in every conversation that it holds."""
+    """Shows every conversation that it holds to the oracles."""
 
     scope: Scope
     rng: Rng
+    deadline: float = math.inf
+    """By `time.perf_counter`."""
     tasks: list[TaskOutcome] = field(default_factory=list)
     suspicions: list[CandidateFinding] = field(default_factory=list)
-    edges: list[AcceptedEdge] = field(default_factory=list)
+    edges: dict[tuple[str | None, str, str], AcceptedEdge] = field(default_factory=dict)
+    tried: Counter[str] = field(default_factory=Counter)
+    untried: Counter[str] = field(default_factory=Counter)
     reached: set[Part] = field(default_factory=set)
     firsts: list[tuple[Trace, PlayedConversation]] = field(default_factory=list)
     """The conversations that reached something new."""
     replays: int = 0
+
+    async def follow(self, guide: Guide, *, watched: bool = True) -> Trace:
+        if time.perf_counter() > self.deadline:
+            raise Stopped("the time ran out; raise --seconds")
+        return await super().follow(guide, watched=watched)
 
     def observe(self, trace: Trace, played: PlayedConversation, *, watched: bool) -> None:
         if new := set(parts_reached(played.conversation)) - self.reached:
@@ -36,5 +55,47 @@ class Explorer(Talker):
         if watched:
             self.suspicions += symptoms(trace, self.scope)
 
-    def wording(self, task: Task | None = None) -> Wording:
-        return Wording(self.scope.project, task or Task(), self.rng)
+    async def attempt(self, perturbation: Perturbation, task_map: TaskMap) -> tuple[Trial, list[CandidateFinding]]:
+        """Play it, and return what came of it."""
+        plan = perturbation.acts
+        trace = await self.follow(_guide(list(plan), task_map), watched=False)
+        trial = Trial(self.scope, perturbation.twin, plan, trace)
+        self.suspicions += (found := findings_in(trial))
+        if not found:
+            self._note_edges(trial)
+        return trial, found
+
+    def _note_edges(self, trial: Trial) -> None:
+        for act, each in trial.odd("amounts", "edge values", "intents out of place"):
+            held, question = held_in(each.turn, act.at or ""), each.before.question
+            if not (question and each.accepted) or held is None or isinstance(held, bool) or act.detail in _PROPER:
+                continue
+            if act.slot or (alike(held, act.text) and act.intent in self.scope.requests):
+                edge, shown = (
+                    act.detail or "another request",
+                    quoted(held) if isinstance(held, str) else show_value(held),
+                )
+                accepted = AcceptedEdge(slot=question.slot, edge=edge, said=act.text, held=shown, form=question.flow)
+                self.edges.setdefault((question.flow, question.slot, edge), accepted)
+
+
+def _guide(waiting: list[Act], task_map: TaskMap) -> Guide:
+    """Says the acts in turn. Where an answer leads to other questions, it skips ahead or answers them from the map."""
+
+    def guide(trace: Trace) -> Act | None:
+        question, last = trace.last.question, trace.exchange(len(trace.acts))
+        if waiting and waiting[0].fits(question):
+            return waiting.pop(0)
+        if last is None or not (last.accepted or last.act.purpose == "cancels"):
+            return None
+        for index, act in enumerate(waiting):
+            if act.at is not None and act.fits(question):
+                del waiting[: index + 1]
+                return act
+        is_new = question and all(act.at != question.slot for act in trace.acts)
+        asking = task_map.asking(now := Observation.of(trace.last))
+        if asking and is_new and last.act.slot and not changed(trace.last, "completed"):
+            return next(iter(task_map.options(asking, now)), None)
+        return None
+
+    return guide

@@ -4,9 +4,30 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from rasa_convsim.authoring.draft import Data, Line, ScenarioDraft
-from rasa_convsim.authoring.traces import Trace
+from rasa_convsim.authoring.traces import Trace, actions_in
 from rasa_convsim.conversation import Said, show_value
 from rasa_convsim.scenario.exploring import FindingKind
+from rasa_convsim.users.acts import Act
+
+MENDS: dict[FindingKind, str] = {
+    "crash": "Handle this case in the action, or refuse the value in a validator.",
+    "silence": "Have the action send a message, or add a response after it in the rule or story.",
+    "placeholder": "Fill the value before the message is sent, or send another message when it is missing.",
+    "fallback": "Add a rule or story for what should follow here.",
+    "loop": "Check which slots the validator empties, and which actions follow each other.",
+    "unfinishable": "Check that the slot's mapping and validator take the answers that the question offers.",
+    "inescapable": "Give the intent a rule that runs action_deactivate_loop in every form.",
+    "swallowed": "Give it an intent, and list that under the mapping's not_intent or the form's ignored_intents.",
+    "digression": "Leave the form and its slots as they are when the question is answered.",
+    "correction": "Let the mapping and the validator take the new value while another slot is asked for.",
+    "order": "Have the action read the slots, and not the order of the messages.",
+    "asked_again": "Keep the value in the validator, and check the conditions of the slot's mapping.",
+    "bad_value": "Refuse zero and negative numbers in the slot's validator.",
+    "mismatch": "Keep the whole value in the validator, or tell the customer that it was rounded.",
+    "wrong_reply": "Add a rule for the intent, or raise core_fallback_threshold so that a guess becomes a fallback.",
+    "negation": "Add negated examples to the opposite intent.",
+    "bypass": 'Give the slot only a mapping of the type "custom", so that no message can set it.',
+}
 
 
 @dataclass(frozen=True)
@@ -22,15 +43,31 @@ class CandidateFinding:
     goals: Data = field(default_factory=dict)
     control: Trace | None = None
     """An undisturbed conversation that must meet the same goals, or else they prove nothing."""
+    plan: tuple[Act, ...] = ()
+    """All the acts, where the mended assistant would ask for more than the trace has."""
     cause: str = ""
-    """Tells apart two faults of one kind and subject."""
+    """Candidates with the same cause are one finding. By default it is their name."""
+    certain: bool = True
+    """False where a project may intend it."""
+    behind: tuple[str, ...] = ()
+    """Further names whose definitions have a part in it."""
+    mend: str = ""
+    """In place of the kind's usual one."""
 
     @property
     def name(self) -> str:
         return f"{self.kind}:{self.subject}"
 
-    def script(self, head: Data, trace: Trace | None = None) -> ScenarioDraft:
-        acts = (trace or self.trace).acts
+    @property
+    def place(self) -> str:
+        """Where the conversation stood before its last message."""
+        before = self.trace.turns[-2:][0]
+        if before.question and before.question.flow:
+            return f"{before.question.flow} at {before.question.slot}"
+        return f"after {actions_in(before)[-1]}" if before.number and actions_in(before) else "at the start"
+
+    def script(self, head: Data, acts: Sequence[Act] = ()) -> ScenarioDraft:
+        acts = acts or self.plan or self.trace.acts
         # A scenario needs a step, even for a fault that came before the user spoke.
         lines = [Line(act.text, number) for number, act in enumerate(acts, 1)] or [Line("/session_start", 1)]
         last = replace(lines[-1], checks={"assertions": list(self.last_checks)}, may_go=False)
@@ -44,5 +81,5 @@ def not_said(said: Said) -> Data:
     return {"bot_uttered": {"text_matches": r"\S"}}
 
 
-def quoted(text: str) -> str:
-    return show_value(text if len(text) <= 60 else f"{text[:57]}...")
+def quoted(text: str, longest: int = 60) -> str:
+    return show_value(text if len(text) <= longest else f"{text[: longest - 3]}...")

@@ -1,5 +1,7 @@
 """A task can be finished, and its plain way asks for nothing twice."""
 
+from dataclasses import replace
+
 from rasa_convsim.authoring.exploring.explorer import Explorer
 from rasa_convsim.authoring.exploring.findings import CandidateFinding, not_said, quoted
 from rasa_convsim.authoring.search import HappyPath, HappyPathSearch
@@ -64,7 +66,7 @@ async def _suspect_dead_end(explorer: Explorer, search: HappyPathSearch, path: H
         found = CandidateFinding("unfinishable", slot, message, trace, goals=goals)
     else:
         found = CandidateFinding("unfinishable", slot, message, first, [not_said(first.last.replies[-1])])
-    explorer.suspicions.append(found)
+    explorer.suspicions.append(replace(found, certain=bool(offered)))
     return True
 
 

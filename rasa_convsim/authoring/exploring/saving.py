@@ -32,6 +32,8 @@ def save_finding(found: Confirmed, folder: Path, taken: Collection[str], secrets
     head = {**found.script.head, "setup": hidden.model_dump(mode="json", exclude_defaults=True)}
     comment = fill(secrets.hidden(suspicion.message) + unsteady, 110)
     draft = replace(found.script.hiding(secrets), head=head, comment=comment)
+    # Hidden, so that testing the folder passes over what a project may intend.
+    folder = folder if suspicion.certain else folder / ".review"
     for path in sorted(folder.glob(f"{suspicion.kind}_*.yml")):
         if _holds(path, {"scenario": draft.written}):
             return path

@@ -1,25 +1,31 @@
 """What an exploration may say, and what the project undertakes to answer. All pure."""
 
 import re
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from itertools import takewhile
+from typing import Any, Literal
 
+from rasa_convsim.authoring.exploring.sources import Sources
 from rasa_convsim.authoring.search import avoided_in
-from rasa_convsim.conversation import Button
-from rasa_convsim.project import Project
+from rasa_convsim.authoring.traces import Exchange
+from rasa_convsim.conversation import Button, alike
+from rasa_convsim.project import Project, SlotMapping
 from rasa_convsim.project.flows import CANCEL
 from rasa_convsim.project.stories import Story
+from rasa_convsim.project.tasks import Task
+from rasa_convsim.project.words import pattern_for, phrases_for
 from rasa_convsim.scenario.exploring import Exploring
 from rasa_convsim.users.payloads import read_payload
 
+NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _RASAS_OWN = {"back", "nlu_fallback", "restart", "session_start"}
-_STOP = r"(cancel|stopp?|abort|quit|exit|never_?mind|abbrechen|abbruch|annuler|cancelar|annulla)"
-_STOPS = re.compile(rf"(user_|intent_)?{_STOP}(_(form|task|flow|process|it|that|all|request))?", re.IGNORECASE)
-_PARTING = re.compile(
-    r"human|agent|hand_?(off|over)|operator|escalat|bye|restart|reset|start_?over|log_?out|sign_?out"
-    r"|main_?menu|^menu$|mensch|mitarbeiter|tsch|abschied",
+_AFFIXES = re.compile(r"^(user|intent)_|_(form|task|flow|process|it|that|all|request)$", re.IGNORECASE)
+_STEERS = re.compile(
+    r"bye|restart|reset|start_?over|log_?out|sign_?out|main_?menu|^menu$|tsch|abschied|greet|change|correct|update",
     re.IGNORECASE,
 )
 _SOCIAL = re.compile(
@@ -45,6 +51,10 @@ class Scope:
     settings: Exploring
 
     @cached_property
+    def sources(self) -> Sources:
+        return Sources(self.project)
+
+    @cached_property
     def requests(self) -> set[str]:
         """The intents that ask for a flow."""
         return {intent for task in self.project.tasks.all if task.flows for intent in task.intents}
@@ -54,13 +64,22 @@ class Scope:
         return avoided_in(self.project, self.settings)
 
     @cached_property
+    def sayable(self) -> list[str]:
+        return sorted(filter(self.project.tasks.can_be_said, self.project.domain.intents - _RASAS_OWN - self.avoided))
+
+    @cached_property
     def stories(self) -> list[tuple[Cue, ...]]:
         """The user's side of each rule and story that can open a conversation, up to its first form."""
         found = (cues for story in self.project.stories.joined for cues in _cues_of(story))
-        barred, can_be_said = _RASAS_OWN | self.avoided, self.project.tasks.can_be_said
-        return [
-            cues for cues in dict.fromkeys(found) if all(can_be_said(c.intent) and c.intent not in barred for c in cues)
-        ]
+        return [cues for cues in dict.fromkeys(found) if all(cue.intent in self.sayable for cue in cues)]
+
+    def cues_after(self, intents: Sequence[str]) -> Iterator[Cue]:
+        """What stories say next. A retrieval intent has a response for each of its topics."""
+        said = [intent.partition("/")[0] for intent in intents]
+        stories = (cues for cues in self.stories if [cue.intent for cue in cues[: len(said)]] == said)
+        for cue in dict.fromkeys(cue for cues in stories for cue in cues[len(said) :][:1]):
+            topics = sorted({each.intent for each in self.project.examples_of(cue.intent)} - {cue.intent})
+            yield from map(Cue, topics) if topics else [cue]
 
     @cached_property
     def ruled(self) -> set[str]:
@@ -69,6 +88,13 @@ class Scope:
             each for each in self.project.stories.written if each.is_rule and not (each.slots or each.outside_forms)
         )
         return {cues[0].intent for rule in rules for cues in _cues_of(rule) if not cues[0].entities} - _RASAS_OWN
+
+    @cached_property
+    def unsettled(self) -> list[str]:
+        """The intents whose reply may depend on what came before."""
+        replies, forms = self.project.tasks.replies, self.project.domain.forms
+        fixed = {i for i in self.ruled if all(name.startswith("utter_") or name in forms for name in replies[i])}
+        return [intent for intent in self.sayable if intent not in fixed]
 
     @cached_property
     def answers(self) -> set[str]:
@@ -80,13 +106,27 @@ class Scope:
     @cached_property
     def ways_out(self) -> list[tuple[str, ...]]:
         """The rows of intents that should end a task. An intent called "stop" promises that, with a rule or without."""
-        stops = sorted(each for each in self.project.domain.intents - self.requests if _STOPS.fullmatch(each))
+        names = self.project.domain.intents - self.requests
+        stops = sorted(each for each in names if pattern_for("stop").fullmatch(_spaced(_AFFIXES.sub("", each))))
         ways = (way for way in self.project.tasks.ways_out() if way.says_stop and way.intents[0] not in self.answers)
-        rows = list(dict.fromkeys(way.intents for way in ways if way.intents[0] not in _RASAS_OWN))
+        rows = dict.fromkeys(way.intents for way in ways if way.intents[0] not in {*_RASAS_OWN, *self.requests})
         named = [row for row in rows if row[0] in stops] or [(stop,) for stop in stops]
         return [row for row in named or rows if not self.avoided & set(row)]
 
-    def ways_out_of(self, flow: str | None) -> list[tuple[str, ...]]:
+    @cached_property
+    def for_a_person(self) -> list[str]:
+        """The intents that call for a person, by their name or by half of their examples."""
+        says = pattern_for("person").search
+
+        def calls(intent: str) -> bool:
+            examples = self.project.examples_of(intent)
+            return bool(says(_spaced(intent))) or 2 * sum(bool(says(e.text())) for e in examples) > len(examples)
+
+        return [
+            intent for intent in sorted(self.project.domain.intents) if calls(intent) and not _SOCIAL.search(intent)
+        ]
+
+    def ways_out_of(self, flow: str) -> list[tuple[str, ...]]:
         """The same for one form or flow. CALM has a command for it."""
         return [(CANCEL,)] if flow in self.project.domain.flows else self.ways_out
 
@@ -99,18 +139,93 @@ class Scope:
         others = {*leaving, *self.answers, *self.requests, *tasks.started, *self.avoided}
         return sorted(filter(tasks.can_be_said, {*self.ruled, *tasks.side_replies(flow)} - others))
 
+    @cached_property
+    def questions(self) -> list[str]:
+        """The intents that only ask something, and start no form."""
+        others = {*self.answers, *self.requests, *self.project.tasks.started}
+        return [intent for intent in self.sayable if intent not in others and self.is_question(intent)]
+
     def may_press(self, button: Button) -> bool:
         text = button.payload or button.title
         return bool(text.strip()) and read_payload(text).intent not in self.avoided
 
     def is_question(self, intent: str) -> bool:
         """Whether it only asks something. A farewell or a call for a person may well be meant to end the task."""
-        asks = any(each.text().rstrip().endswith(_QUESTION_MARKS) for each in self.project.examples_of(intent))
-        return (asks or bool(_ASKS.match(intent))) and not _PARTING.search(intent) and "greet" not in intent
+        texts = (each.text().strip() for each in self.project.examples_of(intent))
+        asks = any(text.endswith(_QUESTION_MARKS) or pattern_for("wonders").match(text) for text in texts)
+        return (asks or bool(_ASKS.match(intent))) and not _STEERS.search(intent) and intent not in self.for_a_person
 
     def is_side_question(self, intent: str) -> bool:
         """Whether it is a question that no project would want as the answer to one of its own."""
-        return self.is_question(intent) and not _SOCIAL.search(intent)
+        return intent in self.questions and not _SOCIAL.search(intent)
+
+    def phrases(self, meaning: str) -> list[str]:
+        return phrases_for(meaning, str(self.project.config.get("language") or "en"))
+
+    def spelt(self, value: Any) -> str:
+        """The project's word for a value, which may be a code that nobody says."""
+        words = [each.words for each in self.project.nlu.mentions(self.project.nlu.by_entity) if each.value == value]
+        return next((each for each in words if alike(each, value)), next(iter(words), str(value)))
+
+    def negated(self, intent: str) -> list[str]:
+        """The examples of a "yes" or a mood with a "not" in them, where that gives a new and proper phrase."""
+        tasks, word, found = self.project.tasks, self.phrases("negates")[:1], []
+        name = intent.partition("/")[0]
+        acts = any(not action.startswith("utter_") for action in tasks.replies.get(name, ()))
+        is_request = acts or name in self.requests or any(cues[0].intent == name for cues in self.stories)
+        if not word or not (intent in tasks.yes or "mood" in intent or not (is_request or intent in tasks.answers)):
+            return []
+        for text in (each.text() for each in self.project.examples_of(intent) if not each.mentions):
+            if pattern_for("negates", "yes", "no").search(text) or text.endswith(_QUESTION_MARKS):
+                continue
+            if self.phrases("copula") and (verb := pattern_for("copula").search(text)):
+                found.append(f"{verb.string[: verb.end()]} {word[0]}{text[verb.end() :]}")
+            elif len(text.split()) <= 2 and intent not in tasks.yes:
+                found.append(f"{word[0]} {text}")
+        taught = {each.text().casefold() for each in self.project.examples}
+        return sorted((text for text in found if text.casefold() not in taught), key=lambda t: t.startswith(word[0]))
+
+    def measure(self, task: Task, at: Exchange) -> Literal["payment", "money", "count"] | None:
+        """What the number that answers this question stands for, where the words around it tell."""
+        question = at.before.replies[-1].text or "" if at.before.replies else ""
+        words = " ".join([_spaced(str(at.act.slot)), question, at.act.text])
+        if number_in(at.act.value) is None or at.act.is_closed:
+            return None
+        if pattern_for("count").search(words):
+            return "count"
+        if pattern_for("money").search(words) or any(unicodedata.category(sign) == "Sc" for sign in words):
+            return "payment" if pattern_for("pays").search(f"{words} {_spaced(task.name)}") else "money"
+        return None
+
+    @cached_property
+    def guards(self) -> list[tuple[str, SlotMapping, Any]]:
+        """The flags and conditions that a payload can set, though no example or button does; each with a value."""
+        project, found = self.project, []
+        wanted = {slot: value for story in project.stories.written for slot, value in story.slots.items() if value}
+        offered = {name for row in project.domain.payloads.values() for p in row for name in read_payload(p).values}
+        asked = {slot for slots in project.domain.forms.values() for slot in slots}
+        for name, slot in project.domain.slots.items():
+            if name in asked or not (slot.type == "bool" or name in wanted):
+                continue
+            value = True if slot.type == "bool" else "1" if wanted[name] is ... else wanted[name]
+            for each in (mapping for mapping in slot.mappings if self.avoided.isdisjoint(mapping.intents)):
+                if each.type == "from_entity" and each.entity not in {*project.nlu.by_entity, *offered}:
+                    found.append((name, each, value))
+                elif each.value and each.intents and not any(map(project.tasks.can_be_said, each.intents)):
+                    found.append((name, each, each.value))
+        return found
+
+
+def number_in(value: Any) -> Decimal | None:
+    """The one number in a value such as 20, "$1,200.50" or "-3,5 €"."""
+    if isinstance(value, bool) or not (match := re.fullmatch(rf"(\W{{0,3}})({NUMBER.pattern})\D{{0,10}}", str(value))):
+        return None
+    whole, cents = re.split(r"[.,](?=\d\d?$)|$", match[2], maxsplit=1)
+    return Decimal(f"{'-' * ('-' in match[1])}{re.sub('[.,]', '', whole)}.{cents or 0}")
+
+
+def _spaced(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", name)
 
 
 def _cues_of(story: Story) -> Iterator[tuple[Cue, ...]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rasa_convsim.authoring.draft import Data
 from rasa_convsim.authoring.exploring.findings import CandidateFinding, quoted
@@ -12,7 +13,9 @@ from rasa_convsim.conversation import Conversation, Crash, Turn, show_crash
 from rasa_convsim.project.builtin import FALLBACKS
 
 _REPLIES: Data = {"bot_uttered": {"text_matches": r"\S"}}
+_NO_ACTION = "No policy chose an action. Add a rule for the intent, or switch on RulePolicy's fallback."
 _GAP = re.compile(r"\{\{?\s*[^\W\d][\w.]*\s*\}\}?|\bNone\b")
+_NO_SERVICE = re.compile(r"Connect\w*Error|Timeout|gaierror|URLError|connection refused|could not connect", re.I)
 
 
 def symptoms(trace: Trace, scope: Scope) -> Iterator[CandidateFinding]:
@@ -39,10 +42,12 @@ def _crash(trace: Trace, crash: Crash) -> CandidateFinding:
         return CandidateFinding("loop", crash.action, message, trace, [_REPLIES])
     # The same line raises with other words for other values.
     places = re.findall(r'File "[^"]+", line \d+', crash.traceback)
-    cause = f"{crash.error.partition(':')[0]} {places[-1:]}" if crash.kind == "raised" else crash.kind
+    cause = f"{crash.error.partition(':')[0]} {places[-1:]}" if places else ""
     # Rasa does not record the actions that a form or a slot's mapping calls.
     check = {"action_executed": crash.action} if trace.acts and crash.action in actions_in(trace.last) else _REPLIES
-    return CandidateFinding("crash", crash.action, message, trace, [check], cause=cause)
+    # A service that is not running where we explore is no fault of the code.
+    certain = not (crash.kind == "raised" and _NO_SERVICE.search(crash.error))
+    return CandidateFinding("crash", crash.action, message, trace, [check], cause=cause, certain=certain)
 
 
 def _placeholder(trace: Trace, detected: str) -> CandidateFinding:
@@ -56,13 +61,15 @@ def _placeholder(trace: Trace, detected: str) -> CandidateFinding:
 
 def _silence(trace: Trace) -> CandidateFinding:
     action = _last_action(trace.last)
-    mend = '; give the domain an "utter_default" response' if action == "action_default_fallback" else ""
+    fell_back, quiet = action == "action_default_fallback", not actions_in(trace.last)
+    mend = 'Give the domain an "utter_default" response, and have any fallback action of your own send it.' * fell_back
     ran = f", though {action} ran" if actions_in(trace.last) else ""
-    message = f"The assistant says nothing to {quoted(trace.acts[-1].text)}{ran}{mend}."
+    message = f"The assistant says nothing to {quoted(trace.acts[-1].text)}{ran}."
     # The mended assistant may answer with a picture or a card, which only the detector counts as speech.
     first = [name for name in actions_in(trace.last) if name not in FALLBACKS][:1]
     check = {"action_executed": first[0]} if first else _REPLIES
-    return CandidateFinding("silence", action, message, trace, [check], {"detectors": {"silence": "fail"}})
+    found = CandidateFinding("silence", action, message, trace, [check], {"detectors": {"silence": "fail"}}, mend=mend)
+    return replace(found, cause="no action is chosen", mend=_NO_ACTION) if quiet else found
 
 
 def _fallback(trace: Trace, culprit: str, fallback: str) -> CandidateFinding:

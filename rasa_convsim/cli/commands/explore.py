@@ -11,6 +11,7 @@ from rasa_convsim.cli.flags.target import target_flags
 @click.command("explore")
 @click.option("--out", type=FOLDER, metavar="DIR", help="Where findings are saved. [default: eval/findings]")
 @click.option("--runs", type=COUNT, metavar="N", help="The most conversations to try. [default: 300]")
+@click.option("--seconds", type=COUNT, metavar="N", help="The longest time to try, in place of that number.")
 @click.option("--seed", type=int, metavar="N", help="The same seed gives the same conversations. [default: 0]")
 @click.option("--ignore", multiple=True, metavar="KIND[:SUBJECT]", help="Leave such findings out; may be repeated.")
 @coverage_flag
@@ -21,7 +22,7 @@ from rasa_convsim.cli.flags.target import target_flags
 def command(as_json: bool, **flags: Any) -> None:
     """Look for faults with no scenario and no LLM, and save each as a scenario. Custom actions really run.
 
-    Exits 0 if nothing was found, 1 on a finding, 2 on bad usage or files, 3 if there is no verdict.
+    Exits 0 if nothing certain was found, 1 on a finding, 2 on bad usage or files, 3 if there is no verdict.
     """
     from rasa_convsim.api.explore import ExploreOptions, explore
     from rasa_convsim.cli.output import command_output

@@ -156,6 +156,7 @@ class Explored(Reply):
     passed: bool
     summary: str
     findings: tuple[Discovery, ...]
+    review: tuple[Discovery, ...] = ()
     warnings: tuple[str, ...]
     results_dir: str | None = None
 
@@ -223,6 +224,7 @@ def explored(found: Exploration, notices: Sequence[str]) -> Explored:
         passed=found.passed,
         summary=f"{plural(len(found.findings), 'finding')} in {plural(found.conversations, 'conversation')}",
         findings=found.findings,
+        review=found.review,
         warnings=(*lines[:_WARNINGS], *more),
         results_dir=found.results_dir,
     )

@@ -106,7 +106,9 @@ class Inspector:
     def _commands(self, run: RunResult) -> list[tuple[str, str]]:
         if found := self._manifest.exploration:
             file = self._manifest.notes(run.scenario_slug).file
-            return [("Test it", each.command) for each in found.findings if each.scenario_file == file]
+            return [
+                ("Test it", each.command) for each in (*found.findings, *found.review) if each.scenario_file == file
+            ]
         # A conversation that `check` was given was not played here.
         if run.user is None:
             return []

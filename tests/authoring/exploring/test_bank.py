@@ -7,6 +7,7 @@ import pytest
 
 from rasa_convsim.api.explore import ExploreOptions, explore
 from rasa_convsim.errors import InvalidFiles, UsageError
+from rasa_convsim.reports.exploration import exploration_verdict
 from rasa_convsim.results.exploration import Exploration
 from rasa_convsim.running import Notice
 from tests.benchmarks.explore_defects import KINDS
@@ -26,7 +27,9 @@ def reached(found, kind):
 def test_the_healthy_bank_has_no_finding_and_the_report_has_the_same_coverage(suite):
     found = explored()
 
-    assert (found.findings, found.unconfirmed, found.not_exercised, found.exit_code) == ((), (), (), 0)
+    assert (found.findings, found.review, found.unconfirmed, found.not_exercised) == ((), (), (), ())
+    assert (found.exit_code, found.conversations) == (0, 300)
+    assert {each.kind: each.tried for each in found.tried}["combinations"] > 0
     assert [each.missed for each in found.coverage if each.kind in ("flows", "steps", "actions", "intents")] == [()] * 4
     summary = json.loads(Path(found.results_dir, "summary.json").read_text())
     assert summary["coverage"] == found.model_dump(mode="json")["coverage"]
@@ -102,6 +105,23 @@ def test_a_task_behind_a_sign_in_is_not_exercised_rather_than_a_finding(suite):
 
     assert found.findings == ()
     assert any(gap.startswith("balance_form: asking for it got utter_sign_in_first") for gap in found.not_exercised)
+
+
+def test_with_no_task_finished_there_is_no_verdict(suite):
+    avoid = [*ONLY_BALANCES["avoid"], "ask_human", "money_help"]
+    suite.settings({"explore": {"avoid": avoid, "initial_slots": {"authenticated": False}}})
+
+    found = explored(runs=8)
+
+    assert (found.findings, found.exit_code) == ((), 3)
+    assert exploration_verdict(found).endswith("but no verdict: no task was finished.")
+
+
+def test_a_time_limit_ends_it(suite):
+    found = explored(seconds=1)
+
+    assert found.conversations < 300
+    assert "raise --seconds" in found.not_exercised[-1]
 
 
 def test_an_outage_is_no_finding_and_leaves_no_verdict(suite):

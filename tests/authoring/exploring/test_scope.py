@@ -1,13 +1,17 @@
 """What is read from a project before any conversation."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from rasa_convsim.authoring.exploring.scope import Cue, Scope
+from rasa_convsim.authoring.exploring.scope import Cue, Scope, number_in
 from rasa_convsim.project import Project
 from rasa_convsim.project.tasks import Task
+from rasa_convsim.project.words import phrases_for
 from rasa_convsim.scenario.exploring import Exploring
 from rasa_convsim.users.candidates import candidates
 from rasa_convsim.users.filling import SlotFilling
+from tests.support.leisure import SOURCE as LEISURE
 from tests.support.suites import BANK
 from tests.support.werkstatt import SOURCE as WERKSTATT
 
@@ -35,6 +39,36 @@ def test_a_farewell_or_a_call_for_a_person_may_end_a_task():
     scope = scope_of(BANK)
 
     assert [each for each in ("ask_fees", "ask_human", "goodbye", "thanks") if scope.is_question(each)] == ["ask_fees"]
+
+
+def test_intents_are_told_by_their_examples_where_their_names_say_nothing():
+    scope = scope_of(LEISURE)
+
+    assert (scope.ways_out, scope.for_a_person, scope.questions) == ([("leave_it",)], ["staff"], ["prices", "times"])
+
+
+def test_everyday_words_are_in_the_projects_language():
+    assert scope_of(WERKSTATT).phrases("stop")[:2] == ["stopp", "abbrechen"]
+    assert phrases_for("stop", "fi") == []
+
+
+@pytest.mark.parametrize("language", ["en", "de", "fr", "es", "pt", "it", "nl", "ru", "ar"])
+def test_a_correction_names_both_values_in_both_orders(language):
+    texts = [phrase.format(old="X", new="Y") for phrase in phrases_for("replaces", language)]
+
+    assert [text.index("X") < text.index("Y") for text in texts] == [True, False]
+
+
+@given(st.decimals(-(10**7), 10**7, places=2), st.sampled_from(["{}", "${}", "{} euros"]), st.booleans())
+def test_an_amount_is_read_as_people_write_it(amount, around, german):
+    written = f"{amount:,}".translate(str.maketrans(",.", ".,") if german else {})
+
+    assert number_in(around.format(written)) == amount
+
+
+@pytest.mark.parametrize("value", ["M4471", "2031-03-14", "14:30", True, None, ""])
+def test_a_code_or_a_date_is_no_number(value):
+    assert number_in(value) is None
 
 
 def test_a_question_about_a_menu_is_no_way_back_to_the_main_one():

@@ -1,0 +1,404 @@
+"""The faults that show against what the customer meant, or against the undisturbed twin. All pure."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import takewhile
+from typing import Any
+
+from rasa_convsim.authoring.draft import Data
+from rasa_convsim.authoring.exploring.findings import CandidateFinding, not_said, quoted
+from rasa_convsim.authoring.exploring.scope import NUMBER, number_in
+from rasa_convsim.authoring.exploring.symptoms import symptoms
+from rasa_convsim.authoring.exploring.trial import Trial, meant, same_reply
+from rasa_convsim.authoring.traces import Exchange, Trace, actions_in, changed, extracted, held_in, last_said
+from rasa_convsim.conversation import SessionChanged, Turn, alike, show_value
+from rasa_convsim.project.builtin import FALLBACKS
+from rasa_convsim.scenario.exploring import FindingKind
+from rasa_convsim.users.rng import Rng
+from rasa_convsim.users.wording import Wording
+
+Found = Iterator[CandidateFinding]
+
+_MOST_DIFFERENCES = 3
+_LEAST_STOPS = 3
+_CONFIRMS = re.compile(r"confirm(?!ation_)|best(ä|ae)tig", re.IGNORECASE)
+_NO_WAY_OUT = "no intent stops a form"
+_ADD_A_WAY_OUT = (
+    "Add an intent for stopping, a rule for it that runs action_deactivate_loop, and list it under not_intent."
+)
+
+
+def findings_in(trial: Trial) -> list[CandidateFinding]:
+    """Its symptoms, and the first other fault: what comes after that may only follow from it."""
+    found = list(symptoms(trial.trace, trial.scope))
+    others = (each for oracle in _ORACLES for each in oracle(trial))
+    first = min(others, key=lambda each: len(each.trace.acts), default=None)
+    return [*found, first] if first else found or list(_other_outcome(trial))
+
+
+def _swallowed(trial: Trial) -> Found:
+    for act, each in trial.odd():
+        if not act.at or act.slot or not alike(held_in(each.turn, act.at), act.text):
+            continue
+        calls = act.kind == "calls for a person" or act.intent in trial.scope.for_a_person
+        if not trial.was_heard(act, each) or not (
+            calls or act.detail == "way out" or trial.scope.is_side_question(act.intent or "")
+        ):
+            continue
+        known = f"is understood as {act.intent}, yet " if act.intent else ""
+        untaught = act.detail == "way out" and not act.intent
+        yield CandidateFinding(
+            "swallowed",
+            act.at,
+            f'{quoted(act.text)} {known}is stored as the answer for "{act.at}".',
+            trial.trace.until(each.turn.number),
+            _not_stored(each.turn, act.at),
+            cause=_NO_WAY_OUT if untaught else "from_text takes every intent",
+            # A last question such as "anything to add?" may be meant to take any words.
+            certain=not changed(each.turn, "completed")
+            if untaught
+            else bool(act.intent) and (calls or bool(act.detail)),
+            mend=_ADD_A_WAY_OUT if untaught else "",
+        )
+
+
+def _inescapable(trial: Trial) -> Found:
+    stops = [each for _, each in trial.odd("ways to stop")]
+    if not (stops and (question := stops[0].before.question)) or trial.trace.crashed:
+        return
+    stayed = list(takewhile(lambda each: each.turn.question == question and not _is_reset(each.turn), stops))
+    own = [each for act, each in trial.odd("ways to stop") if act.detail == "way out"]
+    # A word that NLU takes for another task is no way out, and ends the attempt.
+    left = any(not changed(each.turn, "started") for each in stops[len(stayed) :][:1])
+    if left or len(stayed) < _LEAST_STOPS or not all(each.understood for each in own if each.act.intent):
+        return
+    words = ", ".join(dict.fromkeys(quoted(each.act.text) for each in stayed))
+    intent, flow = own[0].act.intent, str(question.flow)
+    # One broken action traps the user in every form.
+    culprits = [name for name in actions_in(own[-1].turn) if intent and name not in (flow, *FALLBACKS)][:1]
+    offers = any(said.buttons for said in own[-1].turn.replies) and last_said(own[-1].turn) != last_said(own[0].before)
+    yield CandidateFinding(
+        "inescapable",
+        [*culprits, flow][0],
+        f'{flow} cannot be left: after {words} it is still waiting for "{question.slot}".',
+        trial.trace.until(own[-1].turn.number),
+        goals={"assertions": [{"flow_cancelled": flow}]},
+        cause=f"{intent} does not stop a form" if intent else _NO_WAY_OUT,
+        certain=not offers,
+        behind=(intent,) if intent else (),
+        mend="" if intent else _ADD_A_WAY_OUT,
+    )
+
+
+def _disturbed(trial: Trial) -> Found:
+    for act, each in trial.odd("side questions", "side questions with a value"):
+        if not _is_side_question(trial, each) or each.accepted:
+            continue
+        for slot in meant(trial.trace.acts[: each.before.number]):
+            was, now = each.before.slots.get(slot), each.turn.slots.get(slot)
+            if was is None or alike(was, now):
+                continue
+            mappings = trial.filling.mappings(slot)
+            entities = {entity.name for entity in each.turn.understood.entities} if each.turn.understood else set()
+            by_entity = any(mapping.entity in entities for mapping in mappings)
+            yield CandidateFinding(
+                "digression",
+                slot if by_entity else _culprit(each),
+                f'The side question {quoted(act.text)} changes "{slot}" from {show_value(was)} to {show_value(now)}.',
+                trial.trace.until(each.turn.number),
+                [{"slot_is": {"name": slot, "value": was}}],
+                certain=not any(act.intent in mapping.intents for mapping in mappings),
+                mend=f"List {act.intent} under not_intent in the slot's mapping." if by_entity else "",
+            )
+
+
+def _uncorrected(trial: Trial) -> Found:
+    for act, each in trial.odd("corrections"):
+        [(slot, value)] = act.gives.items()
+        old, now, new = each.before.slots.get(slot), each.turn.slots.get(slot), trial.twin.trace.held(slot)
+        answered = each.turn.question != each.before.question and not _asks_for(each.turn, slot)
+        if old is None or alike(old, new) or answered or _falls_back(each.turn) or not extracted(each.turn, value):
+            continue
+        # Where the mappings take a value only when it is asked for, or a reason is given, this may be by design.
+        mapped = bool(act.at) and trial.was_heard(act, each) and trial.filling.takes_entity(slot, str(act.at))
+        explained = trial.gives_a_reason(each.turn) or not act.at
+        if alike(now, old) and (mapped or not explained):
+            result = f"is still {show_value(now)}"
+        elif now is None and mapped and not explained and _asks_for(each.turn, slot):
+            result = "is dropped without a word, and asked for again"
+        else:
+            continue
+        entities = each.turn.understood.entities if each.turn.understood else ()
+        last_wins = mapped and len(entities) > 1 and not alike(entities[-1].value, value)
+        yield CandidateFinding(
+            "correction",
+            slot,
+            f'After the correction {quoted(act.text)}, "{slot}" {result}.',
+            trial.trace.until(each.turn.number),
+            [{"slot_is": {"name": slot, "value": new}}],
+            cause="the last of two values wins" if last_wins else "" if mapped else "the mapping takes no correction",
+            certain=mapped and not explained,
+            mend="Of two values Rasa takes the last. In the validator, pick the one that is not negated." * last_wins,
+        )
+
+
+def _asked_again(trial: Trial) -> Found:
+    for act, each in trial.odd("early answers"):
+        if not trial.was_heard(act, each) or trial.twin.repeat or not _is_plain(trial):
+            continue
+        # A validator may need the other answers first, and say so.
+        for turn in takewhile(lambda turn: not trial.gives_a_reason(turn), trial.trace.turns[each.turn.number :]):
+            if slot := next((slot for slot in act.gives if _asks_for(turn, slot) and not turn.crashes), None):
+                message = f'After {quoted(act.text)}, the assistant still asks for "{slot}".'
+                so_far = trial.trace.until(turn.number)
+                yield CandidateFinding("asked_again", slot, message, so_far, [not_said(turn.replies[-1])])
+
+
+def _bad_value(trial: Trial) -> Found:
+    for act, each in trial.odd("amounts"):
+        slot, twin = str(act.slot), trial.twin
+        number = number_in(held_in(each.turn, slot))
+        if number is None or number > 0 or not (each.accepted and twin.sound and trial.is_whole) or twin.miss:
+            continue
+        measure = next(trial.scope.measure(twin.task, at) for at in twin.answers if at.act.slot == slot)
+        onward = trial.trace.turns[each.turn.number :]
+        if (number < 0 or measure == "payment") and all(same_reply(turn, trial.twin_of(turn)) for turn in onward):
+            end = next((turn for turn in reversed(onward) if changed(turn, "completed")), onward[-1])
+            result = quoted(_text(end if end.question else onward[-1]), 120)
+            message = f'{quoted(act.text)} is accepted for "{slot}", and the task is carried out: {result}'
+            so_far = trial.trace.until(each.turn.number)
+            yield CandidateFinding("bad_value", slot, message, so_far, _not_stored(each.turn, slot))
+
+
+def _mismatch(trial: Trial) -> Found:
+    """Where the twin's reply names the twin's value, this one's must name its own, and not a third."""
+    wording, usual = Wording(trial.scope.project, trial.twin.task, Rng(0)), meant(trial.twin.trace.acts)
+    for act, each in trial.odd("choices", "amounts", "corrections"):
+        for slot, value in meant([act]).items():
+            held, number = held_in(each.turn, slot), number_in(value)
+            kept = alike(held, value) or (number is not None and number == number_in(held))
+            if held is None or isinstance(value, bool) or (number is not None and number <= 0):
+                continue
+            as_said = number_in(trial.twin.trace.held(slot)) == number_in(usual[slot])
+            if act.detail == "cents" and as_said and not kept and same_reply(each.turn, trial.twin_of(each.turn)):
+                message = f'{quoted(act.text)} is stored in "{slot}" as {show_value(held)}.'
+                check = {"slot_was_set": {"name": slot, "value_matches": str(value).replace(".", "[.,]?")}}
+                so_far = trial.trace.until(each.turn.number)
+                yield CandidateFinding("mismatch", slot, message, so_far, [check], certain=False)
+            for turn in trial.trace.turns[each.turn.number :] if kept else ():
+                twin = trial.twin_of(turn)
+                if twin is None or not alike(meant(trial.trace.acts[: turn.number])[slot], value):
+                    continue
+                said, expected = _text(turn), _text(twin)
+                if number is not None:
+                    were, are = ({number_in(n): n for n in NUMBER.findall(text)} for text in (expected, said))
+                    differs = number_in(usual[slot]) in were and number not in are and same_reply(turn, twin)
+                    others = [words for each_number, words in are.items() if each_number not in were]
+                else:
+                    differs = wording.names(expected, slot, usual[slot]) and not wording.names(said, slot, value)
+                    others = [words for words in wording.rivals(said, slot, value) if words not in expected]
+                if differs and others:
+                    yield _other_value(trial.trace.until(turn.number), each, slot, others[0])
+
+
+def _other_value(trace: Trace, given: Exchange, slot: str, other: str) -> CandidateFinding:
+    corrected, writers = given.act.purpose == "corrects", actions_in(trace.last)[-1:]
+    message = f'After {quoted(given.act.text)}, "{slot}" is right, but the reply has {other}: '
+    check = {"bot_did_not_utter": {"text_matches": rf"(?i)(?<![\w.,]){re.escape(other)}(?![.,]?\w)"}}
+    return CandidateFinding(
+        "correction" if corrected else "mismatch",
+        slot,
+        message + quoted(_text(trace.last), 120),
+        trace,
+        [check],
+        behind=tuple(name for name in actions_in(trace.last) if not name.startswith("utter_")) or tuple(writers),
+        mend="Have the action read the slot as it is now, and use all of its value.",
+    )
+
+
+def _refusal_ignored(trial: Trial) -> Found:
+    for act, each in trial.odd("choices"):
+        agreed, tasks = trial.twin.trace.exchange(each.turn.number), trial.scope.project.tasks
+        asker, heard = act.slot or last_said(each.before) or "", each.turn.understood
+        deeds = [name for name in actions_in(each.turn) if name in trial.scope.project.domain.actions]
+        deeds = [name for name in deeds if not name.startswith("utter_")]
+        if not (agreed and agreed.turn.understood and heard and deeds and _CONFIRMS.search(asker)):
+            continue
+        opposite = heard.intent in tasks.no and agreed.turn.understood.intent in tasks.yes
+        if opposite and each.turn.replies and same_reply(each.turn, agreed.turn) and not _falls_back(each.turn):
+            message = f"{quoted(act.text)} at the confirmation ends as a yes does: {quoted(_text(each.turn), 120)}"
+            so_far, mend = trial.trace.until(each.turn.number), "Have the action read the answer before it acts."
+            yield CandidateFinding("mismatch", deeds[0], message, so_far, [not_said(each.turn.replies[0])], mend=mend)
+
+
+def _wrong_reply(trial: Trial) -> Found:
+    for act, each in trial.odd("intents out of place"):
+        own = trial.scope.project.tasks.replies.get(str(act.intent), ())
+        actions = [name for name in actions_in(each.turn) if name != "action_unlikely_intent"]
+        if act.at or not (each.understood and actions and each.turn.replies) or _falls_back(each.turn):
+            continue
+        if set(actions).isdisjoint(own):
+            reply = quoted(_text(each.turn))
+            message = (
+                f"{quoted(act.text)} is understood as {act.intent}, and gets {actions[0]}, which no story gives it"
+            )
+            so_far, check = trial.trace.until(each.turn.number), {"action_not_executed": actions[0]}
+            cause = "a policy guesses"
+            yield CandidateFinding(
+                "wrong_reply", str(act.intent), f"{message}: {reply}", so_far, [check], cause=cause, certain=False
+            )
+
+
+def _negation(trial: Trial) -> Found:
+    for act, each in trial.odd("negations"):
+        plain = trial.twin.trace.exchange(each.turn.number)
+        heard, usual = each.turn.understood, plain and plain.turn.understood
+        if not (plain and heard and usual and each.turn.replies) or trial.plan[:-1] != trial.twin.before(plain):
+            continue
+        if (
+            (heard.intent, heard.topic) == (usual.intent, usual.topic)
+            and same_reply(each.turn, plain.turn)
+            and not _falls_back(each.turn)
+        ):
+            message = f"{quoted(act.text)} gets the same reply as {quoted(plain.act.text)}: {quoted(_text(each.turn))}"
+            check, is_yes = not_said(each.turn.replies[0]), heard.intent in trial.scope.project.tasks.yes
+            yield CandidateFinding(
+                "negation", str(heard.intent), message, trial.trace, [check], cause="negation", certain=is_yes
+            )
+
+
+def _bypass(trial: Trial) -> Found:
+    for act, each in trial.odd("typed commands"):
+        [(slot, value)] = act.gives.items()
+        last, plain = trial.trace.last, trial.twin.trace.turns[1]
+        if (
+            alike(held_in(each.turn, slot), value)
+            and last.replies
+            and not (_falls_back(last) or same_reply(last, plain))
+        ):
+            message = (
+                f'Typing {act.text} sets "{slot}", and gets {quoted(_text(last))} in place of {quoted(_text(plain))}'
+            )
+            check = {"slot_was_not_set": {"name": slot, "value": value}}
+            # A slot that no action sets may be one that the channel is meant to send.
+            earned = trial.scope.sources.is_set_by_code(slot)
+            yield CandidateFinding("bypass", slot, message, trial.trace.until(1), [check], certain=earned)
+
+
+def _other_outcome(trial: Trial) -> Found:
+    """The same values, whatever else was said and in whichever order, must come to the same end."""
+    odd, trace, twin = list(trial.odd()), trial.trace, trial.twin
+    if not (odd and twin.sound and _is_plain(trial)) or trace.crashed or trace.acts != trial.plan[: len(trace.acts)]:
+        return
+    asides = [each for act, each in odd if act.purpose == "digresses"]
+    if not all(_is_side_question(trial, each) and _goes_on(trial, each) for each in asides):
+        return
+    # An early answer or a correction may rightly settle a later question too, or call for one more.
+    if not trial.is_whole and (len(asides) < len(odd) or meant(trace.acts).items() - meant(trial.plan).items()):
+        return
+    fixes = [(slot, each) for act, each in odd if act.kind == "corrections" for slot in act.gives]
+    if not all(each.act.at and alike(each.turn.slots.get(slot), twin.trace.held(slot)) for slot, each in fixes):
+        return
+    blames: list[tuple[FindingKind, str]] = [("digression", _culprit(each)) for each in asides]
+    kind, subject = [*blames, *(("correction", slot) for slot, _ in fixes), ("order", twin.task.name)][0]
+    occasion = " and ".join(quoted(act.text) for act, _ in odd)
+    differences, lost = list(_differences(trial))[:_MOST_DIFFERENCES], _falls_back(trace.last)
+    for difference, check in differences:
+        yield CandidateFinding(
+            kind,
+            subject,
+            f"After {occasion}, {difference}: the last reply is {quoted(_text(trace.last))}",
+            trace,
+            goals={"assertions": [check]},
+            control=twin.trace,
+            plan=trial.plan,
+            cause=differences[0][0],
+            behind=twin.task.intents[:1] * lost,
+            mend="No story has this conversation. Add one, or make the step that is lost a rule." * lost,
+        )
+
+
+def _differences(trial: Trial) -> Iterator[tuple[str, Data]]:
+    """What the twin came to and the trial did not, in words and as an assertion."""
+    twin, trace = trial.twin.trace, trial.trace
+    for flow in twin.flows("completed"):
+        if flow not in trace.flows("completed"):
+            yield f"the same answers no longer finish {flow}", {"flow_completed": flow}
+    for slot in (str(each.act.slot) for each in trial.twin.answers):
+        expected, held = twin.held(slot), trace.held(slot)
+        if expected is not None and not alike(expected, held):
+            words = f'"{slot}" ends as {show_value(held)} and not {show_value(expected)}'
+            yield words, {"slot_was_set": {"name": slot, "value": expected}}
+    ran = {action for turn in trace.turns for action in actions_in(turn)}
+    for action in (action for turn in twin.ending for action in actions_in(turn) if action not in ran):
+        yield f"{action} no longer runs", {"action_executed": action}
+    said = {each.response for turn in trace.turns for each in turn.replies}
+    closing = (each.response for turn in twin.ending for each in turn.replies)
+    for response in (each for each in closing if each and each not in said):
+        yield f"the task no longer ends with {response}", {"bot_uttered": {"utter_name": response}}
+
+
+def _not_stored(turn: Turn, slot: str) -> list[Data]:
+    """`slot_was_not_set` lets a value pass that the task's end has cleared, so that end is forbidden too."""
+    cleared = [not_said(said) for said in turn.replies[:1] if slot not in turn.slots]
+    return [{"slot_was_not_set": {"name": slot, "value": held_in(turn, slot)}}, *cleared]
+
+
+def _is_plain(trial: Trial) -> bool:
+    """Whether the customer meant just what the twin's did, and was understood."""
+    harmless = ("side questions", "side questions with a value", "corrections", "early answers")
+    return all(act.kind in harmless and trial.was_heard(act, each) for act, each in trial.odd())
+
+
+def _is_side_question(trial: Trial, aside: Exchange) -> bool:
+    hands_over = _is_reset(aside.turn) or changed(aside.turn, "started")
+    return aside.understood and trial.scope.is_question(str(aside.act.intent)) and not hands_over
+
+
+def _goes_on(trial: Trial, aside: Exchange) -> bool:
+    """False where the assistant may be waiting for something that we cannot know, or took a value for the answer."""
+    question, heard = aside.before.question, aside.turn.understood
+    if not (question and question.flow) or aside.accepted or (heard and heard.entities):
+        return False
+    resumed = trial.plan[aside.turn.number].purpose == "repeats"
+    went_on = question.flow in actions_in(aside.turn) or last_said(aside.turn) == last_said(aside.before)
+    return resumed != went_on or bool(changed(aside.turn, "cancelled"))
+
+
+def _culprit(aside: Exchange) -> str:
+    flow = aside.before.question and aside.before.question.flow
+    return next((action for action in actions_in(aside.turn) if action != flow), str(aside.act.intent))
+
+
+def _is_reset(turn: Turn) -> bool:
+    return any(
+        isinstance(fact, SessionChanged) and fact.change not in ("rewound", "slots_reset") for fact in turn.facts
+    )
+
+
+def _falls_back(turn: Turn) -> bool:
+    names = [*actions_in(turn), *(said.response or "" for said in turn.replies)]
+    return any(name in FALLBACKS or re.search("fallback|default|rephrase|out_of_scope", name) for name in names)
+
+
+def _asks_for(turn: Turn, slot: Any) -> bool:
+    return bool(turn.question and turn.question.slot == slot and turn.replies)
+
+
+def _text(turn: Turn) -> str:
+    return " ".join(" ".join(said.text or "" for said in turn.replies).split())
+
+
+_ORACLES: tuple[Callable[[Trial], Found], ...] = (
+    _swallowed,
+    _inescapable,
+    _disturbed,
+    _uncorrected,
+    _asked_again,
+    _bad_value,
+    _mismatch,
+    _refusal_ignored,
+    _wrong_reply,
+    _negation,
+    _bypass,
+)
