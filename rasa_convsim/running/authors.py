@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from rasa_convsim.llm import ModelChoice
+from rasa_convsim.llm import ModelChoice, Prompt
 from rasa_convsim.running.providers import Providers
 from rasa_convsim.scenario import Scenario, Workspace
 from rasa_convsim.scenario.casting import generators_of
 from rasa_convsim.users.custom import Function
-from rasa_convsim.users.generated import Author, Model
+from rasa_convsim.users.generated import GENERATOR_PROMPT, Author
+from rasa_convsim.users.llm_user import PromptedLlm
 
 
 def authors_for(scenarios: Sequence[Scenario], workspace: Workspace, providers: Providers | None) -> dict[str, Author]:
@@ -19,7 +20,8 @@ def authors_for(scenarios: Sequence[Scenario], workspace: Workspace, providers: 
             authors[name] = Author(generator, Function.load(generator.function, workspace.root))
         elif name in used and providers and (choice := generator.llm or providers.choice("simulation")):
             llm = providers.llm("simulation", _at_temperature(choice, generator.temperature))
-            authors[name] = Author(generator, Model.of(llm, workspace.prompt_file(generator.prompt)))
+            prompt = Prompt(workspace.prompt_file(generator.prompt) or GENERATOR_PROMPT)
+            authors[name] = Author(generator, PromptedLlm(llm, prompt))
     return authors
 
 

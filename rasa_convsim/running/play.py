@@ -11,7 +11,7 @@ from rasa_convsim.running.dialogue import Dialogue
 from rasa_convsim.scenario import Scenario, Step
 from rasa_convsim.users import BrokenRole, Leave, LlmUser, User, typed_or_pressed
 from rasa_convsim.users.doubts import Conduct
-from rasa_convsim.users.generated import Writer
+from rasa_convsim.users.generated import TurnWriter
 from rasa_convsim.users.protocol import UserCrashed
 
 Review = Callable[[Step, Conversation, Conversation], Awaitable[bool]]
@@ -54,7 +54,7 @@ class Players:
     """Who takes the turns that the script does not spell out."""
 
     user: User | None
-    writer: Writer | None = None
+    writer: TurnWriter | None = None
     review: Review | None = None
 
 
@@ -146,7 +146,7 @@ class _Loop:
                 return _left(move)
             if dialogue.turns >= self._max_turns:
                 return Ending(reason="turn_budget", detail=f"the user was not done after {dialogue.turns} turns")
-            await self._say(move.message, step)
+            await self._say(move, step)
             if not is_last and isinstance(user, LlmUser) and user.hands_over(self._seen()):
                 break
         return dialogue.ending or Ending(reason="user_done")

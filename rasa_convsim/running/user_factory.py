@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from rasa_convsim.errors import FileError, InvalidFiles, UsageError
-from rasa_convsim.llm import Meter
+from rasa_convsim.llm import Meter, Prompt
 from rasa_convsim.llm.replay import is_v1
 from rasa_convsim.project import Project
 from rasa_convsim.results import Ending
@@ -17,12 +17,13 @@ from rasa_convsim.running.providers import Providers
 from rasa_convsim.scenario import Scenario, ScenarioFile, Workspace
 from rasa_convsim.scenario.casting import casting_faults
 from rasa_convsim.scenario.personas import resolve
-from rasa_convsim.users import LlmUser, OfflineUser, Simulator, User, missing_words
+from rasa_convsim.users import LlmUser, OfflineUser, User, missing_words
 from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.custom import CustomUser, Function
-from rasa_convsim.users.generated import Author, Model, Writer
+from rasa_convsim.users.generated import Author, TurnWriter
 from rasa_convsim.users.guard import Guard
 from rasa_convsim.users.language import language_of
+from rasa_convsim.users.llm_user import USER_PROMPT, PromptedLlm
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class UserFactory:
     """The users at a suite's disposal."""
 
     workspace: Workspace
-    simulator: Simulator | None
+    simulator: PromptedLlm | None
     authors: Mapping[str, Author] = field(default_factory=dict)
     functions: Mapping[str, Function] = field(default_factory=dict)
     language: str | None = None
@@ -51,7 +52,7 @@ class UserFactory:
         simulator = None
         if choice and ours:
             prompt = workspace.prompt_file(workspace.conftest.simulation.simulated_user_prompt)
-            simulator = Simulator.of(providers.llm("simulation", choice), prompt)
+            simulator = PromptedLlm(providers.llm("simulation", choice), Prompt(prompt or USER_PROMPT))
         authors = authors_for([file.scenario for file in files], workspace, None if offline else providers)
         functions = _functions(files, workspace)
         language = language_of(workspace.project, settings.language) if simulator or authors or functions else None
@@ -64,7 +65,7 @@ class UserFactory:
         if scenario.simulated:
             return "custom" if scenario.played_by else "llm" if self.simulator else "offline"
         sources = [self.authors[step.generator].source for step in scenario.steps if step.generator]
-        return "llm" if any(isinstance(each, Model) for each in sources) else "custom" if sources else "scripted"
+        return "llm" if any(isinstance(each, PromptedLlm) for each in sources) else "custom" if sources else "scripted"
 
     def obstacle(self, scenario: Scenario) -> Ending | None:
         """Why nobody can play the scenario, if that is so."""
@@ -86,7 +87,7 @@ class UserFactory:
         retries = 0 if is_v1(meter.player) else settings.guard_retries
         guard = Guard(briefing, retries, {*settings.unguarded, *scenario.unguarded})
         user = self._user(briefing, guard, seed, meter) if scenario.simulated else None
-        players = Players(user, Writer(self.authors, briefing, guard, seed, meter), review)
+        players = Players(user, TurnWriter(self.authors, briefing, guard, seed, meter), review)
         played = await play(scenario, players, dialogue, scenario.max_turns or settings.max_turns)
         return replace(played, lacking=user.planner.lacking) if isinstance(user, OfflineUser) else played
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from rasa_convsim.project.callables import call, load_callable
 from rasa_convsim.users.brief import Briefing
-from rasa_convsim.users.protocol import Leave, Move, Observation, Say, UserCrashed, worded
+from rasa_convsim.users.protocol import Leave, Move, Observation, UserCrashed, worded
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class CustomUser:
         text = await self.function.words(self.briefing.text, seen, customer.facts if customer else {})
         if text is None and len(seen) == 1:
             raise UserCrashed(f"{self.function.name} returned None before it had said anything")
-        return Leave() if text is None else Say(worded(text, seen[-1]))
+        return Leave() if text is None else worded(text, seen[-1])
 
 
 def _history(seen: Sequence[Observation]) -> list[dict[str, Any]]:

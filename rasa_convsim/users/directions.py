@@ -1,5 +1,6 @@
 """What the scenario and the project's files add to a brief, so that an LLM plays it as the offline user would."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -8,7 +9,7 @@ from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.filling import SlotFilling
 from rasa_convsim.users.guard import phrases
 from rasa_convsim.users.guard.facts import Facts
-from rasa_convsim.users.guard.wording import commands_in, tokens
+from rasa_convsim.users.guard.wording import tokens
 from rasa_convsim.users.protocol import Observation
 from rasa_convsim.values import as_written
 
@@ -50,11 +51,13 @@ def says_no_farewell(briefing: Briefing, farewell: str) -> bool:
     return not any(words.intersection(tokens(text)) for text in texts)
 
 
-def unplayed(briefing: Briefing, seen: Sequence[Observation]) -> Iterator[str]:
+def unplayed(briefing: Briefing, facts: Facts, seen: Sequence[Observation]) -> Iterator[str]:
     """The commands of the brief that were never sent, and the corrections that were never made."""
     sent = "\n".join(turn.sent.text for turn in seen if turn.sent)
-    yield from (command for command in commands_in(briefing.text, briefing.project) if command not in sent)
-    yield from (f"corrects: {slot}" for slot in Facts(briefing).never_wrong(seen))
+    known = {"SetSlots", "restart", "session_start", *(briefing.project.names("intent") or ())}
+    named = dict.fromkeys(re.findall(r"(?<![\w/])/(\w+)", briefing.text))
+    yield from (f"/{name}" for name in named if name in known and f"/{name}" not in sent)
+    yield from (f"corrects: {slot}" for slot in facts.never_wrong(seen))
 
 
 def is_served(briefing: Briefing, conversation: Conversation) -> bool:

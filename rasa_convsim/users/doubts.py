@@ -79,19 +79,20 @@ def repetitions(conversation: Conversation, turns: Collection[int]) -> Iterator[
 def other_values(conversation: Conversation, turns: Collection[int], brief: str, project: Project) -> Iterator[Doubt]:
     """Each value out of the project's NLU data that was given where the brief names another of the same entity."""
     mentions = [each for example in project.examples for each in example.mentions if not each.words[0].isdigit()]
-    briefed = {(each.entity, str(each.value).casefold()) for each in mentions if _has_words(brief, each.words)}
+    briefed = {(each.entity, str(each.value).casefold()) for each in mentions if has_words(brief, each.words)}
     rivals = [each for each in mentions if (each.entity, str(each.value).casefold()) not in briefed]
     for turn in conversation.turns:
         if turn.number in turns and turn.user and turn.understood:
             entities = {each.name for each in turn.understood.entities} & {entity for entity, _ in briefed}
             said = turn.user.button or turn.user.text
             if found := sorted(
-                each.words for each in rivals if each.entity in entities and _has_words(said, each.words)
+                each.words for each in rivals if each.entity in entities and has_words(said, each.words)
             ):
                 yield Doubt(turn.number, f'said "{found[0]}", which is not in its brief', spoils_a_pass=False)
 
 
-def _has_words(text: str, words: str) -> bool:
+def has_words(text: str, words: str) -> bool:
+    """Whether the text has these whole words, in any case."""
     return re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text, re.IGNORECASE) is not None
 
 

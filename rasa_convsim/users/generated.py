@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rasa_convsim.conversation import Message, show_value
-from rasa_convsim.llm import Llm, Meter, Prompt, Request, UnusableReply
+from rasa_convsim.llm import Meter, Request, UnusableReply
 from rasa_convsim.llm.replay import is_v1
 from rasa_convsim.scenario import Step
 from rasa_convsim.scenario.placeholders import filled
@@ -15,9 +15,11 @@ from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.custom import Function
 from rasa_convsim.users.guard import Guard, Objection, Proposal
 from rasa_convsim.users.guard.wording import tokens
+from rasa_convsim.users.llm_user import PromptedLlm
 from rasa_convsim.users.protocol import Observation, UserCrashed, from_model, history_lines, worded
 from rasa_convsim.users.rng import seed_for
 
+GENERATOR_PROMPT = Path(__file__).with_name("generated.jinja2")
 # This stands apart from the prompt, so that a project's own need say nothing of the reply's shape.
 _ROLE = (
     "You write one message of a customer to a company's automated assistant, as a real person types it. "
@@ -34,27 +36,15 @@ _SCHEMA = {
 
 
 @dataclass(frozen=True)
-class Model:
-    """A generator's model and prompt."""
-
-    llm: Llm
-    prompt: Prompt
-
-    @classmethod
-    def of(cls, llm: Llm, prompt: Path | None) -> "Model":
-        return cls(llm, Prompt(prompt or Path(__file__).with_name("generated.jinja2")))
-
-
-@dataclass(frozen=True)
 class Author:
     """A generator that is ready to be called."""
 
     settings: Generator
-    source: Model | Function
+    source: PromptedLlm | Function
 
 
 @dataclass(frozen=True)
-class Writer:
+class TurnWriter:
     """Words the generated turns of one conversation."""
 
     authors: Mapping[str, Author]
@@ -69,16 +59,18 @@ class Writer:
         author = self.authors[step.generator]
         variables = {**author.settings.variables, **step.variables}
         instruction = filled(step.generate or author.settings.instruction or "", variables)
-        if isinstance(author.source, Model):
-            text = await self._ask(author.source, instruction, variables, seen, _window(author, seen), tried)
+        turns = author.settings.history
+        window = seen if turns is None else seen[max(len(seen) - turns, 0) :]
+        if isinstance(author.source, PromptedLlm):
+            text = await self._ask(author.source, instruction, variables, seen, window, tried)
             return from_model(text, seen[-1], v1=is_v1(self.meter.player))
-        if (words := await author.source.words(instruction, _window(author, seen), variables)) is None:
+        if (words := await author.source.words(instruction, window, variables)) is None:
             raise UserCrashed(f"{author.source.name} returned None; it must return the message's text")
         return worded(words, seen[-1])
 
     async def _ask(
         self,
-        model: Model,
+        model: PromptedLlm,
         instruction: str,
         variables: Mapping[str, Any],
         seen: Sequence[Observation],
@@ -112,13 +104,8 @@ class Writer:
             fault = self.guard.of_words(proposal.text, seen, "\n".join([instruction, *values, background]), _ROLE)
             return fault or (stale if tokens(proposal.text) in map(tokens, tried) else None)
 
-        proposal, _ = await self.guard.insist(write, object_to)
+        proposal, _ = await self.guard.checked_proposal(write, object_to)
         return proposal.text
-
-
-def _window(author: Author, seen: Sequence[Observation]) -> Sequence[Observation]:
-    turns = author.settings.history
-    return seen if turns is None else seen[max(len(seen) - turns, 0) :]
 
 
 def _read_reply(reply: dict[str, Any]) -> Proposal:

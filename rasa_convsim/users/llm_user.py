@@ -14,11 +14,11 @@ from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.directions import is_served, must_only_answer, says_no_farewell, unplayed, with_glossary
 from rasa_convsim.users.doubts import Conduct, Doubt, flow_doubts, leaving, open_question, other_values, repetitions
 from rasa_convsim.users.guard import Guard, Proposal, Why
-from rasa_convsim.users.guard.facts import Facts
 from rasa_convsim.users.guard.wording import bare_press, is_farewell, tokens
-from rasa_convsim.users.protocol import BrokenRole, Leave, Move, Observation, Say, from_model, history_lines
+from rasa_convsim.users.protocol import BrokenRole, Leave, Move, Observation, from_model, history_lines
 from rasa_convsim.users.rng import Rng, seed_for
 
+USER_PROMPT = Path(__file__).with_name("llm_user.jinja2")
 _SCHEMA = {
     "type": "object",
     "properties": {
@@ -38,21 +38,17 @@ _ONLY_ANSWER = "(Only answer this question. Whatever else your brief has you say
 
 
 @dataclass(frozen=True)
-class Simulator:
-    """The model and the prompt that all LLM-played users share."""
+class PromptedLlm:
+    """The model and the prompt of a simulated user or of a generator."""
 
     llm: Llm
     prompt: Prompt
-
-    @classmethod
-    def of(cls, llm: Llm, prompt: Path | None) -> "Simulator":
-        return cls(llm, Prompt(prompt or Path(__file__).with_name("llm_user.jinja2")))
 
 
 class LlmUser:
     """Shows the model what a customer would see, with the roles swapped, and sends what the guard lets through."""
 
-    def __init__(self, simulator: Simulator, briefing: Briefing, guard: Guard, seed: int, meter: Meter) -> None:
+    def __init__(self, simulator: PromptedLlm, briefing: Briefing, guard: Guard, seed: int, meter: Meter) -> None:
         self._llm = simulator.llm
         self._briefing = briefing
         self._brief = with_glossary(briefing)
@@ -64,7 +60,7 @@ class LlmUser:
         rng, customer = Rng(seed), briefing.scenario.user
         self._opening = rng.pick(customer.opening) if customer and customer.opening else None
         self._style = f"(Where your brief leaves it open, {rng.pick(_APPROACHES)} and write {rng.pick(_TONES)}.)"
-        self._last_words: dict[int, Proposal] = {}
+        self._meant_as_last: dict[int, Proposal] = {}
         """By the turn in which they were sent."""
         self._turns: list[int] = []
         self._doubts: list[Doubt] = []
@@ -82,13 +78,13 @@ class LlmUser:
 
     async def next(self, seen: Sequence[Observation]) -> Move:
         if len(seen) == 1 and self._opening:
-            return Say(Message(text=self._opening, purpose="opens"))
-        last = self._last_words.pop(len(seen) - 1, None)
+            return Message(text=self._opening, purpose="opens")
+        last = self._meant_as_last.pop(len(seen) - 1, None)
         if last and not (self._guard.left_too_soon(last, seen) and self._can_ask_again(seen)):
             # A farewell was held against the question that it passed over.
             return self._leave(last, seen, doubted=not is_farewell(last.text))
         self._turns.append(len(seen))
-        proposal, overruled = await self._guard.insist(
+        proposal, overruled = await self._guard.checked_proposal(
             lambda notes: self._write(seen, [_STILL_ASKED, *notes] if last else notes),
             lambda proposal: self._guard.of_turn(proposal, seen, self._system),
         )
@@ -117,9 +113,9 @@ class LlmUser:
         if closes:
             self._doubt_leaving(proposal, seen)
         if proposal.done:
-            self._last_words[len(seen)] = proposal
+            self._meant_as_last[len(seen)] = proposal
         told = "other" if proposal.purpose == "closes" else proposal.purpose
-        return Say(message.model_copy(update={"purpose": "opens" if len(seen) == 1 else "closes" if closes else told}))
+        return message.model_copy(update={"purpose": "opens" if len(seen) == 1 else "closes" if closes else told})
 
     async def _write(self, seen: Sequence[Observation], notes: Sequence[str]) -> Proposal:
         request = Request(
@@ -158,15 +154,18 @@ class LlmUser:
 
     def _doubt_leaving(self, proposal: Proposal, seen: Sequence[Observation]) -> None:
         if self._guard.watches("quitting") and all(doubt.turn != len(seen) for doubt in self._doubts):
-            bidden = self._guard.may_stop(proposal)
-            self._doubts += [Doubt(each.turn, each.what, False, False) if bidden else each for each in leaving(seen)]
+            allowed = self._guard.may_stop(proposal)
+            self._doubts += [Doubt(each.turn, each.what, False, False) if allowed else each for each in leaving(seen)]
 
     def _leave(self, proposal: Proposal, seen: Sequence[Observation], *, doubted: bool = True) -> Leave:
         if doubted:
             self._doubt_leaving(proposal, seen)
-        if self._guard.watches("facts") and (number := Facts(self._briefing).skipped_number(seen)):
+        if self._guard.watches("facts") and (number := self._guard.facts.skipped_number(seen)):
             self._doubts.append(Doubt(len(seen), f"left without having said {number}"))
-        conditions, skipped = self._briefing.scenario.stop_when, tuple(unplayed(self._briefing, seen))
+        conditions, skipped = (
+            self._briefing.scenario.stop_when,
+            tuple(unplayed(self._briefing, self._guard.facts, seen)),
+        )
         if proposal.why == "stop_when" and conditions:
             return Leave(stopped=True, why=" or ".join(conditions), unplayed=skipped)
         return Leave(gave_up=proposal.why == "gave_up", unplayed=skipped)

@@ -14,7 +14,7 @@ from rasa_convsim.users.agenda import Agenda, Aside, Moment
 from rasa_convsim.users.manner import Manner
 from rasa_convsim.users.map import Asking, TaskMap
 from rasa_convsim.users.payloads import read_payload
-from rasa_convsim.users.protocol import BrokenRole, Leave, Move, Observation, Say, worded
+from rasa_convsim.users.protocol import BrokenRole, Leave, Move, Observation, worded
 from rasa_convsim.users.rng import Rng
 from rasa_convsim.users.wording import Wording
 
@@ -415,7 +415,7 @@ class OfflineUser:
 
     async def next(self, seen: Sequence[Observation]) -> Move:
         act = self.planner.next_act(seen)
-        return Say(act.message) if isinstance(act, Act) else act
+        return act.message if isinstance(act, Act) else act
 
 
 def _lacks_fact(flow: str | None, slot: str) -> str:

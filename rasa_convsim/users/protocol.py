@@ -61,13 +61,6 @@ class Observation:
 
 
 @dataclass(frozen=True)
-class Say:
-    """Send a message."""
-
-    message: Message
-
-
-@dataclass(frozen=True)
 class Leave:
     """End the conversation."""
 
@@ -79,7 +72,7 @@ class Leave:
     """One of the scenario's `stop_when` conditions came about."""
 
 
-Move = Say | Leave
+Move = Message | Leave
 
 
 class BrokenRole(Exception):

@@ -30,9 +30,9 @@ def talk(questions, seed=0, **customer):
     user = OfflineUser(Customer.model_validate(customer), PROJECT, (), seed)
     seen, left, moves = [Observation(None, (), None)], list(questions), []
     while not isinstance(move := asyncio.run(user.next(seen)), Leave):
-        moves.append(move.message)
-        left = left[1:] if move.message.purpose == "answers" else left
-        seen.append(Observation(move.message, (), left[0] if left else None))
+        moves.append(move)
+        left = left[1:] if move.purpose == "answers" else left
+        seen.append(Observation(move, (), left[0] if left else None))
     return moves, move
 
 

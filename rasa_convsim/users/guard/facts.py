@@ -7,7 +7,7 @@ from typing import Any
 
 from rasa_convsim.conversation import Message, Question
 from rasa_convsim.users.brief import Briefing
-from rasa_convsim.users.doubts import provoked
+from rasa_convsim.users.doubts import has_words, provoked
 from rasa_convsim.users.guard.proposal import Objection
 from rasa_convsim.users.protocol import Observation
 from rasa_convsim.users.rng import Rng
@@ -97,11 +97,11 @@ class Facts:
         if message.button is not None:
             right = [button.title for value in values if (button := self._phrases.button(slot, value, now.buttons))]
             is_value = self._phrases.rivals(f"{message.button} {message.text}", slot, values[0])
-            wrong = right and is_value and message.button not in right and not self._in_brief(message.button)
+            wrong = right and is_value and message.button not in right and not has_words(self._brief, message.button)
             return message.button if wrong else None
         if self._is_number(slot):
             return next(iter(_strange_numbers(message.text, self._brief)), None)
-        return next((w for w in self._rivals(message.text, slot) if not self._in_brief(w)), None)
+        return next((w for w in self._rivals(message.text, slot) if not has_words(self._brief, w)), None)
 
     def _rivals(self, text: str, slot: str) -> list[str]:
         """The words in the text for a value that is neither the fact nor the one to be corrected."""
@@ -121,7 +121,7 @@ class Facts:
                 strange = [words for words in rivals if words.casefold() not in known.casefold()]
             if strange:
                 # Outside a flow, the assistant may have asked for something that the facts do not cover.
-                binding = len(seen) == 1 or (seen[-1].question is not None and not stumbled(seen))
+                binding = len(seen) == 1 or (seen[-1].question is not None and not had_trouble(seen))
                 return self._objection(strange[0], slot, binding=binding)
         return None
 
@@ -152,11 +152,8 @@ class Facts:
         written = str(as_written(self._facts[slot]))
         return len(_NUMBER.findall(written)) == 1 and self._phrases.names(written, slot, self._facts[slot])
 
-    def _in_brief(self, words: str) -> bool:
-        return re.search(rf"(?<!\w){re.escape(words)}(?!\w)", self._brief, re.IGNORECASE) is not None
 
-
-def stumbled(seen: Sequence[Observation]) -> bool:
+def had_trouble(seen: Sequence[Observation]) -> bool:
     """Whether the assistant has done anything but ask one new question after another."""
     questions = [turn.question for turn in seen[1:]]
     return provoked(seen) or None in questions or len(set(questions)) < len(questions)

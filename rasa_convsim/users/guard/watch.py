@@ -7,11 +7,11 @@ from rasa_convsim.scenario.playing import GuardRule
 from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.doubts import in_task, provoked
 from rasa_convsim.users.guard import phrases, wording
-from rasa_convsim.users.guard.facts import Facts, stumbled
+from rasa_convsim.users.guard.facts import Facts, had_trouble
 from rasa_convsim.users.guard.proposal import Objection, Proposal
 from rasa_convsim.users.protocol import BrokenRole, Observation, worded
 
-_PURSUE = "You have not done what you came for. Carry on with it, and set done to false."
+_CARRY_ON = "You have not done what you came for. Carry on with it, and set done to false."
 
 
 class Guard:
@@ -19,7 +19,7 @@ class Guard:
 
     def __init__(self, briefing: Briefing, retries: int, unguarded: Collection[GuardRule] = ()) -> None:
         self._briefing = briefing
-        self._facts = Facts(briefing)
+        self.facts = Facts(briefing)
         self._retries = retries
         self._unguarded = unguarded
 
@@ -27,7 +27,7 @@ class Guard:
         """Whether the rule is on."""
         return rule not in self._unguarded
 
-    async def insist(
+    async def checked_proposal(
         self, write: Callable[[Sequence[str]], Awaitable[Proposal]], object_to: Callable[[Proposal], Objection | None]
     ) -> tuple[Proposal, Objection | None]:
         """A proposal to send and the objection that it overrules, or `BrokenRole`. `write` is told what was wrong."""
@@ -53,7 +53,7 @@ class Guard:
         terse = self._briefing.persona is None or self._briefing.persona.wording != "wordy"
         found = [
             self.of_words(proposal.text, seen, brief, prompt),
-            self._facts.departure(meant, seen) if self.watches("facts") else None,
+            self.facts.departure(meant, seen) if self.watches("facts") else None,
             self._quitting(proposal, seen),
         ]
         if self.watches("recital"):
@@ -79,35 +79,35 @@ class Guard:
 
     def may_stop(self, proposal: Proposal) -> bool:
         """Whether the scenario's data lets the user leave a task unfinished."""
-        return self._facts.cancels or (bool(self._briefing.scenario.stop_when) and proposal.why in ("stop_when", None))
+        return self.facts.cancels or (bool(self._briefing.scenario.stop_when) and proposal.why in ("stop_when", None))
 
     def _not_lacking(self, now: Observation) -> Objection | None:
-        if self._facts.has(now.question):
+        if self.facts.has(now.question):
             return Objection("claimed to lack a fact that it has", "Your brief has the answer; give it.")
-        if self._facts.cancels:
+        if self.facts.cancels:
             return Objection("did not call the task off", "You need no answer to this: call the task off now.")
         return None
 
     def _quitting(self, proposal: Proposal, seen: Sequence[Observation]) -> Objection | None:
         first = len(seen) == 1
         if first and not proposal.text:
-            return Objection("left without saying anything", _PURSUE)
+            return Objection("left without saying anything", _CARRY_ON)
         if not self.watches("quitting") or not proposal.done:
             return None
         leaves = not proposal.text or proposal.purpose == "closes" or wording.is_farewell(proposal.text)
         if not any(turn.sent and not wording.is_greeting(turn.typed) for turn in seen):
-            idle = leaves or proposal.why == "gave_up" or (bool(self._facts) and wording.is_greeting(proposal.text))
-            bidden = set(wording.tokens(proposal.text)) & set(wording.tokens(self._briefing.text)) & phrases.FAREWELLS
+            idle = leaves or proposal.why == "gave_up" or (bool(self.facts) and wording.is_greeting(proposal.text))
+            told_to = set(wording.tokens(proposal.text)) & set(wording.tokens(self._briefing.text)) & phrases.FAREWELLS
             # After a greeting, it is only the facts that show that the customer came for more.
-            if idle and not bidden and (first or (self._facts and seen[-1].replies and proposal.why != "gave_up")):
-                return Objection("quit before pursuing its goal", _PURSUE)
+            if idle and not told_to and (first or (self.facts and seen[-1].replies and proposal.why != "gave_up")):
+                return Objection("quit before pursuing its goal", _CARRY_ON)
         question = seen[-1].question
         if not (leaves and question) or self.may_stop(proposal):
             return None
         fault = f'quit when it was asked for its "{question.slot}"'
-        if not self._facts:
+        if not self.facts:
             # Only a reader of the prose can tell whether it has the customer leave here.
-            return Objection(fault, _PURSUE, binding=False) if in_task(seen[-1]) and not provoked(seen) else None
+            return Objection(fault, _CARRY_ON, binding=False) if in_task(seen[-1]) and not provoked(seen) else None
         # Giving up may have grounds that no rule can see, so it is only ever questioned.
-        owed = self._facts.owes(question.slot, seen) and not stumbled(seen)
-        return Objection(fault, _PURSUE, binding=proposal.why != "gave_up") if owed else None
+        owed = self.facts.owes(question.slot, seen) and not had_trouble(seen)
+        return Objection(fault, _CARRY_ON, binding=proposal.why != "gave_up") if owed else None

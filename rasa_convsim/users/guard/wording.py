@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-from rasa_convsim.project import Project
 from rasa_convsim.users.guard import phrases
 from rasa_convsim.users.guard.proposal import Objection
 from rasa_convsim.users.protocol import Observation
@@ -31,12 +30,6 @@ def command(text: str, brief: str) -> Objection | None:
     if not text.startswith("/") or re.search(rf"(?<![\w/]){re.escape(text)}(?![\w({{/])", " ".join(brief.split())):
         return None
     return Objection("sent a command that it was not offered", 'Use plain words, and do not begin with "/".')
-
-
-def commands_in(brief: str, project: Project) -> list[str]:
-    """The commands that a brief holds, each without its arguments."""
-    known = {"SetSlots", "restart", "session_start", *(project.names("intent") or ())}
-    return list(dict.fromkeys(f"/{name}" for name in re.findall(r"(?<![\w/])/(\w+)", brief) if name in known))
 
 
 def bare_press(text: str, now: Observation) -> str:
@@ -81,7 +74,7 @@ def _is_long(text: str, brief: str, words: int) -> bool:
 def as_assistant(text: str, seen: Sequence[Observation], brief: str) -> Objection | None:
     """Offering service, or saying the assistant's own lines back to it."""
     mend = "You are the customer, not the assistant. Say what the customer says next, or goodbye if you are done."
-    if _unbidden(text, brief, phrases.SERVICE, phrases.SPEAKER):
+    if _matches_unasked(text, brief, phrases.SERVICE, phrases.SPEAKER):
         return Objection("spoke as the assistant", mend)
     words = tokens(text)
     # The assistant may be the one who echoes, or may have suggested the very words.
@@ -100,7 +93,7 @@ def _echoes(text: str, line: str) -> bool:
 def recital(text: str, brief: str, prompt: str) -> Objection | None:
     """Thinking aloud, or copying sentences that were addressed to the player. Copying a request is no fault."""
     mend = "Write only what the customer would type, in the first person, and nothing about your instructions."
-    if _unbidden(text, brief, phrases.THINKING):
+    if _matches_unasked(text, brief, phrases.THINKING):
         return Objection("wrote out its reasoning", mend)
     said = f" {' '.join(tokens(text))} "
     copied = {" ".join(words) for words in _sentences(brief, prompt) if f" {' '.join(words[:_ENOUGH_COPIED])} " in said}
@@ -147,7 +140,7 @@ def _only(text: str, kind: frozenset[str]) -> bool:
     return bool(words & kind) and all(word in kind | phrases.COURTESIES or not tokens(word) for word in words)
 
 
-def _unbidden(text: str, brief: str, *patterns: str) -> bool:
+def _matches_unasked(text: str, brief: str, *patterns: str) -> bool:
     """Whether one matches, outside quotation marks, in words that the brief did not ask for."""
     own = text if text.lstrip().startswith("{") else _QUOTED.sub("…", text.replace("’", "'"))
     found = (match[0] for pattern in patterns for match in re.finditer(pattern, own))
