@@ -1,5 +1,6 @@
 """The two kinds of frozen value that move between packages."""
 
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveInt, ValidationError, model_validator
@@ -65,6 +66,15 @@ def as_written(value: Any) -> Any:
     if isinstance(value, bool):
         return str(value).lower()
     return getattr(value, "written", str(value)) if isinstance(value, int | float) else value
+
+
+def map_texts(data: Any, change: Callable[[str], Any]) -> Any:
+    """The data with each text changed, at any depth. Keys stay as they are."""
+    if isinstance(data, Mapping):
+        return {key: map_texts(item, change) for key, item in data.items()}
+    if isinstance(data, list | tuple):
+        return [map_texts(item, change) for item in data]
+    return change(data) if isinstance(data, str) else data
 
 
 def parse_text(value: Any) -> Any:

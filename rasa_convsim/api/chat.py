@@ -6,20 +6,17 @@ from pathlib import Path
 from typing import Protocol
 from uuid import uuid4
 
-from rasa_convsim.authoring.importing.personal import Pseudonymiser
+from rasa_convsim.api.importing import Importer
 from rasa_convsim.authoring.importing.recorded import RecordedConversation
-from rasa_convsim.authoring.importing.retelling import retell
-from rasa_convsim.authoring.importing.saving import Imported, save, slugs_in
-from rasa_convsim.authoring.writing import free_path, require_free, require_writable
+from rasa_convsim.authoring.importing.saving import Imported
+from rasa_convsim.authoring.writing import free_path, require_scenario_path, require_writable
 from rasa_convsim.conversation import Message, Turn
 from rasa_convsim.errors import AssistantUnavailable, UsageError
-from rasa_convsim.project import YAML_SUFFIXES
 from rasa_convsim.results import Secrets
 from rasa_convsim.results.secret_sources import configuration
 from rasa_convsim.running.assistant_setup import AssistantSetup, SetupFailure, TargetOptions
 from rasa_convsim.running.dialogue import Dialogue
 from rasa_convsim.scenario import Scenario, Workspace
-from rasa_convsim.scenario.discovery import is_conftest
 from rasa_convsim.scenario.workspace import open_settings
 from rasa_convsim.users import Observation, typed_or_pressed
 
@@ -49,7 +46,9 @@ class Person(Protocol):
 def chat(options: ChatOptions, person: Person) -> Imported:
     """Hold one conversation and save it, even if Ctrl-C ends it."""
     with open_settings([options.out] if options.out else [], options.project) as workspace:
-        out = options.out and _checked(options.out.absolute(), workspace)
+        # All that could keep the conversation from being saved is better known before it is held.
+        if out := options.out and options.out.absolute():
+            require_scenario_path(out, workspace.eval_folder)
         require_writable(out.parent if out else workspace.eval_folder / "scenarios")
         session = _ChatSession(AssistantSetup.of(workspace, options), person)
         with suppress(KeyboardInterrupt):
@@ -95,34 +94,19 @@ def _message(line: str, seen: Observation) -> Message:
     return typed_or_pressed(line[1:] if line[0] == "\\" and line[1:].isdigit() else line, seen)
 
 
-def _checked(out: Path, workspace: Workspace) -> Path:
-    """All that could keep the conversation from being saved is better known before it is held."""
-    require_free(out)
-    if out.suffix.lower() not in YAML_SUFFIXES or is_conftest(out):
-        raise UsageError(f'--out names a scenario file, such as "{out.with_name("my_case.yml").name}"')
-    if out.stem.casefold() in map(str.casefold, slugs_in(workspace)):
-        raise UsageError(f'the suite has a scenario "{out.stem}" already, and results go by it; choose another name')
-    return out
-
-
 def _keep(session: _ChatSession, out: Path | None, workspace: Workspace, options: ChatOptions) -> Imported:
-    settings = configuration(workspace), options.model_dump()
     turns = session.dialogue.evidence.turns if session.dialogue else ()
-    trouble = session.trouble and Secrets(*settings).hidden(session.trouble)
+    trouble = session.trouble and Secrets(configuration(workspace), options.model_dump()).hidden(session.trouble)
     if len(turns) < 2:
         if trouble:
             raise AssistantUnavailable(f"{trouble}\nNothing was saved.")
         raise UsageError("nothing was said, so nothing was saved")
-    project = workspace.project if workspace.project.vocabulary else None
-    pseudonymiser = None if options.keep_personal_data else Pseudonymiser()
-    past = RecordedConversation(Path("a chat"), 1, "", tuple(turns)).without_secrets(*settings)
-    [draft] = retell(past, project, pseudonymiser, simulate=options.simulate).drafts
+    importer = Importer(workspace, options, simulate=options.simulate, keep_data=options.keep_personal_data)
+    importer.add(RecordedConversation(Path("a chat"), 1, "", tuple(turns)), importer.batch)
+    if trouble:
+        importer.batch.left_out.append(f"what came after turn {len(turns) - 1} was left out: {trouble}")
+    [draft] = importer.batch.drafts
     if out is None or out.exists():
         folder, name = (out.parent, out.stem) if out else (workspace.eval_folder / "scenarios", draft.head["name"])
-        out = free_path(folder, name, slugs_in(workspace))
-    return Imported(
-        scenarios=save({out: draft}, project),
-        left_out=(f"what came after turn {len(turns) - 1} was left out: {trouble}",) if trouble else (),
-        replaced=pseudonymiser.counts if pseudonymiser else {},
-        names_checked=project is not None,
-    )
+        out = free_path(folder, name, importer.taken)
+    return importer.save({out: draft})

@@ -12,11 +12,11 @@ from typing import Literal
 
 from rasa_convsim.api.suites import Listener
 from rasa_convsim.api.trials import Trial, play_drafts
-from rasa_convsim.authoring.draft import ScenarioDraft
+from rasa_convsim.authoring.draft import Batch, ScenarioDraft
 from rasa_convsim.authoring.generating.behaviours import KINDS, ScenarioWriter
 from rasa_convsim.authoring.generating.catalog import read_catalog
 from rasa_convsim.authoring.generating.documents import find_documents, read_sources
-from rasa_convsim.authoring.generating.drafts import Batch, Deduplicator
+from rasa_convsim.authoring.generating.drafts import Deduplicator
 from rasa_convsim.authoring.generating.gaps import find_gaps, not_named, split_gaps
 from rasa_convsim.authoring.generating.overview import overview
 from rasa_convsim.authoring.generating.questions import assignments, write_questions
@@ -213,7 +213,7 @@ class _DraftCollector:
     async def _gather(self, calls: Sequence[tuple[Awaitable[Batch], int]]) -> None:
         batches = await asyncio.gather(*(self._batch(call) for call, _ in calls))
         for batch, (_, count) in zip(batches, calls, strict=True):
-            self.dropped += batch.dropped
+            self.dropped += batch.left_out
             self._drafts += islice(self._valid_and_new(batch.drafts), count)
 
     async def _batch(self, call: Awaitable[Batch]) -> Batch:

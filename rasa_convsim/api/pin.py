@@ -8,12 +8,11 @@ from typing import Literal
 
 from pydantic import NonNegativeInt
 
-from rasa_convsim.authoring.original import Original
-from rasa_convsim.authoring.pinning import aims_for, dressed, pin_run
+from rasa_convsim.authoring.original import OriginalRun
+from rasa_convsim.authoring.pinning import aims_for, pin_run, with_setup
 from rasa_convsim.authoring.reduce import DEFAULT_BUDGET, Stop
-from rasa_convsim.authoring.writing import require_free
+from rasa_convsim.authoring.writing import require_scenario_path
 from rasa_convsim.errors import UsageError, shown
-from rasa_convsim.project import YAML_SUFFIXES, files_under
 from rasa_convsim.reports.words import one_line, plural
 from rasa_convsim.results import Finding, RunResult, Secrets, read_result
 from rasa_convsim.results.secret_sources import configuration
@@ -23,8 +22,7 @@ from rasa_convsim.running.context import RunContext
 from rasa_convsim.running.interrupts import run_interruptibly
 from rasa_convsim.running.judging import JudgeRunner
 from rasa_convsim.running.options import RunOptions
-from rasa_convsim.scenario import Workspace, is_folder_name, open_settings
-from rasa_convsim.scenario.discovery import is_conftest
+from rasa_convsim.scenario import open_settings
 from rasa_convsim.values import Record
 
 Listener = Callable[[Progress], None]
@@ -83,16 +81,16 @@ async def pin_async(options: PinOptions, *, on_progress: Listener | None = None)
     """`pin`, for callers that already have an event loop."""
     tell = on_progress or (lambda _: None)
     source, out = options.run.resolve(), options.out.absolute()
-    original = Original.of(_read_run(source), source)
+    original = OriginalRun.of(_read_run(source), source)
     aims = aims_for(original, options.check)
     with (
         open_settings([source], options.project) as workspace,
         Secrets(configuration(workspace), options.model_dump()).kept_from_errors(),
     ):
-        _check_destination(out, workspace)
+        require_scenario_path(out, workspace.eval_folder)
         flags = options.model_dump(include=set(RunOptions.model_fields))
         context = RunContext.of(workspace, [], RunOptions(**flags))
-        aims = [dressed(aim, original, context, out.stem) for aim in aims]
+        aims = [with_setup(aim, original, context, out.stem) for aim in aims]
         scenario = aims[0].script.file(workspace).scenario
         judged = [scenario] if aims[0].kind == "judged" else []
         context = replace(
@@ -124,18 +122,6 @@ def _read_run(path: Path) -> RunResult:
     if not path.is_file() or path.suffix.lower() != ".json" or path.name in ("summary.json", "manifest.json"):
         raise UsageError(f"{shown(path)} is not a run's JSON; name one such as eval/results/NAME/SLUG/run_1.json")
     return read_result(path, RunResult)
-
-
-def _check_destination(out: Path, workspace: Workspace) -> None:
-    """A file that `test` would pass over, or that would stop it, is refused before the slow work."""
-    require_free(out)
-    if out.suffix.lower() not in YAML_SUFFIXES or is_conftest(out) or not is_folder_name(out.stem):
-        raise UsageError(f'"{out.name}" would not be run as a scenario; give --out a name such as pinned.yml')
-    folder = workspace.eval_folder / "scenarios"
-    others = files_under(folder) if folder.is_dir() and out.resolve().is_relative_to(folder) else []
-    for other in others:
-        if other.suffix.lower() in YAML_SUFFIXES and other.stem.casefold() == out.stem.casefold():
-            raise UsageError(f"{shown(other)} has the same name, and results go by it; choose another")
 
 
 def _comment(run: RunResult, result: PinResult) -> str:

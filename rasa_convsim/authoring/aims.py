@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from rasa_convsim.authoring.draft import Data, Line, ScenarioDraft
 from rasa_convsim.authoring.evidence import asides, leaves, needs_no_aside, possible_causes
-from rasa_convsim.authoring.original import Original
+from rasa_convsim.authoring.original import OriginalRun
 from rasa_convsim.checks import Assertion
 from rasa_convsim.checks.deadlines import WithinTurns
 from rasa_convsim.checks.detectors import LOOP_LENGTH, detect
@@ -34,86 +34,76 @@ class Aim:
     notes: tuple[str, ...] = ()
 
 
-def first_fault(original: Original, failures: Sequence[Finding]) -> Finding:
+def first_fault(original: OriginalRun, failures: Sequence[Finding]) -> Finding:
     """The one to pin: the earliest that nothing could mend, since the rest may merely follow from it."""
 
     def order(failure: Finding) -> tuple[int, int]:
-        check = _check_of(original, failure)
-        if failure.is_crash or (check and check.status == "violated" and not _is_judged(original, check)):
-            return 0, failure.turn or 0
-        return (2 if check and _is_judged(original, check) else 1), 0
+        kind, check = _kind_of(original, failure), _check_of(original, failure)
+        if kind == "judged":
+            return 2, 0
+        return (0, failure.turn or 0) if kind == "crash" or (check and check.status == "violated") else (1, 0)
 
     return min(failures, key=order)
 
 
-def aims_at(original: Original, failure: Finding, failures: Sequence[Finding]) -> Iterator[Aim]:
+def aims_at(original: OriginalRun, failure: Finding, failures: Sequence[Finding]) -> Iterator[Aim]:
     """The ways to pin a failure, best first. Other `failures` of its kind are kept with it."""
-    check = _check_of(original, failure)
-    if failure.is_crash:
+    kind = _kind_of(original, failure)
+    alike = [each for each in failures if _kind_of(original, each) == kind]
+    if kind == "crash":
         yield _crash(original, failure)
-    elif failure.check == "max_turns":
-        yield from _hold_ups(original, failure)
-    elif check is None:
-        yield from _hang_up(original, failure)
-    elif check.kind == "detector":
-        yield _detected(original, failure, check.label, check.turn or 0)
-    elif _is_judged(original, check):
-        yield _judged(original, failures)
-    elif _counts_turns(original, failure):
-        yield from _hold_ups(original, failure)
-    elif _is_violation(original, failure):
-        yield _violation(original, failure, failures)
+    elif kind == "too_long":
+        yield from _too_long(original, failure)
+    elif kind == "ended":
+        yield from _session_ended(original, failure)
+    elif kind == "detector":
+        yield _detected(original, failure, failure.check, failure.turn or 0)
+    elif kind == "judged":
+        yield _judged(original, alike)
+    elif kind == "violation":
+        yield _violation(original, [each for each in alike if (each.turn, each.step) == (failure.turn, failure.step)])
     else:
-        alike = [each for each in failures if each.step == failure.step and _is_unmet(original, each)]
-        yield from _unmet(original, alike)
+        yield from _unmet(original, [each for each in alike if each.step == failure.step])
 
 
-def _check_of(original: Original, failure: Finding) -> CheckResult | None:
+def _kind_of(original: OriginalRun, failure: Finding) -> Kind | Literal["too_long", "ended"]:
+    if failure.is_crash:
+        return "crash"
+    if (check := _check_of(original, failure)) is None:
+        return "too_long" if failure.check == "max_turns" else "ended"
+    if check.kind == "detector":
+        return "detector"
+    asserted = [parsed for parsed, _ in _asserted(original, [failure])]
+    if check.kind in ("criterion", "threshold") or any(each.judged for each in asserted):
+        return "judged"
+    # A script has as many turns on the mended assistant as on the faulty one.
+    if original.run.user != "scripted" and any(isinstance(each, WithinTurns) for each in asserted):
+        return "too_long"
+    violated = check.kind == "assertion" and check.status == "violated"
+    if violated and failure.step:
+        # A step's unmet checks are recorded as violated too, so a step's are asked again.
+        seen = Conversation((*original.run.transcript[: failure.step == 1], *original.turns_of(failure.step)))
+        violated = any(each.check(seen).status == "violated" for each in asserted)
+    return "violation" if violated else "unmet"
+
+
+def _check_of(original: OriginalRun, failure: Finding) -> CheckResult | None:
     return next((c for c in original.run.checks if (c.label, c.step) == (failure.check, failure.step)), None)
 
 
-def _asserted(original: Original, failures: Sequence[Finding]) -> list[tuple[Assertion, Any]]:
+def _asserted(original: OriginalRun, failures: Sequence[Finding]) -> list[tuple[Assertion, Any]]:
     labels = {failure.check for failure in failures}
     return [(parsed, written) for parsed, written in original.assertions(failures[0].step) if parsed.label in labels]
 
 
-def _is_judged(original: Original, check: CheckResult) -> bool:
-    judged = (parsed.label for parsed, _ in original.assertions(check.step) if parsed.judged)
-    return check.kind in ("criterion", "threshold") or check.label in judged
-
-
-def _counts_turns(original: Original, failure: Finding) -> bool:
-    """A script has as many turns on the mended assistant as on the faulty one."""
-    counted = any(isinstance(parsed, WithinTurns) for parsed, _ in _asserted(original, [failure]))
-    return counted and original.run.user != "scripted"
-
-
-def _is_violation(original: Original, failure: Finding) -> bool:
-    """A step's unmet checks are recorded as violated too, so a step's are asked again."""
-    check = _check_of(original, failure)
-    if check is None or check.kind != "assertion" or check.status != "violated" or _is_judged(original, check):
-        return False
-    if failure.step is None:
-        return True
-    seen = Conversation((*original.run.transcript[: failure.step == 1], *original.turns_of(failure.step)))
-    return any(parsed.check(seen).status == "violated" for parsed, _ in _asserted(original, [failure]))
-
-
-def _is_unmet(original: Original, failure: Finding) -> bool:
-    check = _check_of(original, failure)
-    if check is None or check.kind == "detector" or _is_judged(original, check):
-        return False
-    return not (_is_violation(original, failure) or _counts_turns(original, failure))
-
-
-def _lines(original: Original, last: int, may_go: Collection[int], checks: Data | None = None) -> tuple[Line, ...]:
+def _lines(original: OriginalRun, last: int, may_go: Collection[int], checks: Data | None = None) -> tuple[Line, ...]:
     """The turns up to `last`, which carries the checks."""
     turns = original.turns[: max(last, 1)]
     lines = [replace(Line.of(turn), may_go=turn.number in may_go) for turn in turns] or [Line(_NO_MESSAGE, 1)]
     return (*lines[:-1], replace(lines[-1], checks=checks or {}, may_go=lines[-1].may_go and not checks))
 
 
-def _crash(original: Original, failure: Finding) -> Aim:
+def _crash(original: OriginalRun, failure: Finding) -> Aim:
     """The crash fails any scenario. The check beside it is one that holds once the action works."""
     turn = original.run.transcript[failure.turn or 0]
     action = turn.crashes[0].action
@@ -123,7 +113,7 @@ def _crash(original: Original, failure: Finding) -> Aim:
     return Aim("crash", ScenarioDraft(lines=_lines(original, turn.number, range(turn.number), checks)), (failure,))
 
 
-def _detected(original: Original, failure: Finding, detector: str, number: int) -> Aim:
+def _detected(original: OriginalRun, failure: Finding, detector: str, number: int) -> Aim:
     """With detectors alone a scenario counts as having no checks, so it also asks that the task began."""
     turns = original.run.transcript[: number + 1]
     started = {fact.flow for _, fact in Conversation(turns).facts(FlowChanged) if fact.change == "started"}
@@ -133,10 +123,9 @@ def _detected(original: Original, failure: Finding, detector: str, number: int) 
     return Aim("detector", ScenarioDraft(lines=lines, goals=goals), (failure,), detector)
 
 
-def _violation(original: Original, failure: Finding, failures: Sequence[Finding]) -> Aim:
+def _violation(original: OriginalRun, covers: Sequence[Finding]) -> Aim:
     """What the user said afterwards answered the fault, so the script ends where that shows."""
-    at_once = [each for each in failures if (each.turn, each.step) == (failure.turn, failure.step)]
-    covers = [each for each in at_once if _is_violation(original, each) and not _counts_turns(original, each)]
+    failure = covers[0]
     last = len(original.turns) if failure.turn is None else failure.turn
     may_go = set(range(last)) - possible_causes(original.run.transcript[: last + 1])
     asserted = _asserted(original, covers)
@@ -147,13 +136,13 @@ def _violation(original: Original, failure: Finding, failures: Sequence[Finding]
     return Aim("violation", ScenarioDraft(lines=lines, goals={} if failure.step else checks), tuple(covers))
 
 
-def _unmet(original: Original, failures: Sequence[Finding]) -> Iterator[Aim]:
+def _unmet(original: OriginalRun, failures: Sequence[Finding]) -> Iterator[Aim]:
     run, step = original.run, failures[0].step
     asserted = _asserted(original, failures)
     notes = []
     cancelled = any(turn.user and turn.user.purpose == "cancels" for turn in original.turns)
     if run.ending.reason in ("user_gave_up", "turn_budget") and not cancelled and step is None:
-        yield from _lost_way(original, failures)
+        yield from _unfinished(original, failures)
         notes.append("The user never got to the end, so the mended assistant may need further steps to meet the goals.")
     if any(each.detector == "asked_again" for each in detect(run.conversation)):
         notes.append("The assistant asked for something twice. Once it does not, remove the second answer.")
@@ -174,7 +163,7 @@ def _unmet(original: Original, failures: Sequence[Finding]) -> Iterator[Aim]:
     yield Aim("unmet", ScenarioDraft(lines=lines, goals=goals), tuple(failures), notes=tuple(notes))
 
 
-def _lost_way(original: Original, failures: Sequence[Finding]) -> Iterator[Aim]:
+def _unfinished(original: OriginalRun, failures: Sequence[Finding]) -> Iterator[Aim]:
     """A user who gave up never said the rest, so no script of theirs meets the goals: ask for the next thing only."""
     wanted = [
         leaf.flow_id if isinstance(leaf, FlowCompleted) else leaf.flow_ids[0]
@@ -185,25 +174,25 @@ def _lost_way(original: Original, failures: Sequence[Finding]) -> Iterator[Aim]:
     begun = {fact.flow for _, fact in original.run.conversation.facts(FlowChanged)}
     aside = asides(original.run.transcript)
     if wanted and wanted[0] not in begun:
-        yield _derived(original, failures, len(original.turns), {"flow_started": wanted[0]}, aside)
+        yield _stuck_at(original, failures, len(original.turns), {"flow_started": wanted[0]}, aside)
     for before, turn in pairwise(original.run.transcript):
         if turn.number in aside and before.question and not turn.question and (asked := _last_response(before)):
             check = {"bot_uttered": {"utter_name": asked}}
-            yield _derived(original, failures, turn.number, check, aside, on_step=True)
-    yield from _stall(original, failures)
+            yield _stuck_at(original, failures, turn.number, check, aside, on_step=True)
+    yield from _left_waiting(original, failures)
 
 
-def _hold_ups(original: Original, failure: Finding) -> Iterator[Aim]:
+def _too_long(original: OriginalRun, failure: Finding) -> Iterator[Aim]:
     """A script cannot run out of turns, so what is pinned is the first thing that used them up."""
     found = {each.detector: each.turn for each in reversed(detect(original.run.conversation))}
     if "asked_again" in found:
         yield _detected(original, failure, "asked_again", found["asked_again"])
-    yield from _stall(original, [failure])
+    yield from _left_waiting(original, [failure])
     if "loop" in found:
         yield _detected(original, failure, "loop", found["loop"])
 
 
-def _stall(original: Original, failures: Sequence[Finding]) -> Iterator[Aim]:
+def _left_waiting(original: OriginalRun, failures: Sequence[Finding]) -> Iterator[Aim]:
     """The conversation ends on a question that the user tried, again and again, to get past."""
     transcript = original.run.transcript
     question = transcript[-1].question
@@ -213,17 +202,17 @@ def _stall(original: Original, failures: Sequence[Finding]) -> Iterator[Aim]:
     aside = asides(transcript)
     tries = [turn for turn in waiting[1:] if turn.user and turn.number not in aside]
     if question.flow and (cancels := [turn for turn in tries if turn.user and turn.user.purpose == "cancels"]):
-        yield _derived(original, failures, cancels[:2][-1].number, {"flow_cancelled": question.flow}, aside)
+        yield _stuck_at(original, failures, cancels[:2][-1].number, {"flow_cancelled": question.flow}, aside)
     if answers := [turn for turn in tries if turn.user and turn.user.purpose == "answers"]:
         # A few tries are kept, since the first may have been refused for a good reason.
-        yield _derived(original, failures, answers[:LOOP_LENGTH][-1].number, {"slot_was_set": question.slot}, aside)
+        yield _stuck_at(original, failures, answers[:LOOP_LENGTH][-1].number, {"slot_was_set": question.slot}, aside)
     if tries and (asked := _last_response(last := tries[:LOOP_LENGTH][-1])):
         check = {"bot_did_not_utter": {"utter_name": asked}}
-        yield _derived(original, failures, last.number, check, aside, on_step=True)
+        yield _stuck_at(original, failures, last.number, check, aside, on_step=True)
 
 
-def _derived(
-    original: Original,
+def _stuck_at(
+    original: OriginalRun,
     failures: Sequence[Finding],
     last: int,
     assertion: Data,
@@ -243,7 +232,7 @@ def _last_response(turn: Turn) -> str | None:
     return turn.replies[-1].response if turn.replies else None
 
 
-def _hang_up(original: Original, failure: Finding) -> Iterator[Aim]:
+def _session_ended(original: OriginalRun, failure: Finding) -> Iterator[Aim]:
     """The assistant ended the session, so the script goes on to the step that it never heard."""
     heard = max((turn.user.step or 0 for turn in original.turns if turn.user), default=0)
     for step in original.scenario.steps[heard : heard + 1]:
@@ -252,9 +241,8 @@ def _hang_up(original: Original, failure: Finding) -> Iterator[Aim]:
             yield Aim("unmet", ScenarioDraft(lines=(*_lines(original, len(original.turns), ()), unheard)), (failure,))
 
 
-def _judged(original: Original, failures: Sequence[Finding]) -> Aim:
+def _judged(original: OriginalRun, covers: Sequence[Finding]) -> Aim:
     """Only a judge could tell which turns matter, so all stay."""
-    covers = [each for each in failures if (check := _check_of(original, each)) and _is_judged(original, check)]
     lines = [replace(Line.of(turn), may_go=False) for turn in original.turns]
     goals: dict[str, Any] = {}
     for step in dict.fromkeys(each.step for each in covers):
@@ -262,11 +250,11 @@ def _judged(original: Original, failures: Sequence[Finding]) -> Aim:
         if step and len(own := original.turns_of(step)) == 1:
             lines[own[0].number - 1] = replace(lines[own[0].number - 1], checks=keys)
         else:
-            goals = merged(goals, keys)
+            goals = _merged(goals, keys)
     return Aim("judged", ScenarioDraft(lines=tuple(lines), goals=goals), tuple(covers))
 
 
-def _judged_keys(original: Original, step: int | None, labels: Collection[str]) -> dict[str, Any]:
+def _judged_keys(original: OriginalRun, step: int | None, labels: Collection[str]) -> dict[str, Any]:
     part, written = original.part(step)
     measured = any(check.kind == "threshold" and check.label in labels for check in original.run.checks)
     answered = any(label.startswith("expected_answer(") for label in labels)
@@ -279,13 +267,13 @@ def _judged_keys(original: Original, step: int | None, labels: Collection[str]) 
     }
 
 
-def merged(one: Data, other: Data) -> dict[str, Any]:
+def _merged(one: Data, other: Data) -> dict[str, Any]:
     """The checks of both."""
     both = {key: [*(one.get(key) or ()), *(other.get(key) or ())] for key in ("assertions", "criteria")}
     return {**one, **{key: value for key, value in other.items() if value}, **both}
 
 
-def as_it_is(original: Original) -> Aim:
+def as_it_is(original: OriginalRun) -> Aim:
     """A passing run, with all its turns and checks."""
     lines = [replace(Line.of(turn), may_go=False) for turn in original.turns]
     goals = {**original.part(None)[1], "criteria": [text.strip() for text in original.scenario.goals.criteria]}
@@ -294,11 +282,11 @@ def as_it_is(original: Original) -> Aim:
         judged = {"criteria": list(step.criteria), "expected_answer": step.expected_answer, "reference": step.reference}
         placed: list[tuple[Sequence[Turn], Data]] = [(own if len(own) == 1 else [], judged)]
         for parsed, written in original.assertions(number):
-            placed.append((own if len(own) == 1 else _bearers(parsed, own), {"assertions": [written]}))
+            placed.append((own if len(own) == 1 else _turns_where_it_holds(parsed, own), {"assertions": [written]}))
         for turns, checks in placed:
-            goals = goals if turns else merged(goals, checks)
+            goals = goals if turns else _merged(goals, checks)
             for index in (turn.number - 1 for turn in turns):
-                lines[index] = replace(lines[index], checks=merged(lines[index].checks, checks))
+                lines[index] = replace(lines[index], checks=_merged(lines[index].checks, checks))
     if any(check.gates and check.kind != "detector" for check in original.run.checks):
         return Aim("pass", ScenarioDraft(lines=tuple(lines), goals=goals))
     for index, turn in enumerate(original.turns):
@@ -308,7 +296,7 @@ def as_it_is(original: Original) -> Aim:
     return Aim("pass", ScenarioDraft(lines=tuple(lines), goals=goals), notes=(note,))
 
 
-def _bearers(assertion: Assertion, turns: Sequence[Turn]) -> list[Turn]:
+def _turns_where_it_holds(assertion: Assertion, turns: Sequence[Turn]) -> list[Turn]:
     """The turns of a simulated stretch of which its assertion holds singly; none makes it a goal."""
     if assertion.judged or isinstance(assertion, WithinTurns):
         return []

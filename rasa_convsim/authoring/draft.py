@@ -1,19 +1,19 @@
 """A scenario in the making, whichever command makes it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from rasa_convsim.authoring.writing import Variable, write_new, yaml_text
 from rasa_convsim.conversation import Turn
-from rasa_convsim.errors import InvalidFiles, UsageError
+from rasa_convsim.errors import FileErrors, InvalidFiles, UsageError
 from rasa_convsim.files import Document, Location, expand_variables
 from rasa_convsim.project import Vocabulary
 from rasa_convsim.results import Secrets
 from rasa_convsim.scenario import Scenario, ScenarioFile, Workspace
 from rasa_convsim.scenario.loading import load_checks
-from rasa_convsim.values import Record
+from rasa_convsim.values import map_texts
 
 Data = Mapping[str, Any]
 
@@ -72,12 +72,12 @@ class ScenarioDraft:
     def written(self) -> dict[str, Any]:
         own = present(steps=[line.written for line in self.lines], goals=present(**self.goals))
         data = {**present(**self.head), **own}
-        return dict(_each_text(data, _marked)) if self.from_run else data
+        return dict(map_texts(data, _marked)) if self.from_run else data
 
     def hiding(self, secrets: Secrets) -> "ScenarioDraft":
         """The same, with each secret's name in place of its value."""
         lines = tuple(replace(line, text=secrets.hidden(line.text)) for line in self.lines)
-        head, goals = secrets.hidden_in(_Sections(items=[self.head, self.goals])).items
+        head, goals = secrets.hidden_in_data([self.head, self.goals])
         comment, needs = secrets.hidden(self.comment), self.needs and secrets.hidden(self.needs)
         return replace(self, head=head, lines=lines, goals=goals, comment=comment, needs=needs, from_run=True)
 
@@ -97,7 +97,7 @@ class ScenarioDraft:
     def file(self, workspace: Workspace) -> ScenarioFile:
         """The scenario as it would be read, so that it can be run unwritten; or the `UsageError` that says why not."""
         try:
-            data = _each_text(self.written, lambda text: expand_variables(text) if isinstance(text, Variable) else text)
+            data = map_texts(self.written, lambda text: expand_variables(text) if isinstance(text, Variable) else text)
         except ValueError as error:
             raise UsageError(f"the run used a secret, and {error}") from None
         scenario = ScenarioDraft(data, slug=self.slug).validated(workspace.project)
@@ -111,16 +111,13 @@ class ScenarioDraft:
         write_new(path, yaml_text({"scenario": self.written}, self.comment))
 
 
-class _Sections(Record):
-    items: list[Any]
+@dataclass
+class Batch:
+    """The drafts that came of a file or of a call to a model, and what went into none of them."""
 
-
-def _each_text(data: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(data, Mapping):
-        return {key: _each_text(item, change) for key, item in data.items()}
-    if isinstance(data, list | tuple):
-        return [_each_text(item, change) for item in data]
-    return change(data) if isinstance(data, str) else data
+    drafts: list[ScenarioDraft] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+    faults: FileErrors = field(default_factory=FileErrors)
 
 
 def _marked(text: str) -> str:

@@ -13,10 +13,10 @@ from rasa_convsim.checks.slots import SlotIs, SlotWasSet
 from rasa_convsim.conversation import Conversation, Crash, FlowChanged, Said, SlotSet, Turn
 
 _ASIDES = ("digresses", "repeats")
-_WISHES = ("corrects", "cancels")
+_CHANGES_OF_MIND = ("corrects", "cancels")
 
 
-def crash_mark(crash: Crash) -> tuple[str, ...]:
+def crash_signature(crash: Crash) -> tuple[str, ...]:
     """A crash without the ids, times and addresses in its message."""
     return crash.action, crash.kind, re.sub(r"[\w-]*\d[\w-]*", "#", crash.error)
 
@@ -45,7 +45,7 @@ def _may_be_unheard(turn: Turn) -> bool:
     writes = [fact for fact in turn.facts if isinstance(fact, SlotSet)]
     told_in_vain = bool(turn.understood and turn.understood.entities and not writes)
     overruled = any(fact.overruled is not None for fact in writes)
-    return turn.user.purpose in _WISHES or told_in_vain or overruled or not turn.replies
+    return turn.user.purpose in _CHANGES_OF_MIND or told_in_vain or overruled or not turn.replies
 
 
 def leaves(assertion: Assertion) -> Iterator[Assertion]:

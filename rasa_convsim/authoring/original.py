@@ -20,7 +20,7 @@ _FREE_MAPS = ("initial_slots", "metadata", "arguments", "value", "stub_custom_ac
 
 
 @dataclass(frozen=True)
-class Original:
+class OriginalRun:
     """A run, with its scenario both parsed and as written. Its variant's facts are filled in."""
 
     run: RunResult
@@ -28,7 +28,7 @@ class Original:
     written: Mapping[str, Any]
 
     @classmethod
-    def of(cls, run: RunResult, source: Path) -> "Original":
+    def of(cls, run: RunResult, source: Path) -> "OriginalRun":
         variants = variants_of(Document(source, run.scenario, {}).parse(Scenario, None))
         scenario = next((each.scenario for each in variants if each.name == run.variant), None)
         if scenario is None:

@@ -7,8 +7,8 @@ from functools import cached_property
 from rasa_convsim.assistants import Assistant
 from rasa_convsim.authoring.aims import Aim, aims_at, as_it_is, first_fault
 from rasa_convsim.authoring.draft import ScenarioDraft
-from rasa_convsim.authoring.evidence import crash_mark
-from rasa_convsim.authoring.original import Original
+from rasa_convsim.authoring.evidence import crash_signature
+from rasa_convsim.authoring.original import OriginalRun
 from rasa_convsim.authoring.reduce import DEFAULT_BUDGET, Reduction, reduce, replay
 from rasa_convsim.conversation.diff import go_alike, same_state, volatile_slots
 from rasa_convsim.errors import ConvsimError, UsageError, suggestion
@@ -44,7 +44,7 @@ class Pin:
     notes: tuple[str, ...]
 
 
-def aims_for(original: Original, check: str | None = None) -> list[Aim]:
+def aims_for(original: OriginalRun, check: str | None = None) -> list[Aim]:
     """The scripts worth trying, or the error that says why the run cannot be pinned. No assistant is needed."""
     run = original.run
     if run.outcome in _NOT_THE_ASSISTANT:
@@ -67,7 +67,7 @@ def aims_for(original: Original, check: str | None = None) -> list[Aim]:
     )
 
 
-def _with_and_without_rewordings(original: Original, aim: Aim) -> Iterator[Aim]:
+def _with_and_without_rewordings(original: OriginalRun, aim: Aim) -> Iterator[Aim]:
     """A wording that was given up on is best left out, but the assistant heard it, and it may matter."""
     reworded = {turn.number for turn in original.turns if original.was_reworded(turn)}
     lines = aim.script.lines
@@ -77,7 +77,7 @@ def _with_and_without_rewordings(original: Original, aim: Aim) -> Iterator[Aim]:
     yield aim
 
 
-def dressed(aim: Aim, original: Original, context: RunContext, slug: str) -> Aim:
+def with_setup(aim: Aim, original: OriginalRun, context: RunContext, slug: str) -> Aim:
     """With the run's name, tags and setup, and the detectors that its scenario had turned down."""
     scenario = original.scenario
     head = {
@@ -94,9 +94,9 @@ def dressed(aim: Aim, original: Original, context: RunContext, slug: str) -> Aim
 
 
 async def pin_run(
-    context: RunContext, assistant: Assistant, original: Original, aims: Sequence[Aim], budget: int = DEFAULT_BUDGET
+    context: RunContext, assistant: Assistant, original: OriginalRun, aims: Sequence[Aim], budget: int = DEFAULT_BUDGET
 ) -> Pin:
-    """Confirm, shrink and confirm again the first of the `dressed` aims whose fault returns; or raise `NotPinned`."""
+    """Confirm, shrink and confirm again the first of the aims whose fault returns; or raise `NotPinned`."""
     if context.judge_runner.judge is None:
         context = replace(context, judge_runner=JudgeRunner(None))
     weak = any(check.weak and check.label == each.check for check in original.run.checks for each in aims[0].covers)
@@ -105,18 +105,18 @@ async def pin_run(
     suite_seed = context.assistant_setup.workspace.conftest.convsim.seed
     seeds = [RunId(slug=aims[0].script.slug, index=index + 1).seed(suite_seed) for index in range(CONFIRMATIONS)]
     for aim in aims:
-        trial = _Trial(context, assistant, original, aim)
-        found = await reduce(aim.script, trial, original.run.seed, [] if trial.needs_judge else seeds, budget)
+        replayer = _Replayer(context, assistant, original, aim)
+        found = await reduce(aim.script, replayer, original.run.seed, [] if replayer.needs_judge else seeds, budget)
         if found.returned:
-            return trial.pin(found)
-    raise NotPinned(f"{_disappointment(aim, found.run)}. Nothing was written")
+            return replayer.pin(found)
+    raise NotPinned(f"{_why_not_pinned(aim, found.run)}. Nothing was written")
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _Replayer:
     context: RunContext
     assistant: Assistant
-    original: Original
+    original: OriginalRun
     aim: Aim
 
     @cached_property
@@ -145,8 +145,8 @@ class _Trial:
         """Those of a replay's failures that are the one sought."""
         aim = self.aim
         if aim.kind == "crash":
-            sought = crash_mark(self.original.run.transcript[aim.covers[0].turn or 0].crashes[0])
-            again = any(crash_mark(crash) == sought for turn in run.transcript for crash in turn.crashes)
+            sought = crash_signature(self.original.run.transcript[aim.covers[0].turn or 0].crashes[0])
+            again = any(crash_signature(crash) == sought for turn in run.transcript for crash in turn.crashes)
             return [each for each in run.failures if again and each.check == aim.covers[0].check]
         if aim.kind == "detector":
             return [each for each in run.failures if each.check == aim.detector]
@@ -208,7 +208,7 @@ class _Trial:
         return Pin(found, tuple(failures), tuple(dict.fromkeys(left_out)), confirmations, tuple(notes))
 
 
-def _disappointment(aim: Aim, replayed: RunResult) -> str:
+def _why_not_pinned(aim: Aim, replayed: RunResult) -> str:
     other = next((each for each in replayed.failures if each.check != "no checks"), None)
     instead = f"failed on {other.check}: {other.message}" if other else "passed"
     if aim.kind == "pass":

@@ -14,6 +14,9 @@ import yaml
 from rasa_convsim.errors import UsageError, shown
 from rasa_convsim.files import write_text
 from rasa_convsim.files.scalars import resolve
+from rasa_convsim.project import YAML_SUFFIXES
+from rasa_convsim.scenario import is_folder_name
+from rasa_convsim.scenario.discovery import find_scenarios, is_conftest
 
 
 class _Dumper(yaml.SafeDumper):
@@ -50,17 +53,27 @@ def yaml_text(data: Mapping[str, Any], comment: str = "") -> str:
 
 def write_new(path: Path, text: str) -> None:
     """Write a file, unless there is one."""
-    require_free(path)
+    _require_free(path)
     try:
         write_text(path, text)
     except OSError as error:
         raise UsageError(f"cannot write {shown(path)}: {error.strerror}") from None
 
 
-def require_free(path: Path) -> None:
-    """Refuse a path that is taken; call this before slow work, too."""
+def _require_free(path: Path) -> None:
     if path.exists() or path.is_symlink():
         raise UsageError(f"{shown(path)} exists, and is never overwritten; choose another name")
+
+
+def require_scenario_path(path: Path, eval_folder: Path) -> None:
+    """Refuse, before slow work, a path that is taken, that `test` would pass over, or that would stop it."""
+    _require_free(path)
+    if path.suffix.lower() not in YAML_SUFFIXES or is_conftest(path) or not is_folder_name(path.stem):
+        raise UsageError(f'"{path.name}" would not be run as a scenario; give --out a name such as my_case.yml')
+    if path.resolve().is_relative_to(eval_folder / "scenarios"):
+        for other in find_scenarios((), eval_folder, may_be_empty=True):
+            if other.stem.casefold() == path.stem.casefold():
+                raise UsageError(f"{shown(other)} has the same name, and results go by it; choose another")
 
 
 def require_writable(folder: Path) -> None:

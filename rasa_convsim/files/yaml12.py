@@ -5,6 +5,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -44,17 +45,17 @@ def read_yaml(
     largest_mb: int = LARGEST_MB,
     *,
     keeps_lines: bool = True,
+    expand: Callable[[str], str] = expand_variables,
 ) -> Document:
-    """Read one document. `expands` says where an unquoted `${NAME}` is filled in from the environment.
+    """Read one document. `expands` says where an unquoted `${NAME}` is filled in, by `expand`.
 
     Lines take most of the memory, so without them there is no limit on the number of values.
     """
     text = read_text(path, largest_mb)
+    builder = partial(_Builder, path, expands, expand, keeps_lines)
     # libyaml is quick; the Python parser accepts surrogate escapes and explains itself better.
     try:
-        return _Builder(
-            path, yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)), expands, keeps_lines
-        ).document()
+        return builder(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))).document()
     except yaml.YAMLError as error:
         if len(text) > _LONGEST_REREAD and not any(word in str(error) for word in ("Unicode", "nesting")):
             raise InvalidFiles([syntax_fault(path, text, error)]) from None
@@ -64,7 +65,7 @@ def read_yaml(
             [FileError(path, 1, 'a tag is not valid; put quotes around text that starts with "!"')]
         ) from None
     try:
-        return _Builder(path, yaml.parse(text, yaml.SafeLoader), expands, keeps_lines).document()
+        return builder(yaml.parse(text, yaml.SafeLoader)).document()
     except yaml.YAMLError as error:
         raise InvalidFiles([syntax_fault(path, text, error)]) from None
     except (ValueError, OverflowError):
@@ -74,11 +75,16 @@ def read_yaml(
 
 class _Builder:
     def __init__(
-        self, path: Path, events: Iterator[Any], expands: Callable[[Location], bool], keeps_lines: bool
+        self,
+        path: Path,
+        expands: Callable[[Location], bool],
+        expand: Callable[[str], str],
+        keeps_lines: bool,
+        events: Iterator[Any],
     ) -> None:
         self._path = path
         self._events = events
-        self._expands = expands
+        self._expands, self._expand = expands, expand
         self._keeps_lines = keeps_lines
         self._lines: dict[Location, int] = {}
         self._anchors: dict[str, _Anchor] = {}
@@ -172,7 +178,7 @@ class _Builder:
             return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         if "${" in text and self._expands(location):
             try:
-                return expand_variables(text)
+                return self._expand(text)
             except ValueError as error:
                 self._note(event, str(error))
         return resolve(text)

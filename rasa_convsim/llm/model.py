@@ -5,7 +5,7 @@ from typing import Any, TypeGuard
 from pydantic import ConfigDict, model_validator
 
 from rasa_convsim.files import expand_variables
-from rasa_convsim.values import Record, Text
+from rasa_convsim.values import Record, Text, map_texts
 
 _PREFIXES = {"self-hosted": "hosted_vllm", "rasa": "openai"}
 _DEFAULT_TIMEOUT_S = 300
@@ -81,7 +81,7 @@ class ModelChoice(Record):
         if extra.pop("use_chat_completions_endpoint", True) is False and self.provider == "self-hosted":
             extra["use_chat_completions_endpoint"] = False
         extra.setdefault("timeout", _DEFAULT_TIMEOUT_S)
-        arguments: dict[str, Any] = _expanded({**extra, "model": self.name})
+        arguments: dict[str, Any] = map_texts({**extra, "model": self.name}, expand_variables)
         arguments["timeout"] = float(arguments["timeout"])
         if "num_ctx" in arguments:
             arguments["num_ctx"] = int(arguments["num_ctx"])
@@ -100,11 +100,3 @@ def _is_literal(value: Any) -> TypeGuard[Any]:
 
 def _is_number(value: Any, kind: Any) -> bool:
     return isinstance(value, kind) and not isinstance(value, bool)
-
-
-def _expanded(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _expanded(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_expanded(item) for item in value]
-    return expand_variables(value) if isinstance(value, str) else value

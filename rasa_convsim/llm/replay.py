@@ -10,6 +10,7 @@ from typing import Any
 from rasa_convsim.conversation.masks import Masks
 from rasa_convsim.llm.failures import LlmFailure, ProviderFailure
 from rasa_convsim.llm.recording import Call, Recording, without_retries
+from rasa_convsim.values import map_texts
 
 Rewrite = Callable[[str], str]
 
@@ -42,7 +43,7 @@ class Recorder:
             Call(
                 role=draft.role,
                 basis=_lines(draft.basis, hidden),
-                reply=_rewritten(draft.reply, hidden),
+                reply=map_texts(draft.reply, hidden),
                 failure=hidden(str(draft.failure)) if draft.failure else None,
             )
             for draft in self.drafts
@@ -113,21 +114,13 @@ def _answer(call: Call, changes: Sequence[tuple[str, str]]) -> dict[str, Any]:
     today = dict(reversed(changes))
     values = "|".join(map(re.escape, sorted(today, key=len, reverse=True))) or "(?!)"
     stale = re.compile(rf"(?<![0-9A-Za-z])(?:{values})(?![0-9A-Za-z])")
-    reply: dict[str, Any] = _rewritten(call.reply, lambda text: stale.sub(lambda match: today[match[0]], text))
+    reply: dict[str, Any] = map_texts(call.reply, lambda text: stale.sub(lambda match: today[match[0]], text))
     return reply
 
 
 def _lines(basis: Sequence[str], hidden: Rewrite) -> tuple[str, ...]:
     """An item's later lines are indented, so that one item is never taken for two."""
     return tuple(line for item in basis for line in hidden(item).replace("\n", "\n  ").split("\n"))
-
-
-def _rewritten(data: Any, rewrite: Rewrite) -> Any:
-    if isinstance(data, dict):
-        return {key: _rewritten(item, rewrite) for key, item in data.items()}
-    if isinstance(data, list):
-        return [_rewritten(item, rewrite) for item in data]
-    return rewrite(data) if isinstance(data, str) else data
 
 
 def _excerpt(line: str | None, start: int) -> str:

@@ -4,7 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from rasa_convsim.project.sections import as_list, as_map, items_of
@@ -23,6 +23,7 @@ class Mention:
     entity: str
     value: Any
     role: str | None = None
+    group: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -126,5 +127,5 @@ def _mention(match: re.Match[str]) -> str | Mention:
         details = as_map(as_list(json.loads(match["json"]))[0])
     except ValueError:
         return words
-    role = details.get("role")
-    return Mention(words, str(details.get("entity")), str(details.get("value", words)), str(role) if role else None)
+    role, group = (str(details[key]) if details.get(key) not in (None, "") else None for key in ("role", "group"))
+    return Mention(words, str(details.get("entity")), str(details.get("value", words)), role, group)

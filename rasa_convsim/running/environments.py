@@ -3,7 +3,6 @@
 import os
 import shutil
 from pathlib import Path
-from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
 from pydantic import PositiveFloat, ValidationError
@@ -12,7 +11,7 @@ from rasa_convsim.assistants import Server, Target
 from rasa_convsim.errors import UsageError, suggestion
 from rasa_convsim.files import expand_variables
 from rasa_convsim.scenario.setup import AssistantSettings, Environment
-from rasa_convsim.values import UserInput
+from rasa_convsim.values import UserInput, map_texts
 
 _CREDENTIALS = ("token", "jwt", "jwt_secret")
 _LOCAL_ONLY = ("model", "train", "rasa_python", "actions")
@@ -46,7 +45,7 @@ def chosen_environment(settings: AssistantSettings, name: str | None) -> Environ
     if name not in settings.environments:
         raise UsageError(f'no environment "{name}" in conftest.yml; {suggestion(name, settings.environments)}')
     try:
-        own = _expanded(settings.environments[name].model_dump(exclude_unset=True))
+        own = map_texts(settings.environments[name].model_dump(exclude_unset=True), expand_variables)
         return Environment(**{**settings.surroundings(), **own})
     except ValidationError as error:
         # Pydantic's own message would repeat the value, which may be a secret.
@@ -78,14 +77,6 @@ def target_of(environment: Environment, options: TargetOptions, root: Path) -> T
         stubs_only=actions == "stubs",
         variables=environment.action_environment,
     )
-
-
-def _expanded(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _expanded(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_expanded(item) for item in value]
-    return expand_variables(value) if isinstance(value, str) else value
 
 
 def _refuse(options: TargetOptions, names: tuple[str, ...], why: str) -> None:

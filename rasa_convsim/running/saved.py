@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from rasa_convsim.conversation import Conversation, Turn, show_crash, show_value
-from rasa_convsim.conversation.trackers import NestedTooDeeply, translate
+from rasa_convsim.conversation.trackers import InvalidEvents, translate
 from rasa_convsim.errors import FileError, InvalidFiles
-from rasa_convsim.files.json_values import TOO_DEEP, read_json_values
+from rasa_convsim.files.json_values import read_json_values
 from rasa_convsim.results import Ending, RunResult, read_result
 from rasa_convsim.running.play import PlayedConversation
 from rasa_convsim.scenario import Scenario, Step
@@ -35,17 +35,10 @@ def read_saved(path: Path, may_fail: Collection[str] = ()) -> Saved:
     events = data.get("events") if isinstance(data, dict) else data
     if not isinstance(events, list) or not events:
         raise _fault(path, "there are no events here; save GET /conversations/ID/tracker?include_events=ALL")
-    for number, event in enumerate(events, 1):
-        if not isinstance(event, dict) or not isinstance(event.get("event"), str):
-            raise _fault(path, f'event {number} has no "event" key; save the tracker from the REST API or as_dict()')
     try:
         conversation = translate(events, may_fail)
-    except NestedTooDeeply:
-        raise _fault(path, TOO_DEEP) from None
-    except (AttributeError, TypeError, ValueError) as error:
-        raise _fault(
-            path, f"an event is not shaped as Rasa writes it ({type(error).__name__}); save it again"
-        ) from None
+    except InvalidEvents as error:
+        raise _fault(path, str(error)) from None
     # Every prohibition would hold of it, and Rasa answers an unknown id with just such a tracker.
     if conversation.last_turn == 0:
         raise _fault(path, "the user says nothing in this tracker; check the conversation's id")

@@ -162,10 +162,8 @@ class LlmUser:
             self._doubt_leaving(proposal, seen)
         if self._guard.watches("facts") and (number := self._guard.facts.skipped_number(seen)):
             self._doubts.append(Doubt(len(seen), f"left without having said {number}"))
-        conditions, skipped = (
-            self._briefing.scenario.stop_when,
-            tuple(unplayed(self._briefing, self._guard.facts, seen)),
-        )
+        conditions = self._briefing.scenario.stop_when
+        skipped = tuple(unplayed(self._briefing, self._guard.facts, seen))
         if proposal.why == "stop_when" and conditions:
             return Leave(stopped=True, why=" or ".join(conditions), unplayed=skipped)
         return Leave(gave_up=proposal.why == "gave_up", unplayed=skipped)

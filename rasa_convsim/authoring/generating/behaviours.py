@@ -6,15 +6,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rasa_convsim.authoring.draft import ScenarioDraft
+from rasa_convsim.authoring.draft import Batch, ScenarioDraft
 from rasa_convsim.authoring.generating.catalog import Catalog, spread
 from rasa_convsim.authoring.generating.detours import missing_detours
-from rasa_convsim.authoring.generating.drafts import TAG, Batch
+from rasa_convsim.authoring.generating.drafts import TAG, ask_for_drafts
 from rasa_convsim.authoring.generating.gaps import Gaps
 from rasa_convsim.authoring.generating.overview import MOST_NAMES
-from rasa_convsim.llm import Llm, Meter, Prompt, Request, UnusableReply
+from rasa_convsim.llm import Llm, Meter, Prompt, UnusableReply
 from rasa_convsim.project import Project
-from rasa_convsim.scenario import Customer
+from rasa_convsim.scenario import Scenario
 from rasa_convsim.users import missing_words
 
 KINDS = {
@@ -77,22 +77,12 @@ class ScenarioWriter:
             count=count,
             kind=KINDS[kind],
         )
-        request = Request("author", [{"role": "user", "content": prompt}], seed=seed)
-        return await self.llm.ask(request, partial(self._read_reply, kind), meter)
+        return await ask_for_drafts(self.llm, prompt, "scenarios", partial(self._add_draft, kind), meter, seed)
 
-    def _read_reply(self, kind: str, reply: dict[str, Any]) -> Batch:
-        items = reply.get("scenarios")
-        if not isinstance(items, list) or not items or not all(isinstance(item, dict) for item in items):
-            raise UnusableReply('it needs "scenarios", a list of objects')
-        batch = Batch()
-        for item in items:
-            self._add_draft(kind, item, batch)
-        if not batch.drafts:
-            raise UnusableReply(batch.dropped[0])
-        return batch
-
-    def _add_draft(self, kind: str, item: dict[str, Any], batch: Batch) -> None:
+    def _add_draft(self, kind: str, item: Any, batch: Batch) -> None:
         """Keep the scenario if its core is valid, with those of its further parts that are."""
+        if not isinstance(item, dict):
+            raise UnusableReply('it needs "scenarios", a list of objects')
         name = item.get("name")
         scenario = {"name": name, "type": kind, "tags": [TAG], "simulation_context": item.get("situation")}
         goals: dict[str, Any] = {"criteria": item.get("criteria")}
@@ -100,33 +90,33 @@ class ScenarioWriter:
         setup = {"setup": {"initial_slots": item["initial_slots"]}} if item.get("initial_slots") else {}
         core = {**scenario, **setup, "goals": goals}
         if fault := ScenarioDraft(core).fault(self.project) if goals["criteria"] else 'it has no "criteria"':
-            batch.dropped.append(f'the scenario "{name}": {fault}')
+            batch.left_out.append(f'the scenario "{name}": {fault}')
             return
         for assertion in item["assertions"] if isinstance(item.get("assertions"), list) else ():
             if fault := self._assertion_fault(scenario, assertion):
-                batch.dropped.append(f'an assertion of "{name}": {fault}')
+                batch.left_out.append(f'an assertion of "{name}": {fault}')
             else:
                 goals.setdefault("assertions", []).append(assertion)
         extras = {"persona": item.get("persona"), "stop_when": item.get("stop_when"), "user": _customer(item)}
         for key, value in extras.items():
             if not value:
                 continue
-            if fault := ScenarioDraft({**core, key: value}).fault(self.project) or self._part_fault(key, value, goals):
-                batch.dropped.append(f'"{key}" of "{name}": {fault}')
+            draft = ScenarioDraft({**core, key: value})
+            if fault := draft.fault(self.project) or self._part_fault(key, value, draft.validated(self.project)):
+                batch.left_out.append(f'"{key}" of "{name}": {fault}')
             else:
                 scenario[key] = value
         batch.drafts.append(ScenarioDraft({**scenario, **setup, "goals": goals}))
 
-    def _part_fault(self, key: str, value: Any, goals: Mapping[str, Any]) -> str | None:
+    def _part_fault(self, key: str, value: Any, scenario: Scenario) -> str | None:
         if key == "persona" and (not isinstance(value, str) or " " not in value.strip()):
             return "it is not a sentence"
         if key == "persona" and self.catalog and (found := self.catalog.found_in(value)):
             return f'it names "{found}" from the catalog'
-        if key != "user":
+        if not scenario.user:
             return None
-        customer = Customer.model_validate(value)
-        faults = [message for _, message in missing_words(customer, self.project)]
-        faults += missing_detours(customer, goals.get("assertions", ()), self.project)
+        faults = [message for _, message in missing_words(scenario.user, self.project)]
+        faults += missing_detours(scenario.user, scenario.goals.assertions, self.project)
         return faults[0] if faults else None
 
     def _assertion_fault(self, scenario: Mapping[str, Any], assertion: Any) -> str | None:

@@ -1,33 +1,24 @@
 """Whether a draft's `user:` data leads to what its assertions expect."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator
 
+from rasa_convsim.checks.assertion import Assertion, Occurrence
+from rasa_convsim.checks.messages import BotUttered
 from rasa_convsim.project import Project
 from rasa_convsim.scenario import Customer
 
-_NAME_KEYS = {
-    "flow_started": "flow_id",
-    "flow_completed": "flow_id",
-    "flow_cancelled": "flow_id",
-    "flow_resumed": "flow_id",
-    "action_executed": "",
-    "tool_executed": "tool_name",
-    "bot_uttered": "utter_name",
-}
 
-
-def missing_detours(customer: Customer, assertions: Iterable[Mapping[str, Any]], project: Project) -> Iterator[str]:
+def missing_detours(customer: Customer, assertions: Iterable[Assertion], project: Project) -> Iterator[str]:
     """A line for each assertion that the offline user would never bring about, as far as rules and stories show."""
     leaves_flow = any(each.digresses or each.cancels is not None for each in customer.behaviours)
     said = _intents_said(customer, project)
-    for key, value in (item for assertion in assertions for item in assertion.items() if item[0] in _NAME_KEYS):
-        name = value.get(_NAME_KEYS[key]) if isinstance(value, dict) else value
+    for assertion in (each for each in assertions if isinstance(each, Occurrence)):
+        key, name = assertion.key, assertion.utter_name if isinstance(assertion, BotUttered) else assertion.subject
         if key == "flow_cancelled" and not leaves_flow:
             yield f"{key} needs a customer who cancels"
         elif key == "flow_resumed" and not customer.behaviours:
             yield f"{key} needs a customer who digresses"
-        elif said and isinstance(name, str) and (intent := _unsaid_intent(name, said, customer, project)):
+        elif said and name and (intent := _unsaid_intent(name, said, customer, project)):
             yield f"{key}({name}) needs the intent {intent}, which this customer never says"
 
 

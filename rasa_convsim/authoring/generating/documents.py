@@ -34,7 +34,7 @@ _TYPES = {
 
 
 @dataclass(frozen=True)
-class Source:
+class DocumentText:
     """A document's text, under a name that holds no credentials."""
 
     name: str
@@ -63,11 +63,11 @@ def find_documents(places: Sequence[str]) -> tuple[list[Path | str], list[str]]:
     return list(dict.fromkeys(found)), others
 
 
-async def read_sources(found: Sequence[Path | str]) -> tuple[list[Source], list[str]]:
+async def read_sources(found: Sequence[Path | str]) -> tuple[list[DocumentText], list[str]]:
     """The documents that have text, and a line on each that was left out."""
     gate = asyncio.Semaphore(_FETCHES_AT_ONCE)
 
-    async def read(place: Path | str) -> Source | str:
+    async def read(place: Path | str) -> DocumentText | str:
         name = shown(place) if isinstance(place, Path) else _public(place)
         try:
             async with gate:
@@ -84,10 +84,11 @@ async def read_sources(found: Sequence[Path | str]) -> tuple[list[Source], list[
             return f"{name} was left out: {invalid.faults[0].message}"
         # JSON and PDF can hold half of an emoji, which no request can carry.
         text = unicodedata.normalize("NFC", text.encode(errors="replace").decode())
-        return Source(name, text) if text.strip() else f"{name} was left out: {_NO_TEXT}"
+        return DocumentText(name, text) if text.strip() else f"{name} was left out: {_NO_TEXT}"
 
     read_all = await asyncio.gather(*map(read, found))
-    return [each for each in read_all if isinstance(each, Source)], [each for each in read_all if isinstance(each, str)]
+    left_out = [each for each in read_all if isinstance(each, str)]
+    return [each for each in read_all if isinstance(each, DocumentText)], left_out
 
 
 def _public(url: str) -> str:

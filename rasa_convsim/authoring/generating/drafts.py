@@ -1,22 +1,32 @@
-"""The scenarios that a model wrote, and the tests of whether each is valid and new."""
+"""Asking a model for scenarios, and the test of whether each is new."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from rasa_convsim.authoring.draft import ScenarioDraft
+from rasa_convsim.authoring.draft import Batch
+from rasa_convsim.llm import Llm, Meter, Request, UnusableReply
 
 TAG = "model-written"
 _TOO_ALIKE = 0.85
 
 
-@dataclass
-class Batch:
-    """The drafts of one call, and a line on each thing that was dropped."""
+async def ask_for_drafts(
+    llm: Llm, prompt: str, key: str, add: Callable[[Any, Batch], None], meter: Meter, seed: int
+) -> Batch:
+    """What `add` makes of each item under the reply's `key`. A reply that gives no draft is asked for again."""
 
-    drafts: list[ScenarioDraft] = field(default_factory=list)
-    dropped: list[str] = field(default_factory=list)
+    def read(reply: dict[str, Any]) -> Batch:
+        if not isinstance(items := reply.get(key), list) or not items:
+            raise UnusableReply(f'it needs "{key}", a list of objects')
+        batch = Batch()
+        for item in items:
+            add(item, batch)
+        if not batch.drafts:
+            raise UnusableReply(batch.left_out[0])
+        return batch
+
+    return await llm.ask(Request("author", [{"role": "user", "content": prompt}], seed=seed), read, meter)
 
 
 class Deduplicator:

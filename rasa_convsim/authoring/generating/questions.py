@@ -7,33 +7,32 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from rasa_convsim.authoring.draft import ScenarioDraft
+from rasa_convsim.authoring.draft import Batch, ScenarioDraft
 from rasa_convsim.authoring.generating.catalog import spread
-from rasa_convsim.authoring.generating.documents import Source
-from rasa_convsim.authoring.generating.drafts import TAG, Batch
-from rasa_convsim.llm import Llm, Meter, Prompt, Request, UnusableReply
+from rasa_convsim.authoring.generating.documents import DocumentText
+from rasa_convsim.authoring.generating.drafts import TAG, ask_for_drafts
+from rasa_convsim.llm import Llm, Meter, Prompt
 
 _EXCERPT_CHARACTERS = 6_000
 _SHORTEST_PASSAGE = 12
 
 
-def assignments(sources: Sequence[Source], count: int) -> list[tuple[Source, int]]:
+def assignments(sources: Sequence[DocumentText], count: int) -> list[tuple[DocumentText, int]]:
     """Excerpts, and how many questions to ask of each: evenly over the documents, and within each."""
     rounds, rest = divmod(count, len(sources))
     shares = Counter(spread(range(len(sources)), rest))
-    planned: list[tuple[Source, int]] = []
+    planned: list[tuple[DocumentText, int]] = []
     for index, source in enumerate(sources):
         wanted = rounds + shares[index]
         excerpts = spread(_excerpts(source.text), wanted)
         each, extra = divmod(wanted, max(len(excerpts), 1))
-        planned += [(Source(source.name, text), each + (n < extra)) for n, text in enumerate(excerpts)]
+        planned += [(DocumentText(source.name, text), each + (n < extra)) for n, text in enumerate(excerpts)]
     return planned
 
 
-async def write_questions(llm: Llm, excerpt: Source, count: int, brief: str, meter: Meter, seed: int) -> Batch:
+async def write_questions(llm: Llm, excerpt: DocumentText, count: int, brief: str, meter: Meter, seed: int) -> Batch:
     prompt = Prompt(Path(__file__).with_name("questions.jinja2")).render(brief=brief, text=excerpt.text, count=count)
-    request = Request("author", [{"role": "user", "content": prompt}], seed=seed)
-    return await llm.ask(request, partial(_read_reply, excerpt, count), meter)
+    return await ask_for_drafts(llm, prompt, "questions", partial(_add_question, excerpt), meter, seed)
 
 
 def _excerpts(text: str) -> list[str]:
@@ -47,22 +46,14 @@ def _excerpts(text: str) -> list[str]:
     return [piece for start, end in pairwise([*cuts, len(text)]) if (piece := text[start:end].strip())]
 
 
-def _read_reply(excerpt: Source, count: int, reply: dict[str, Any]) -> Batch:
-    items = reply.get("questions")
-    if not isinstance(items, list) or not items:
-        raise UnusableReply('it needs "questions", a list of objects')
-    batch = Batch()
-    for item in items:
-        parts = [item.get(key) if isinstance(item, dict) else None for key in ("question", "passage", "answer")]
-        question, passage, answer = (" ".join(part.split()) if isinstance(part, str) else "" for part in parts)
-        if not (question and answer) or question.startswith("/"):
-            batch.dropped.append(f'an entry for {excerpt.name}: it needs a "question", a "passage" and an "answer"')
-        elif len(passage) < _SHORTEST_PASSAGE or passage not in " ".join(excerpt.text.split()):
-            batch.dropped.append(f'"{question}": its passage is not in {excerpt.name}; it must be copied exactly')
-        else:
-            step = {"user": question, "expected_answer": answer, "reference": passage}
-            scenario = {"name": question, "type": "knowledge", "tags": [TAG], "steps": [step]}
-            batch.drafts.append(ScenarioDraft(scenario, comment=f"The reference is a passage of {excerpt.name}."))
-    if not batch.drafts:
-        raise UnusableReply(batch.dropped[0])
-    return Batch(batch.drafts[:count], batch.dropped)
+def _add_question(excerpt: DocumentText, item: Any, batch: Batch) -> None:
+    parts = [item.get(key) if isinstance(item, dict) else None for key in ("question", "passage", "answer")]
+    question, passage, answer = (" ".join(part.split()) if isinstance(part, str) else "" for part in parts)
+    if not (question and answer) or question.startswith("/"):
+        batch.left_out.append(f'an entry for {excerpt.name}: it needs a "question", a "passage" and an "answer"')
+    elif len(passage) < _SHORTEST_PASSAGE or passage not in " ".join(excerpt.text.split()):
+        batch.left_out.append(f'"{question}": its passage is not in {excerpt.name}; it must be copied exactly')
+    else:
+        step = {"user": question, "expected_answer": answer, "reference": passage}
+        scenario = {"name": question, "type": "knowledge", "tags": [TAG], "steps": [step]}
+        batch.drafts.append(ScenarioDraft(scenario, comment=f"The reference is a passage of {excerpt.name}."))

@@ -43,24 +43,24 @@ def _split(data: Any) -> Iterator[Any]:
     """Whatever is short enough stays together. A category's own fields come before its products."""
     if isinstance(data, list):
         for item in data:
-            yield from [item] if isinstance(item, list) and item and _room(item) > 0 else _split(item)
-    elif isinstance(data, dict) and _room(data) <= 0:
-        short = {key: value for key, value in data.items() if _room(value) > 0}
-        parts = [short] if _room(short) > 0 else ({key: value} for key, value in short.items())
+            yield from [item] if isinstance(item, list) and item and _length_left(item) > 0 else _split(item)
+    elif isinstance(data, dict) and _length_left(data) <= 0:
+        short = {key: value for key, value in data.items() if _length_left(value) > 0}
+        parts = [short] if _length_left(short) > 0 else ({key: value} for key, value in short.items())
         yield from (part for part in parts if next(leaves(part), None) is not None)
         yield from _split([value for key, value in data.items() if key not in short])
     elif next(leaves(data), None) is not None:
         yield data
 
 
-def _room(data: Any, room: int = LONGEST_RECORD) -> int:
+def _length_left(data: Any, left: int = LONGEST_RECORD) -> int:
     """Roughly what is left of a record's length after this; the count stops once there is none."""
     if not isinstance(data, dict | list):
-        return room - 4 - (min(len(data), LONGEST_VALUE) if isinstance(data, str) else 4)
+        return left - 4 - (min(len(data), LONGEST_VALUE) if isinstance(data, str) else 4)
     for item in chain.from_iterable(data.items()) if isinstance(data, dict) else data:
-        if (room := _room(item, room)) <= 0:
+        if (left := _length_left(item, left)) <= 0:
             break
-    return room - 2
+    return left - 2
 
 
 def _table(path: Path, left_out: list[str]) -> Iterator[dict[str, str]]:

@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from rasa_convsim.authoring.draft import ScenarioDraft, present
-from rasa_convsim.authoring.importing.drafts import Reading, imported, quoted, title
-from rasa_convsim.errors import FileError, FileErrors, InvalidFiles, nearest
+from rasa_convsim.authoring.draft import Batch, ScenarioDraft, present
+from rasa_convsim.authoring.importing.drafts import imported, quoted, title
+from rasa_convsim.errors import FileError, InvalidFiles, nearest
 from rasa_convsim.files.tables import Row, Table, column_key, read_table
 
 _REQUIRED = ("goal", "user_persona")
@@ -18,20 +18,18 @@ _SENTENCE_END = re.compile(r"""[.!?…。！？؟।][)"'”“’»«」]*$""")
 _AMPLE_TURNS = 1000
 
 
-def read_behaviours(path: Path) -> Reading:
-    """A scenario for each sound row, and the faults of the others."""
+def read_behaviours(path: Path, batch: Batch) -> None:
+    """Add a scenario for each sound row, and the faults of the others."""
     table = read_table(path, _REQUIRED)
     columns = _columns(table)
     if not table.rows:
         raise InvalidFiles([table.fault(table.header, "no row follows the header; add one for each test")])
-    drafts, faults = [], FileErrors()
+    batch.left_out += [f"row {row.number} stands above the header, and was taken for a title" for row in table.title]
     for row in table.rows:
         try:
-            drafts.append(_draft(table, row, columns))
+            batch.drafts.append(_draft(table, row, columns))
         except ValueError as error:
-            faults.found.append(table.fault(row, str(error)))
-    above = [f"row {row.number} stands above the header, and was taken for a title" for row in table.title]
-    return Reading(tuple(drafts), tuple(above), tuple(faults.found))
+            batch.faults.found.append(table.fault(row, str(error)))
 
 
 def _columns(table: Table) -> dict[str, int]:

@@ -16,7 +16,7 @@ def customer_of(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[st
     finished = (fact.flow for _, fact in changes if fact.change == "completed")
     flow = next(finished, changes[0][1].flow if changes else None)
     if flow is None:
-        return _asker(turns, project_filter)
+        return _without_task(turns, project_filter)
     own = [(turn, fact) for turn, fact in changes if fact.flow == flow]
     ending: str | None
     last, ending = next(((turn, fact.change) for turn, fact in own if fact.change == "completed"), (turns[-1], None))
@@ -25,7 +25,7 @@ def customer_of(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[st
     starts = (turn for turn, fact in own[::-1] if fact.change == "started" and turn.number <= last.number)
     first = next(starts, own[0][0])
     task = [turn for turn in turns if first.number <= turn.number <= last.number]
-    if aside := [str(turn.number) for turn in turns if turn is not first and not _serves(turn, task, flow)]:
+    if aside := [str(turn.number) for turn in turns if turn is not first and not _is_part_of_task(turn, task, flow)]:
         project_filter.notes.append(
             f"the customer is after {flow} alone; what was said in turn {', '.join(aside)} was left out"
         )
@@ -59,21 +59,21 @@ def _task(
     if ending in ("completed", "started"):
         given = (name for turn in task for name in settled(turn) if name in facts and repeats(facts[name], turns))
         checks += [{"slot_was_set": [{"name": name, "value": facts[name]}]} for name in dict.fromkeys(given)]
-        deeds = task[-1:] if ending == "completed" else task
-        calls = filter(None, (call_in(fact) for turn in deeds for fact in until_expiry(turn)[0].facts))
+        acting = task[-1:] if ending == "completed" else task
+        calls = filter(None, (call_in(fact) for turn in acting for fact in until_expiry(turn)[0].facts))
         checks += [
             {"action_executed": name} for name in dict.fromkeys(call.name for call in calls if not call.steering)
         ]
-    wish = f"You want what this customer wanted, who began with {show_value(text_of(task[0]))}."
-    truth = " Where that differs from your facts, the facts hold." if outdated else ""
+    goal = f"You want what this customer wanted, who began with {show_value(text_of(task[0]))}."
+    caveat = " Where that differs from your facts, the facts hold." if outdated else ""
     return {
-        "simulation_context": wish + truth + (" Midway you call it off." if ending == "cancelled" else ""),
+        "simulation_context": goal + caveat + (" Midway you call it off." if ending == "cancelled" else ""),
         "user": user if user.keys() & {"wants", "opening"} else None,
         "goals": present(assertions=project_filter.checks(checks)),
     }
 
 
-def _asker(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[str, Any]:
+def _without_task(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[str, Any]:
     """With no task to go by, the goal is to get the answers that were given."""
     checks = [check for turn in turns for check in checks_of(until_expiry(turn)[0], turns)]
     checks = [check for index, check in enumerate(checks) if check not in checks[:index]]
@@ -109,6 +109,6 @@ def _fits(name: str, value: Any, project_filter: ProjectFilter) -> bool:
     return project_filter.admits(user={"opening": "part", "facts": {name: value}})
 
 
-def _serves(turn: Turn, task: list[Turn], flow: str) -> bool:
+def _is_part_of_task(turn: Turn, task: list[Turn], flow: str) -> bool:
     ends = any(fact.flow == flow and fact.change in ("completed", "cancelled") for fact in flows_in(turn))
     return turn in task and (ends or bool(settled(turn)))

@@ -1,12 +1,10 @@
 """What a reader makes of a file, before anything is written."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from rasa_convsim.authoring.draft import Data, ScenarioDraft
-from rasa_convsim.errors import FileError
 from rasa_convsim.files import Location
 
 Check = dict[str, Any]
@@ -18,17 +16,7 @@ def imported(
 ) -> ScenarioDraft:
     """The draft for one part of a file."""
     origin = f"{source.name}, {origin}" if origin else source.name
-    return ScenarioDraft(scenario, source=source, origin=origin, notes=tuple(notes), source_lines=lines)
-
-
-@dataclass(frozen=True)
-class Reading:
-    """A file's scenarios, and what belongs to none of them."""
-
-    drafts: tuple[ScenarioDraft, ...] = ()
-    left_out: tuple[str, ...] = ()
-    faults: tuple[FileError, ...] = ()
-    """Those of the tests that could not be read."""
+    return ScenarioDraft(scenario, source=source, origin=origin, notes=tuple(dict.fromkeys(notes)), source_lines=lines)
 
 
 class Script:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rasa_convsim.authoring.draft import ScenarioDraft, present
-from rasa_convsim.authoring.importing.drafts import Check, Reading, Script, imported, quoted
+from rasa_convsim.authoring.draft import Batch, ScenarioDraft, present
+from rasa_convsim.authoring.importing.drafts import Check, Script, imported, quoted
 from rasa_convsim.authoring.importing.sources import Node
 from rasa_convsim.checks.assertion import BY_KEY, Occurrence
-from rasa_convsim.errors import FileErrors, suggestion
+from rasa_convsim.errors import suggestion
 from rasa_convsim.scenario.discovery import conftest_in
 
 _USER_KEYS = ("user", "metadata", "assertions", "assertion_order_enabled")
@@ -40,24 +40,22 @@ class _Shared:
         return common | {key.rpartition("::")[2]: stub for key, stub in own.items()}
 
 
-def read_e2e(file: Node) -> Reading:
-    """A scenario for each sound test case, and the faults of the others."""
+def read_e2e(file: Node, batch: Batch) -> None:
+    """Add a scenario for each sound test case, and the faults of the others."""
     conftests = _conftests(file.document.path)
     fixtures = {name: node for each in (*conftests, file) for name, node in _by_name(each["fixtures"]).items()}
     shared = _Shared(fixtures, _by_name(file["metadata"]), file["stub_custom_actions"].entries())
     unused = file.other_keys("test_cases", "fixtures", "metadata", "stub_custom_actions", "version")
-    drafts, faults = [], FileErrors()
+    batch.left_out += [f'the section "{key}" was left out' for key in unused]
     for case in file["test_cases"].items():
-        with faults.gathering():
-            drafts.append(_draft(case, shared))
-    left_out = [f'the section "{key}" was left out' for key in unused]
+        with batch.faults.gathering():
+            batch.drafts.append(_draft(case, shared))
     for key in shared.stubs:
-        if "::" in key and not any(_is_for(key, draft.head["name"]) for draft in drafts):
-            left_out.append(f'the stub "{key}" is for no test case of this file, and was left out')
+        if "::" in key and not any(_is_for(key, draft.head["name"]) for draft in batch.drafts):
+            batch.left_out.append(f'the stub "{key}" is for no test case of this file, and was left out')
     for key in dict.fromkeys(key for each in conftests for key in each.entries() if key != "fixtures"):
         mend = "; name the judge as evaluation.llm in eval/conftest.yml" if key == "llm_judge" else ""
-        left_out.append(f'"{key}" of conftest.yml was left out{mend}')
-    return Reading(tuple(drafts), tuple(left_out), tuple(faults.found))
+        batch.left_out.append(f'"{key}" of conftest.yml was left out{mend}')
 
 
 def _conftests(path: Path) -> list[Node]:

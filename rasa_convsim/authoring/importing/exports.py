@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from rasa_convsim.conversation.trackers import is_event
 from rasa_convsim.errors import FileError, InvalidFiles
 from rasa_convsim.files.json_values import read_json_values
 
@@ -11,7 +12,7 @@ _ENVELOPES = ("tracker", "trackers", "conversations")
 
 
 @dataclass(frozen=True)
-class Saved:
+class SavedTracker:
     """One conversation's tracker events."""
 
     source: Path
@@ -20,17 +21,17 @@ class Saved:
     events: list[dict[str, Any]]
 
 
-def read_export(path: Path) -> list[Saved]:
+def read_export(path: Path) -> list[SavedTracker]:
     """Each conversation in the file. Loose events, as an event broker writes them, are sorted out by their sender."""
-    whole: list[Saved] = []
-    loose: dict[str | None, Saved] = {}
+    whole: list[SavedTracker] = []
+    loose: dict[str | None, SavedTracker] = {}
     for line, document in read_json_values(path):
         for record in _records(document):
             if is_event(record):
                 sender = _sender(record)
-                loose.setdefault(sender, Saved(path, line, sender, [])).events.append(record)
+                loose.setdefault(sender, SavedTracker(path, line, sender, [])).events.append(record)
             else:
-                whole.append(tracker_in(record, path, line))
+                whole.append(_tracker(record, path, line))
     for saved in loose.values():
         if saved.sender and all(isinstance(event.get("timestamp"), int | float) for event in saved.events):
             saved.events.sort(key=lambda event: event["timestamp"])
@@ -39,22 +40,14 @@ def read_export(path: Path) -> list[Saved]:
     return [*whole, *loose.values()]
 
 
-def tracker_in(record: Any, path: Path, line: int) -> Saved:
-    """The conversation of one tracker, or its fault."""
+def _tracker(record: Any, path: Path, line: int) -> SavedTracker:
     events = record.get("events") if isinstance(record, dict) else None
     if not isinstance(events, list):
         mend = "save it from /conversations/ID/tracker?include_events=ALL"
         raise InvalidFiles(
             [FileError(path, line, f'this is neither an event nor a tracker with a list of "events"; {mend}')]
         )
-    for number, event in enumerate(events, 1):
-        if not is_event(event):
-            raise InvalidFiles([FileError(path, line, f'event {number} of this tracker has no kind under "event"')])
-    return Saved(path, line, _sender(record), events)
-
-
-def is_event(record: Any) -> bool:
-    return isinstance(record, dict) and isinstance(record.get("event"), str)
+    return SavedTracker(path, line, _sender(record), events)
 
 
 def _sender(record: dict[str, Any]) -> str | None:

@@ -6,11 +6,12 @@ from urllib.parse import quote
 
 from rasa_convsim.assistants import Server
 from rasa_convsim.assistants.rest import Rest, Trouble, rest_client
-from rasa_convsim.authoring.importing.exports import Saved, is_event
+from rasa_convsim.authoring.importing.exports import SavedTracker
+from rasa_convsim.conversation.trackers import is_event
 from rasa_convsim.errors import AssistantUnavailable, UsageError
 
 
-async def fetch(server: Server, ids: Sequence[str], timeout: float) -> list[Saved]:
+async def fetch(server: Server, ids: Sequence[str], timeout: float) -> list[SavedTracker]:
     """Each conversation with all its events. No message is sent."""
     async with rest_client(server, timeout) as rest:
         try:
@@ -20,7 +21,7 @@ async def fetch(server: Server, ids: Sequence[str], timeout: float) -> list[Save
             raise AssistantUnavailable(f"{trouble}{mend}") from None
 
 
-async def _fetch(rest: Rest, conversation_id: str) -> Saved:
+async def _fetch(rest: Rest, conversation_id: str) -> SavedTracker:
     if not conversation_id.strip(" ."):
         raise UsageError("--conversation needs the id of a conversation")
     tracker = await rest.get(f"/conversations/{quote(conversation_id, safe='')}/tracker", include_events="ALL")
@@ -30,4 +31,4 @@ async def _fetch(rest: Rest, conversation_id: str) -> Saved:
     # Rasa answers an unknown id with a fresh session.
     if not any(event["event"] == "user" for event in events):
         raise UsageError(f'the server at {rest.url} has no message in a conversation "{conversation_id}"; check the id')
-    return Saved(Path("server"), 1, conversation_id, events)
+    return SavedTracker(Path("server"), 1, conversation_id, events)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from rasa_convsim.authoring.importing.drafts import Reading
+from rasa_convsim.authoring.draft import Batch
 from rasa_convsim.authoring.importing.e2e import read_e2e
 from rasa_convsim.authoring.importing.sources import Node
 from rasa_convsim.authoring.importing.stories import read_stories
@@ -41,12 +41,15 @@ def sources_in(named: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     return list(dict.fromkeys(sources)), others
 
 
-def read_rasa_tests(path: Path, project: Project | None) -> Reading:
-    """The end-to-end test cases or the test stories of a YAML file."""
+def read_rasa_tests(path: Path, project: Project, batch: Batch) -> None:
+    """Add the end-to-end test cases or the test stories of a YAML file."""
     file = Node.read(path)
     if not _has_tests(file):
         raise file.refusal('this file has nothing under "test_cases" or "stories", so there is nothing to import')
-    return read_e2e(file) if file["test_cases"].value else read_stories(file, project)
+    if file["test_cases"].value:
+        read_e2e(file, batch)
+    else:
+        read_stories(file, project, batch)
 
 
 def _is_source(path: Path) -> bool:

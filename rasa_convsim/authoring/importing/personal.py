@@ -1,7 +1,7 @@
 """Stand-ins for e-mail addresses, phone numbers and card numbers, of a shape that validators still accept."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import count
 from typing import Any, TypeVar
 
@@ -154,15 +154,12 @@ def _each_span(run: str, change: Callable[[str], str | None]) -> str:
     groups = list(re.finditer(r"\+?\d+", run))
     result, done = "", 0
     for first, group in enumerate(groups):
-        for end in _ends(groups[first:][:19]) if group.start() >= done else ():
+        ends = (last.end() for last in reversed(groups[first:][:19]))
+        for end in ends if group.start() >= done else ():
             if (new := change(run[group.start() : end])) is not None:
                 result, done = result + run[done : group.start()] + new, end
                 break
     return result + run[done:]
-
-
-def _ends(groups: list[re.Match[str]]) -> Iterator[int]:
-    return (group.end() for group in reversed(groups))
 
 
 def _digits(text: str) -> str:

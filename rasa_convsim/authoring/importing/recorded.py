@@ -9,11 +9,10 @@ from typing import Any
 from rasa_convsim.authoring.draft import ScenarioDraft, present
 from rasa_convsim.authoring.importing.drafts import Check, quoted
 from rasa_convsim.authoring.importing.expectations import is_own, settled
-from rasa_convsim.authoring.importing.exports import Saved
+from rasa_convsim.authoring.importing.exports import SavedTracker
 from rasa_convsim.conversation import ActionRan, FlowChanged, SessionChanged, SlotSet, Turn
-from rasa_convsim.conversation.trackers import NestedTooDeeply, translate
+from rasa_convsim.conversation.trackers import MISSHAPEN, InvalidEvents, translate
 from rasa_convsim.errors import FileError, InvalidFiles
-from rasa_convsim.files.json_values import TOO_DEEP
 from rasa_convsim.project import Project
 from rasa_convsim.results import Secrets
 from rasa_convsim.results.secret_sources import is_secret_name
@@ -41,17 +40,14 @@ class RecordedConversation:
     turns: tuple[Turn, ...]
 
     @classmethod
-    def of(cls, saved: Saved) -> "RecordedConversation":
+    def of(cls, saved: SavedTracker) -> "RecordedConversation":
         """Translate a tracker's events."""
         try:
             start, *turns = translate(saved.events).turns
             messages = [event for event in saved.events if event["event"] == "user"]
             told = [_as_sent(turn, event) for turn, event in zip(turns[::-1], messages[::-1], strict=False)][::-1]
-        except NestedTooDeeply:
-            raise InvalidFiles([FileError(saved.source, saved.line, TOO_DEEP)]) from None
-        except (AttributeError, TypeError, ValueError):
-            message = "an event of this conversation is not shaped as Rasa writes it; export it again"
-            raise InvalidFiles([FileError(saved.source, saved.line, message)]) from None
+        except InvalidEvents as error:
+            raise InvalidFiles([FileError(saved.source, saved.line, str(error))]) from None
         origin = f"conversation {saved.sender}" if saved.sender else f"line {saved.line}"
         return cls(saved.source, saved.line, origin, (start, *told))
 
@@ -66,6 +62,8 @@ class RecordedConversation:
 def _as_sent(turn: Turn, event: Mapping[str, Any]) -> Turn:
     assert turn.user is not None
     text, metadata = turn.user.text, event.get("metadata") or {}
+    if not isinstance(metadata, dict):
+        raise InvalidEvents(f"{MISSHAPEN}; save it again")
     if metadata.get("is_external") and turn.understood:
         values = {entity.name: entity.value for entity in turn.understood.entities}
         text = f"/{turn.understood.intent}{json.dumps(values, ensure_ascii=False) if values else ''}"
@@ -94,7 +92,7 @@ def text_of(turn: Turn) -> str:
 class ProjectFilter:
     """Lets through what the project of today can take, and notes the rest. A past conversation cannot be mended."""
 
-    def __init__(self, project: Project | None) -> None:
+    def __init__(self, project: Project) -> None:
         self._project = project
         self.notes: list[str] = []
 

@@ -1,4 +1,4 @@
-"""A past conversation as a script, or as a simulated customer with the same goal."""
+"""A recorded conversation as a script, or as a simulated customer with the same goal."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from rasa_convsim.authoring.draft import present
+from rasa_convsim.authoring.draft import Batch, present
 from rasa_convsim.authoring.importing.customers import customer_of
-from rasa_convsim.authoring.importing.drafts import Check, Reading, imported, quoted, title
+from rasa_convsim.authoring.importing.drafts import Check, imported, quoted, title
 from rasa_convsim.authoring.importing.expectations import checks_of, settled
 from rasa_convsim.authoring.importing.personal import Pseudonymiser
 from rasa_convsim.authoring.importing.recorded import (
@@ -24,34 +24,38 @@ from rasa_convsim.project.builtin import FALLBACKS
 from rasa_convsim.results.secret_sources import is_secret_name
 
 
-def retell(
-    past: RecordedConversation, project: Project | None, pseudonymiser: Pseudonymiser | None, *, simulate: bool
-) -> Reading:
-    """The conversation's scenario, with stand-ins for personal data if there are any to be had."""
+def add_conversation(
+    recorded: RecordedConversation,
+    project: Project,
+    pseudonymiser: Pseudonymiser | None,
+    batch: Batch,
+    *,
+    simulate: bool,
+) -> None:
+    """Add the conversation's scenario, with stand-ins for personal data if there are any to be had."""
     if pseudonymiser:
-        _learn(past, pseudonymiser)
-    spoken = [turn for turn in past.turns if turn.user and turn.user.text.strip()]
+        _learn(recorded, pseudonymiser)
+    spoken = [turn for turn in recorded.turns if text_of(turn).strip()]
     if not spoken:
-        reading = Reading(left_out=(f"{past.origin} was left out: the user says nothing in it",))
-        return replace(reading, left_out=pseudonymiser.replaced(reading.left_out)) if pseudonymiser else reading
+        origin = pseudonymiser.replaced(recorded.origin) if pseudonymiser else recorded.origin
+        batch.left_out.append(f"{origin} was left out: the user says nothing in it")
+        return
     project_filter = ProjectFilter(project)
-    setup = project_filter.setup(past.turns)
-    body = (
-        customer_of(spoken, project_filter)
-        if simulate
-        else _script(past.turns, setup.get("metadata", {}), project_filter)
-    )
-    scenario = present(name=text_of(_opening(spoken)), setup=setup, **body)
-    notes = tuple(dict.fromkeys([*project_filter.notes, *_troubles(past.turns), *_secrets(past.turns, scenario)]))
-    origin = past.origin
+    setup = project_filter.setup(recorded.turns)
+    metadata = setup.get("metadata", {})
+    body = customer_of(spoken, project_filter) if simulate else _script(recorded.turns, metadata, project_filter)
+    opening = next((turn for turn in spoken if flows_in(turn)), spoken[0])
+    scenario = present(name=text_of(opening), setup=setup, **body)
+    notes = (*project_filter.notes, *_notes_on_failures(recorded.turns), *_notes_on_secrets(recorded.turns, scenario))
+    origin = recorded.origin
     if pseudonymiser and (hidden := pseudonymiser.replaced((origin, scenario, notes))) != (origin, scenario, notes):
         origin, scenario, notes = hidden
         notes += ("personal data was replaced; an action that looks it up will not find it",)
     # Only now, since half of an address would not have been recognised.
     scenario["name"] = title(scenario["name"])
-    private = pseudonymiser is not None and _is_personal(past.source.stem)
-    draft = imported(past.source, origin, scenario, notes, {(): past.line})
-    return Reading((replace(draft, origin=origin) if private else draft,))
+    private = pseudonymiser is not None and _is_personal(recorded.source.stem)
+    draft = imported(recorded.source, origin, scenario, notes, {(): recorded.line})
+    batch.drafts.append(replace(draft, origin=origin) if private else draft)
 
 
 def _is_personal(file_name: str) -> bool:
@@ -61,7 +65,7 @@ def _is_personal(file_name: str) -> bool:
     return any(probe.counts.values())
 
 
-def _secrets(turns: Sequence[Turn], scenario: dict[str, Any]) -> Iterator[str]:
+def _notes_on_secrets(turns: Sequence[Turn], scenario: dict[str, Any]) -> Iterator[str]:
     if marks := re.findall(r"\$\{[\w.-]+\}", str(scenario)):
         yield f"{quoted(marks)} may stand for a secret that was hidden; without quotes it is read from the environment"
     for before, turn in pairwise(turns):
@@ -69,10 +73,10 @@ def _secrets(turns: Sequence[Turn], scenario: dict[str, Any]) -> Iterator[str]:
             yield f'turn {turn.number} answers the question for "{before.question.slot}"; see that it holds no secret'
 
 
-def _learn(past: RecordedConversation, pseudonymiser: Pseudonymiser) -> None:
-    pseudonymiser.learn(past.origin)
+def _learn(recorded: RecordedConversation, pseudonymiser: Pseudonymiser) -> None:
+    pseudonymiser.learn(recorded.origin)
     asked = ""
-    for turn in past.turns:
+    for turn in recorded.turns:
         if turn.user:
             pseudonymiser.learn(turn.user.text, asked)
             pseudonymiser.learn(turn.user.metadata)
@@ -81,7 +85,7 @@ def _learn(past: RecordedConversation, pseudonymiser: Pseudonymiser) -> None:
         asked = turn.question.slot if turn.question else ""
 
 
-def _troubles(turns: Sequence[Turn]) -> Iterator[str]:
+def _notes_on_failures(turns: Sequence[Turn]) -> Iterator[str]:
     for turn in turns[1:]:
         names = {getattr(fact, "name", None) or getattr(fact, "flow", None) for fact in turn.facts}
         if turn.crashes:
@@ -102,7 +106,7 @@ def _script(turns: Sequence[Turn], shared: dict[str, Any], project_filter: Proje
                 key: value for key, value in project_filter.metadata(turn.user.metadata).items() if key not in shared
             }
             steps.append(present(user=turn.user.text, metadata=metadata, assertions=checks))
-            project_filter.notes += _unchecked(turn, checks)
+            project_filter.notes += _notes_on_checks(turn, checks)
         if expired and whole is not turns[-1]:
             steps.append({"user": "/session_start"})
             project_filter.notes.append(
@@ -111,7 +115,7 @@ def _script(turns: Sequence[Turn], shared: dict[str, Any], project_filter: Proje
     return {"steps": steps}
 
 
-def _unchecked(turn: Turn, checks: list[Check]) -> Iterator[str]:
+def _notes_on_checks(turn: Turn, checks: list[Check]) -> Iterator[str]:
     slots = (slot for check in checks for key in ("slot_was_set", "slot_is") for slot in check.get(key, ()))
     if loose := [slot["name"] for slot in slots if "value" not in slot]:
         yield f"in turn {turn.number} any value will do for {quoted(loose)}, since it may vary or be secret"
@@ -119,8 +123,3 @@ def _unchecked(turn: Turn, checks: list[Check]) -> Iterator[str]:
         yield f"nothing is checked in turn {turn.number}"
     elif any(said.response is None for said in turn.replies):
         yield f"a reply in turn {turn.number} has no response name, and its wording is not checked"
-
-
-def _opening(turns: Sequence[Turn]) -> Turn:
-    """The message that best names the conversation."""
-    return next((turn for turn in turns if flows_in(turn)), turns[0])

@@ -1,7 +1,7 @@
 """Writing drafts out, all or none, and the account of it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from textwrap import fill
@@ -10,12 +10,11 @@ from typing import Literal
 from pydantic import Field
 
 from rasa_convsim.authoring.draft import ScenarioDraft
-from rasa_convsim.authoring.writing import require_free, yaml_text
-from rasa_convsim.errors import FileError, FileErrors, InvalidFiles, shown
+from rasa_convsim.authoring.writing import yaml_text
+from rasa_convsim.errors import FileError, InvalidFiles, shown
 from rasa_convsim.files import read_text
 from rasa_convsim.project import Vocabulary
 from rasa_convsim.project.names import UNLISTED, unlisted_names
-from rasa_convsim.scenario import Workspace
 from rasa_convsim.values import Record
 
 _NO_CHECKS = "it checks nothing, so only a crash can fail it; add an assertion or a criterion"
@@ -54,28 +53,18 @@ class PartlyImported(InvalidFiles):
         self.details = imported.model_dump(mode="json", exclude={"format_version"})
 
 
-def save(drafts: Mapping[Path, ScenarioDraft], vocabulary: Vocabulary | None) -> tuple[ImportedScenario, ...]:
-    """Write each draft to its path, once all are known to be valid."""
-    faults = FileErrors()
-    for path, draft in drafts.items():
-        require_free(path)
-        with faults.gathering():
-            draft.validated(vocabulary)
-    faults.raise_any()
-    written: list[Path] = []
-    accounts = []
-    try:
+def save(drafts: Mapping[Path, ScenarioDraft], vocabulary: Vocabulary) -> tuple[ImportedScenario, ...]:
+    """Write each draft to its path, all or none."""
+    written = []
+    with ExitStack() as undo:
         for path, draft in drafts.items():
-            accounts.append(_write(path, draft, vocabulary))
-            written.append(path)
-    except BaseException:
-        for path in written:
-            path.unlink()
-        raise
-    return tuple(accounts)
+            written.append(_write(path, draft, vocabulary))
+            undo.callback(path.unlink)
+        undo.pop_all()
+    return tuple(written)
 
 
-def _write(path: Path, draft: ScenarioDraft, vocabulary: Vocabulary | None) -> ImportedScenario:
+def _write(path: Path, draft: ScenarioDraft, vocabulary: Vocabulary) -> ImportedScenario:
     with unlisted_names() as unlisted:
         scenario = draft.validated(vocabulary)
     checked = any(part.assertions or part.needs_judge for part in scenario.checked_parts)
@@ -103,8 +92,3 @@ def not_yet_imported(drafts: Sequence[ScenarioDraft], folder: Path) -> list[Scen
 def _source_and_body(text: str) -> tuple[str, str]:
     """Not the source's line, which moves when a test above it is mended."""
     return text.partition("\n")[0].partition(", ")[0], text.partition("\nscenario:")[2]
-
-
-def slugs_in(workspace: Workspace) -> set[str]:
-    """Those that the suite has already. Results go by slug, so no other file may take one."""
-    return {path.stem for path in (workspace.eval_folder / "scenarios").rglob("*.y*ml")}

@@ -21,14 +21,8 @@ class Node:
     @classmethod
     def read(cls, path: Path) -> "Node":
         """A whole file. Its `${NAME}`s are kept for whoever runs the scenario, so no secret is written out."""
-        variables: set[Location] = set()
-
-        def note(location: Location) -> bool:
-            variables.add(location)
-            return False
-
-        document = read_yaml(path, expands=note)
-        return cls(document, (), _marked(document.data, (), variables) if variables else document.data)
+        document = read_yaml(path, expands=lambda _: True, expand=Variable)
+        return cls(document, (), document.data)
 
     @property
     def line(self) -> int:
@@ -87,11 +81,3 @@ class Node:
         if key is None:
             return "the file"
         return f'"{key}"' if self.location[-1] == key else f'an item of "{key}"'
-
-
-def _marked(value: Any, location: Location, variables: set[Location]) -> Any:
-    if isinstance(value, dict):
-        return {key: _marked(item, (*location, key), variables) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_marked(item, (*location, index), variables) for index, item in enumerate(value)]
-    return Variable(value) if location in variables else value

@@ -5,61 +5,52 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from rasa_convsim.authoring.draft import ScenarioDraft, present
-from rasa_convsim.authoring.importing.drafts import Check, Reading, Script, imported, quoted
+from rasa_convsim.authoring.draft import Batch, present
+from rasa_convsim.authoring.importing.drafts import Check, Script, imported, quoted
 from rasa_convsim.authoring.importing.sources import Node
 from rasa_convsim.authoring.importing.story_paths import MOST_PATHS, is_message, paths_through, slots_of
-from rasa_convsim.errors import FileErrors
 from rasa_convsim.project import Project
 from rasa_convsim.project.builtin import BOOKKEEPING_SLOTS
-from rasa_convsim.project.nlu import parse_example
+from rasa_convsim.project.nlu import Mention, parse_example
 
 _KEYS = ("user", "intent", "entities", "action", "bot", "active_loop", "slot_was_set", "or")
 _FORM_TURNS = 20
-_GROUP = re.compile(r'"group"\s*:\s*"?([^",}]*[^",}\s])')
 _SEVERAL = re.compile(r"\]\[\s*\{[^]]*\}\s*,")
-_ANNOTATED = re.compile(r"\[[^\[\]]+\](?:\([^()]+\)|\{[^{}]+\}|\[\s*\{[^\[\]]+\])")
 
 
-def read_stories(file: Node, project: Project | None) -> Reading:
-    """A scenario for each way through each sound story, and the faults of the others."""
-    stories, faults = file["stories"].items(), FileErrors()
-    drafts: list[ScenarioDraft] = []
-    left_out = [f'the section "{key}" was left out' for key in file.other_keys("version", "stories")]
-    initial = {name: slot.initial_value for name, slot in project.domain.slots.items()} if project else {}
-    paths_of = paths_through(stories, initial)
+def read_stories(file: Node, project: Project, batch: Batch) -> None:
+    """Add a scenario for each way through each sound story, and the faults of the others."""
+    stories = file["stories"].items()
+    batch.left_out += [f'the section "{key}" was left out' for key in file.other_keys("version", "stories")]
+    paths_of = paths_through(stories, {name: slot.initial_value for name, slot in project.domain.slots.items()})
     for number, story in enumerate(stories):
-        with faults.gathering():
-            reading = _read(story, paths_of(number), project)
-            drafts += reading.drafts
-            left_out += reading.left_out
-    return Reading(tuple(drafts), tuple(left_out), tuple(faults.found))
+        with batch.faults.gathering():
+            _add_story(story, paths_of(number), project, batch)
 
 
-def _read(story: Node, paths: list[list[Node]], project: Project | None) -> Reading:
+def _add_story(story: Node, paths: list[list[Node]], project: Project, batch: Batch) -> None:
     unused = [f'"{key}" was left out' for key in story.other_keys("story", "steps")]
     name = story["story"].text()
     which = f'the story "{name}" (line {story.line})'
+    writers = [_ScriptWriter(story.line, project, path) for path in paths[:MOST_PATHS]]
+    for number, writer in enumerate(writers, 1):
+        if writer.script.steps:
+            scenario = writer.scenario(name if len(paths) == 1 else f"{name} ({number})")
+            notes, lines = [*unused, *writer.notes], writer.script.lines
+            batch.drafts.append(imported(story.document.path, f"line {story.line}", scenario, notes, lines))
     if not paths:
         why = "no story of this file leads to its checkpoint, with any slots that it requires"
-        return Reading(left_out=(f"{which} was left out: {why}",))
-    drafts, silent = [], []
-    for number, path in enumerate(paths[:MOST_PATHS], 1):
-        telling = _Telling(story.line, project, path)
-        if not telling.script.steps:
-            silent = [f"{which} was left out{' where' if len(paths) > 1 else ':'} the user says nothing in it"]
-            continue
-        scenario = telling.scenario(name if len(paths) == 1 else f"{name} ({number})")
-        notes = tuple(dict.fromkeys([*unused, *telling.notes]))
-        drafts.append(imported(story.document.path, f"line {story.line}", scenario, notes, telling.script.lines))
-    cut = [f"{which} has more than {MOST_PATHS} ways through it; the rest were left out"] * (len(paths) > MOST_PATHS)
-    return Reading(tuple(drafts), (*silent, *cut))
+        batch.left_out.append(f"{which} was left out: {why}")
+    if not all(writer.script.steps for writer in writers):
+        batch.left_out.append(f"{which} was left out{' where' if len(paths) > 1 else ':'} the user says nothing in it")
+    if len(paths) > MOST_PATHS:
+        batch.left_out.append(f"{which} has more than {MOST_PATHS} ways through it; the rest were left out")
 
 
-class _Telling:
+class _ScriptWriter:
     """Follows one way through a story, and writes its script."""
 
-    def __init__(self, line: int, project: Project | None, steps: list[Node]) -> None:
+    def __init__(self, line: int, project: Project, steps: list[Node]) -> None:
         self.script = Script(line)
         self.notes: list[str] = []
         self._project = project
@@ -71,22 +62,22 @@ class _Telling:
         self._simulated: str | None = None
         self._facts: dict[str, Any] = {}
         for turn in _turns(steps):
-            if not self._tell(turn):
+            if not self._write_turn(turn):
                 break
 
     def scenario(self, name: str) -> dict[str, Any]:
         customer = self._simulated and present(wants=self._simulated, facts=self._facts)
         return present(name=name, user=customer, setup=present(initial_slots=self._initial), steps=self.script.steps)
 
-    def _tell(self, turn: list[Node]) -> bool:
+    def _write_turn(self, turn: list[Node]) -> bool:
         """Write one turn; False if the story cannot go on after it."""
         for step in turn:
             self.notes += [f'"{key}" on line {step[key].line} was left out' for key in step.other_keys(*_KEYS)]
         entities = self._message(turn) if is_message(turn[0]) else set()
         if not self.script.steps:
-            self._prologue(turn)
+            self._set_up(turn)
             return True
-        gap = self._gap(turn, entities)
+        gap = self._omitted_answers(turn, entities)
         self._expect(turn[:gap])
         if gap is None:
             return True
@@ -98,11 +89,11 @@ class _Telling:
         self._simulate(turn[gap:])
         return True
 
-    def _prologue(self, steps: list[Node]) -> None:
+    def _set_up(self, steps: list[Node]) -> None:
         for step in steps:
-            for place, slot in slots_of(step):
+            for place, slot in self._slots_of(step):
                 if "value" in slot and slot["name"] not in BOOKKEEPING_SLOTS:
-                    self._initial[slot["name"]] = self._known[slot["name"]] = self._typed(**slot)
+                    self._initial[slot["name"]] = self._known[slot["name"]] = slot["value"]
                 else:
                     self.notes.append(f'"{slot["name"]}" on line {place.line} was left out: it cannot be set up')
             if step.entries().keys() & {"action", "bot", "active_loop"}:
@@ -112,12 +103,13 @@ class _Telling:
         """Begin a step, and give the names of its entities."""
         step = turn[0]
         intent = step["intent"].text() if "intent" in step.entries() else None
-        listed = [_entity(entity) for item in step["entities"].items() for entity in _entities(item)]
+        listed = [entity for item in step["entities"].items() for entity in _entities(item)]
         if "user" in step.entries():
             if _SEVERAL.search(step["user"].text()):
                 self.notes.append(f"where words on line {step.line} are several entities, only the first is checked")
-            self.script.add({"user": parse_example(intent or "", step["user"].text()).text()}, step.line)
-            marked = [each for text in _ANNOTATED.findall(step["user"].text()) for each in self._marked(text)]
+            message = parse_example(intent or "", step["user"].text())
+            self.script.add({"user": message.text()}, step.line)
+            marked = [self._annotated(mention) for mention in message.mentions]
             checks: list[Check] = [{"intent_was": intent}] if intent else []
             for check in (*checks, *({"entity_was": entity} for entity in (*marked, *listed))):
                 self.script.expect(check, step.line)
@@ -137,28 +129,20 @@ class _Telling:
         self.notes.append(f"line {step.line} has no text, so /{intent} is sent and NLU is not tested")
         return set(values)
 
-    def _marked(self, annotation: str) -> list[dict[str, Any]]:
+    def _annotated(self, mention: Mention) -> dict[str, Any]:
         """The entity of one annotation. Where that gives no value, a synonym may."""
-        group = _GROUP.search(annotation.partition("}")[0])
-        return [
-            present(
-                name=each.entity, value=self._synonym(each.words, each.value), role=each.role, group=group and group[1]
-            )
-            for each in parse_example("", annotation).mentions
-        ]
+        synonyms = self._project.nlu.synonyms if mention.value == mention.words else {}
+        value = synonyms.get(mention.words.lower(), mention.value)
+        return present(name=mention.entity, value=value, role=mention.role, group=mention.group)
 
     def _retrieval_example(self, intent: str, turn: list[Node]) -> str | None:
         """Words for a retrieval intent, on the topic that the turn names, if it names one."""
-        topics = [each for each in self._project.examples_of(intent) if "/" in each.intent] if self._project else []
+        topics = [each for each in self._project.examples_of(intent) if "/" in each.intent]
         actions = {step["action"].value for step in turn if isinstance(step["action"].value, str)}
         answered = [each for each in topics if f"utter_{each.intent}" in actions]
         return next((each.text() for each in answered or topics), None)
 
-    def _synonym(self, words: str, value: Any) -> Any:
-        mentions = (each for example in self._project.examples for each in example.mentions) if self._project else ()
-        return next((each.value for each in mentions if each.words == words), value) if value == words else value
-
-    def _gap(self, turn: list[Node], entities: set[str]) -> int | None:
+    def _omitted_answers(self, turn: list[Node], entities: set[str]) -> int | None:
         """Where the user's answers to a form are left out, as stories may do, if they are."""
         form, gap, digressed = self._form, None, False
         for index, step in enumerate(turn):
@@ -176,9 +160,9 @@ class _Telling:
         return None
 
     def _lacks_answers(self, form: str, entities: set[str]) -> bool:
-        if self._project is None or form not in self._project.domain.forms:
-            return not entities
         domain = self._project.domain
+        if form not in domain.forms:
+            return not entities
         needed = (
             domain.slots[name] for name in domain.forms[form] if self._known.get(name) is None and name in domain.slots
         )
@@ -189,19 +173,15 @@ class _Telling:
     def _simulate(self, steps: list[Node]) -> None:
         form = self._simulated = str(self._form)
         self.script.add({"simulate": _FORM_TURNS}, steps[0].line)
-        given = {
-            slot["name"]: self._typed(**slot)
-            for step in steps
-            for _, slot in slots_of(step)
-            if slot.get("value") is not None
-        }
+        slots = (slot for step in steps for _, slot in self._slots_of(step))
+        given = {slot["name"]: slot["value"] for slot in slots if slot.get("value") is not None}
         self._facts = {
             name: value
             for name, value in {**self._known, **given}.items()
             if name not in BOOKKEEPING_SLOTS and isinstance(value, str | int | float) and value != ""
         }
         self._expect(steps)
-        needed = self._project.domain.forms.get(form, ()) if self._project else ()
+        needed = self._project.domain.forms.get(form, ())
         missing = [name for name in needed if name not in self._facts]
         mend = f'; without an LLM it needs {quoted(missing)} under "facts"' if missing else ""
         self.notes.append(f"the story leaves out the answers to {form}, so a simulated user gives them{mend}")
@@ -241,7 +221,9 @@ class _Telling:
 
     def _expect_slots(self, steps: list[Node]) -> None:
         last = {
-            slot["name"]: (index, place, slot) for index, step in enumerate(steps) for place, slot in slots_of(step)
+            slot["name"]: (index, place, slot)
+            for index, step in enumerate(steps)
+            for place, slot in self._slots_of(step)
         }
         for index, step in enumerate(steps):
             for name in self._expect_choice(step, _lasts(steps[index:])):
@@ -252,7 +234,6 @@ class _Telling:
             if name in BOOKKEEPING_SLOTS:
                 self._expect_question(place, slot.get("value"))
                 continue
-            slot = self._with_type(slot)
             lasts = _lasts(steps[index:])
             if lasts or name not in self._known or self._known[name] != slot.get("value"):
                 self.script.expect({"slot_is" if lasts else "slot_was_set": [slot]}, place.line)
@@ -261,7 +242,7 @@ class _Telling:
     def _expect_choice(self, step: Node, lasts: bool) -> set[str]:
         """Expect one of the alternatives of an `or`, and give the names of their slots."""
         options = [
-            [self._with_type(slot) for _, slot in slots_of(option) if slot["name"] not in BOOKKEEPING_SLOTS]
+            [slot for _, slot in self._slots_of(option) if slot["name"] not in BOOKKEEPING_SLOTS]
             for option in step["or"].items()
         ]
         if options and all(options):
@@ -271,27 +252,24 @@ class _Telling:
             self.notes.append(f'the "or" on line {step.line} is not checked: one of its alternatives sets no slot')
         return {slot["name"] for slots in options for slot in slots}
 
-    def _with_type(self, slot: dict[str, Any]) -> dict[str, Any]:
-        return {**slot, "value": self._typed(**slot)} if "value" in slot else slot
-
     def _expect_question(self, place: Node, slot: Any) -> None:
         if slot is None or self._form is None:
             return
-        domain = self._project.domain if self._project else None
-        names = [f"{kind}_ask_{middle}{slot}" for middle in (f"{self._form}_", "") for kind in ("action", "utter")]
-        asker = next((name for name in names if domain and name in domain.actions | domain.responses), "")
+        asker = self._project.domain.asker(self._form, slot) or ""
         if asker.startswith("utter_"):
             self.script.expect({"bot_uttered": {"utter_name": asker}}, place.line)
         else:
             self.notes.append(f'that the form asks for "{slot}" (line {place.line}) is not checked')
 
-    def _typed(self, name: str, value: Any) -> Any:
-        """Stories quote the numbers that extractors find."""
-        declared = self._project.domain.slots.get(name) if self._project else None
-        if declared and declared.type == "float" and isinstance(value, str):
-            with suppress(ValueError):
-                return float(value)
-        return value
+    def _slots_of(self, step: Node) -> list[tuple[Node, dict[str, Any]]]:
+        """The slots that a step sets. Stories quote the numbers that extractors find, so those are made numbers."""
+        found = slots_of(step)
+        for _, slot in found:
+            declared = self._project.domain.slots.get(slot["name"])
+            if declared and declared.type == "float" and isinstance(slot.get("value"), str):
+                with suppress(ValueError):
+                    slot["value"] = float(slot["value"])
+        return found
 
 
 def _lasts(steps: list[Node]) -> bool:
@@ -318,10 +296,8 @@ def _entities(item: Node) -> list[dict[str, Any]]:
     if not isinstance(item.value, dict):
         return [{"name": item.text()}]
     labels = {part: item[part].value for part in ("role", "group")}
-    if "entity" in item.value:
-        return [{"name": item["entity"].text(), "value": item["value"].value, **labels}]
-    return [{"name": name, "value": value, **labels} for name, value in item.value.items() if name not in labels]
-
-
-def _entity(parts: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in parts.items() if value is not None}
+    values = {name: value for name, value in item.value.items() if name not in labels}
+    if "entity" in values:
+        values = {item["entity"].text(): values.get("value")}
+    entities = ({"name": name, "value": value, **labels} for name, value in values.items())
+    return [{key: part for key, part in each.items() if part is not None} for each in entities]
