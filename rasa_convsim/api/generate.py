@@ -13,13 +13,13 @@ from typing import Literal
 from rasa_convsim.api.suites import Listener
 from rasa_convsim.api.trials import Trial, play_drafts
 from rasa_convsim.authoring.draft import Batch, ScenarioDraft
-from rasa_convsim.authoring.generating.behaviours import KINDS, ScenarioWriter
+from rasa_convsim.authoring.generating.asking import Deduplicator
 from rasa_convsim.authoring.generating.catalog import read_catalog
 from rasa_convsim.authoring.generating.documents import find_documents, read_sources
-from rasa_convsim.authoring.generating.drafts import Deduplicator
 from rasa_convsim.authoring.generating.gaps import find_gaps, not_named, split_gaps
 from rasa_convsim.authoring.generating.overview import overview
 from rasa_convsim.authoring.generating.questions import assignments, write_questions
+from rasa_convsim.authoring.generating.scenarios import KINDS, ScenarioWriter
 from rasa_convsim.authoring.writing import free_path, free_paths, require_writable, write_new, yaml_text
 from rasa_convsim.errors import ConvsimError, FileErrors, UsageError, shown, suggestion
 from rasa_convsim.files import write_text

@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rasa_convsim.authoring.draft import Batch, ScenarioDraft
-from rasa_convsim.authoring.importing.behaviours import read_behaviours
+from rasa_convsim.authoring.importing.conversations import add_conversation
+from rasa_convsim.authoring.importing.csv_tests import read_behaviours
 from rasa_convsim.authoring.importing.exports import SavedTracker, read_export
 from rasa_convsim.authoring.importing.fetching import fetch
 from rasa_convsim.authoring.importing.formats import format_of, read_rasa_tests, sources_in
 from rasa_convsim.authoring.importing.personal import Pseudonymiser
 from rasa_convsim.authoring.importing.recorded import RecordedConversation
-from rasa_convsim.authoring.importing.retelling import add_conversation
 from rasa_convsim.authoring.importing.saving import Imported, PartlyImported, not_yet_imported, save
 from rasa_convsim.authoring.writing import free_paths
 from rasa_convsim.errors import UsageError, shown

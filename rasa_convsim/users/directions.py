@@ -8,8 +8,8 @@ from rasa_convsim.conversation import Conversation, FlowChanged
 from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.filling import SlotFilling
 from rasa_convsim.users.guard import phrases
-from rasa_convsim.users.guard.facts import Facts
-from rasa_convsim.users.guard.wording import tokens
+from rasa_convsim.users.guard.fact_rules import Facts
+from rasa_convsim.users.guard.text_rules import tokens
 from rasa_convsim.users.protocol import Observation
 from rasa_convsim.values import as_written
 

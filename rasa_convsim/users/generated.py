@@ -14,7 +14,7 @@ from rasa_convsim.scenario.playing import Generator
 from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.custom import Function
 from rasa_convsim.users.guard import Guard, Objection, Proposal
-from rasa_convsim.users.guard.wording import tokens
+from rasa_convsim.users.guard.text_rules import tokens
 from rasa_convsim.users.llm_user import PromptedLlm
 from rasa_convsim.users.protocol import Observation, UserCrashed, from_model, history_lines, worded
 from rasa_convsim.users.rng import seed_for

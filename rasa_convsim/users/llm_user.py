@@ -14,7 +14,7 @@ from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.directions import is_served, must_only_answer, says_no_farewell, unplayed, with_glossary
 from rasa_convsim.users.doubts import Conduct, Doubt, flow_doubts, leaving, open_question, other_values, repetitions
 from rasa_convsim.users.guard import Guard, Proposal, Why
-from rasa_convsim.users.guard.wording import bare_press, is_farewell, tokens
+from rasa_convsim.users.guard.text_rules import bare_press, is_farewell, tokens
 from rasa_convsim.users.protocol import BrokenRole, Leave, Move, Observation, from_model, history_lines
 from rasa_convsim.users.rng import Rng, seed_for
 
@@ -153,14 +153,14 @@ class LlmUser:
         return chat
 
     def _doubt_leaving(self, proposal: Proposal, seen: Sequence[Observation]) -> None:
-        if self._guard.watches("quitting") and all(doubt.turn != len(seen) for doubt in self._doubts):
+        if self._guard.is_on("quitting") and all(doubt.turn != len(seen) for doubt in self._doubts):
             allowed = self._guard.may_stop(proposal)
             self._doubts += [Doubt(each.turn, each.what, False, False) if allowed else each for each in leaving(seen)]
 
     def _leave(self, proposal: Proposal, seen: Sequence[Observation], *, doubted: bool = True) -> Leave:
         if doubted:
             self._doubt_leaving(proposal, seen)
-        if self._guard.watches("facts") and (number := self._guard.facts.skipped_number(seen)):
+        if self._guard.is_on("facts") and (number := self._guard.facts.skipped_number(seen)):
             self._doubts.append(Doubt(len(seen), f"left without having said {number}"))
         conditions = self._briefing.scenario.stop_when
         skipped = tuple(unplayed(self._briefing, self._guard.facts, seen))

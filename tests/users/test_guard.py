@@ -10,7 +10,7 @@ from rasa_convsim.scenario import Scenario
 from rasa_convsim.users import Observation
 from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.guard import Guard, Proposal
-from rasa_convsim.users.guard.wording import is_farewell
+from rasa_convsim.users.guard.text_rules import is_farewell
 from tests.support.suites import BANK
 from tests.support.werkstatt import SOURCE
 

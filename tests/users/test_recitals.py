@@ -2,7 +2,7 @@
 
 import pytest
 
-from rasa_convsim.users.guard.wording import recital
+from rasa_convsim.users.guard.text_rules import recital
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from rasa_convsim.authoring.draft import Batch, ScenarioDraft
+from rasa_convsim.authoring.generating.asking import TAG, ask_for_drafts
 from rasa_convsim.authoring.generating.catalog import spread
 from rasa_convsim.authoring.generating.documents import DocumentText
-from rasa_convsim.authoring.generating.drafts import TAG, ask_for_drafts
 from rasa_convsim.llm import Llm, Meter, Prompt
 
 _EXCERPT_CHARACTERS = 6_000

@@ -6,7 +6,7 @@ from typing import Any
 
 from rasa_convsim.authoring.draft import Batch, ScenarioDraft, present
 from rasa_convsim.authoring.importing.drafts import Check, Script, imported, quoted
-from rasa_convsim.authoring.importing.sources import Node
+from rasa_convsim.authoring.importing.nodes import Node
 from rasa_convsim.checks.assertion import BY_KEY, Occurrence
 from rasa_convsim.errors import suggestion
 from rasa_convsim.scenario.discovery import conftest_in

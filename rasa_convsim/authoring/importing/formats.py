@@ -6,7 +6,7 @@ from typing import Literal
 
 from rasa_convsim.authoring.draft import Batch
 from rasa_convsim.authoring.importing.e2e import read_e2e
-from rasa_convsim.authoring.importing.sources import Node
+from rasa_convsim.authoring.importing.nodes import Node
 from rasa_convsim.authoring.importing.stories import read_stories
 from rasa_convsim.errors import FileError, InvalidFiles, UsageError, shown
 from rasa_convsim.project import Project, files_under

@@ -7,7 +7,7 @@ from typing import Any
 
 from rasa_convsim.authoring.draft import Batch, present
 from rasa_convsim.authoring.importing.drafts import Check, Script, imported, quoted
-from rasa_convsim.authoring.importing.sources import Node
+from rasa_convsim.authoring.importing.nodes import Node
 from rasa_convsim.authoring.importing.story_paths import MOST_PATHS, is_message, paths_through, slots_of
 from rasa_convsim.project import Project
 from rasa_convsim.project.builtin import BOOKKEEPING_SLOTS

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from rasa_convsim.authoring.importing.sources import Node
+from rasa_convsim.authoring.importing.nodes import Node
 from rasa_convsim.project.stories import Checkpoints, segments_of
 
 MOST_PATHS = 32

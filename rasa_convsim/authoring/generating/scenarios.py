@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from rasa_convsim.authoring.draft import Batch, ScenarioDraft
+from rasa_convsim.authoring.generating.asking import TAG, ask_for_drafts
 from rasa_convsim.authoring.generating.catalog import Catalog, spread
 from rasa_convsim.authoring.generating.detours import missing_detours
-from rasa_convsim.authoring.generating.drafts import TAG, ask_for_drafts
 from rasa_convsim.authoring.generating.gaps import Gaps
 from rasa_convsim.authoring.generating.overview import MOST_NAMES
 from rasa_convsim.llm import Llm, Meter, Prompt, UnusableReply
@@ -67,7 +67,7 @@ class ScenarioWriter:
     catalog: Catalog | None
 
     async def write(self, kind: str, count: int, gaps: Gaps, taken: Sequence[str], meter: Meter, seed: int) -> Batch:
-        prompt = Prompt(Path(__file__).with_name("behaviours.jinja2")).render(
+        prompt = Prompt(Path(__file__).with_name("scenarios.jinja2")).render(
             language=self.language,
             overview=self.overview,
             brief=self.brief,

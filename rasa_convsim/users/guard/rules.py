@@ -6,9 +6,10 @@ from rasa_convsim.conversation import show_value
 from rasa_convsim.scenario.playing import GuardRule
 from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.doubts import in_task, provoked
-from rasa_convsim.users.guard import phrases, wording
-from rasa_convsim.users.guard.facts import Facts, had_trouble
+from rasa_convsim.users.guard import phrases, text_rules
+from rasa_convsim.users.guard.fact_rules import Facts, had_trouble
 from rasa_convsim.users.guard.proposal import Objection, Proposal
+from rasa_convsim.users.guard.text_rules import is_farewell, is_greeting, tokens
 from rasa_convsim.users.protocol import BrokenRole, Observation, worded
 
 _CARRY_ON = "You have not done what you came for. Carry on with it, and set done to false."
@@ -23,7 +24,7 @@ class Guard:
         self._retries = retries
         self._unguarded = unguarded
 
-    def watches(self, rule: GuardRule) -> bool:
+    def is_on(self, rule: GuardRule) -> bool:
         """Whether the rule is on."""
         return rule not in self._unguarded
 
@@ -53,11 +54,11 @@ class Guard:
         terse = self._briefing.persona is None or self._briefing.persona.wording != "wordy"
         found = [
             self.of_words(proposal.text, seen, brief, prompt),
-            self.facts.departure(meant, seen) if self.watches("facts") else None,
+            self.facts.departure(meant, seen) if self.is_on("facts") else None,
             self._quitting(proposal, seen),
         ]
-        if self.watches("recital"):
-            found.append(wording.more_than_a_message(proposal.text, brief, is_answer=terse and len(seen) > 1))
+        if self.is_on("recital"):
+            found.append(text_rules.more_than_a_message(proposal.text, brief, is_answer=terse and len(seen) > 1))
         return max(filter(None, found), key=lambda each: each.binding, default=None)
 
     def of_words(self, text: str, seen: Sequence[Observation], brief: str, prompt: str) -> Objection | None:
@@ -65,15 +66,15 @@ class Guard:
         if worded(text, seen[-1]).button is not None:
             return None
         return (
-            wording.command(text, brief)
-            or wording.false_press(text, seen[-1])
-            or (wording.as_assistant(text, seen, brief) if self.watches("role") else None)
-            or (wording.recital(text, brief, prompt) if self.watches("recital") else None)
+            text_rules.command(text, brief)
+            or text_rules.false_press(text, seen[-1])
+            or (text_rules.as_assistant(text, seen, brief) if self.is_on("role") else None)
+            or (text_rules.recital(text, brief, prompt) if self.is_on("recital") else None)
         )
 
     def left_too_soon(self, last: Proposal, seen: Sequence[Observation]) -> bool:
         """Whether a message that was meant as the last has led to a new question of a task."""
-        if not self.watches("quitting") or last.why == "gave_up" or self.may_stop(last):
+        if not self.is_on("quitting") or last.why == "gave_up" or self.may_stop(last):
             return False
         return in_task(seen[-1]) and not provoked(seen)
 
@@ -92,12 +93,12 @@ class Guard:
         first = len(seen) == 1
         if first and not proposal.text:
             return Objection("left without saying anything", _CARRY_ON)
-        if not self.watches("quitting") or not proposal.done:
+        if not self.is_on("quitting") or not proposal.done:
             return None
-        leaves = not proposal.text or proposal.purpose == "closes" or wording.is_farewell(proposal.text)
-        if not any(turn.sent and not wording.is_greeting(turn.typed) for turn in seen):
-            idle = leaves or proposal.why == "gave_up" or (bool(self.facts) and wording.is_greeting(proposal.text))
-            told_to = set(wording.tokens(proposal.text)) & set(wording.tokens(self._briefing.text)) & phrases.FAREWELLS
+        leaves = not proposal.text or proposal.purpose == "closes" or is_farewell(proposal.text)
+        if not any(turn.sent and not is_greeting(turn.typed) for turn in seen):
+            idle = leaves or proposal.why == "gave_up" or (bool(self.facts) and is_greeting(proposal.text))
+            told_to = set(tokens(proposal.text)) & set(tokens(self._briefing.text)) & phrases.FAREWELLS
             # After a greeting, it is only the facts that show that the customer came for more.
             if idle and not told_to and (first or (self.facts and seen[-1].replies and proposal.why != "gave_up")):
                 return Objection("quit before pursuing its goal", _CARRY_ON)
