@@ -54,6 +54,7 @@ class Nlu:
         self.by_intent = _listed((name, e) for e in self.examples for name in {e.intent, e.intent.partition("/")[0]})
         """A retrieval intent has the examples of all its topics."""
         self.by_entity = _listed((name, e) for e in self.examples for name in {m.entity for m in e.mentions})
+        self._intents_of = _listed((e.text().casefold(), e.intent) for e in self.examples)
         self.lookups, self.regexes = _listed(_entries(blocks, "lookup")), _listed(_entries(blocks, "regex"))
         self.synonyms = {words.lower(): value for value, words in _entries(blocks, "synonym")}
         self.synonyms |= {m.words.lower(): m.value for e in self.examples for m in e.mentions if m.value != m.words}
@@ -62,8 +63,13 @@ class Nlu:
         """An example with just these entities, since they are part of what a story has learnt."""
         fitting = (e for e in self.by_intent.get(intent, ()) if {m.entity for m in e.mentions} == set(entities))
         usable = (each for each in fitting if each.text() and not each.text().startswith("/"))
-        # An extractor such as Duckling finds numbers that no annotation shows.
-        return min(usable, key=lambda each: not entities and any(map(str.isdigit, each.text())), default=None)
+
+        def risk(example: Example) -> tuple[bool, bool]:
+            # An extractor such as Duckling finds numbers that no annotation shows.
+            has_number = not entities and any(map(str.isdigit, example.text()))
+            return len(set(self._intents_of[example.text().casefold()])) > 1, has_number
+
+        return min(usable, key=risk, default=None)
 
     def mentions(self, entities: Iterable[str | None]) -> list[Mention]:
         """Every annotation of these entities."""

@@ -161,8 +161,14 @@ class Story:
         """Whether a conversation can begin with it."""
         prelude = self.turns[0]
         waits = prelude.active or prelude.actions not in ([], ["action_session_start"])
-        resumes = any("checkpoint" in step or "slot_was_set" in step for step in prelude.steps)
+        resumes = self.begins_at_a_slot or any("checkpoint" in step for step in prelude.steps)
         return len(self.turns) > 1 and not (waits or resumes)
+
+    @property
+    def begins_at_a_slot(self) -> bool:
+        """Whether a slot was set before its first message."""
+        options = (as_map(option) for step in self.turns[0].steps for option in as_list(step.get("or", step)))
+        return any("slot_was_set" in option for option in options)
 
 
 @dataclass(frozen=True)

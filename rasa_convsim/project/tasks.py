@@ -91,10 +91,19 @@ class TaskIndex:
         self.answered = {intent for t in turns if t.actions and t.actions[0] != t.active for intent in t.intents}
         """The intents that get a reply of their own, so that they are more than an answer to a form."""
         self._openers = {intent for t in turns if t.previous and _is_fresh(t.previous) for intent in t.intents}
+        self._continuing = [turn for story, turn in self._turns if self._continues(story, turn)]
         self.yes, self.no = self._meaning("yes", True), self._meaning("no", False)
         self.closed = self.yes | self.no
         self.answers = self.closed | (set(self._informing()) - (self._openers & self.started.keys()))
         """The intents that answer questions, and mean little on their own."""
+
+    def _continues(self, story: Story, turn: StoryTurn) -> bool:
+        """Whether a story begins with a slot that some action has set, and the answer to its question."""
+        first = turn.previous is story.turns[0] and story.begins_at_a_slot and not story.turns[0].actions
+        if not first or story.is_rule or turn.forms or turn.active:
+            return False
+        examples = [each for intent in turn.intents for each in self._nlu.by_intent.get(intent, ())]
+        return bool(examples) and sum(bool(each.mentions) for each in examples) >= 0.9 * len(examples)
 
     def _meaning(self, word: str, value: bool) -> set[str]:
         """The intents for "yes" or "no", whatever the project calls them."""
@@ -116,7 +125,7 @@ class TaskIndex:
         """Whether a story's message answers what was said before it, and is no new request."""
         before = turn.previous
         if before is None or not turn.intents or not (before.intents or before.actions):
-            return False
+            return turn in self._continuing
         if self.answers.issuperset(turn.intents):
             return True
         if _is_fresh(before) or not before.actions or _is_social(turn.intents) or turn.active:
@@ -140,6 +149,8 @@ class TaskIndex:
     def answers_after(self, action: str) -> list[StoryTurn]:
         """The answers for which stories wait after this action, while no form is active."""
         shown = [turn for turn in self.after.get(action, ()) if self.is_answer(turn) and not turn.active]
+        if not shown and action in self._ending_with and action not in self._domain.texts:
+            shown = self._continuing
         return shown or (self._ruled_answers if ASKS_TO_CONFIRM.search(action) else [])
 
     @cached_property
@@ -202,7 +213,7 @@ class TaskIndex:
     def _request_before(self, turn: StoryTurn) -> StoryTurn:
         """The message that led to this answer. A story that begins with an action continues one that ends in it."""
         passed = {turn}
-        while turn.previous and self.is_answer(turn):
+        while turn.previous and self.is_answer(turn) and turn not in self._continuing:
             before = turn.previous
             earlier = (before,) if before.intents else self._ending_with.get(before.actions[0], ())
             if not earlier or earlier[0] in passed:

@@ -75,9 +75,9 @@ fr:
   tomorrow: demain
   or: ou
   example: par exemple|ex\.?|exemple
-  asks: veuillez|merci d.indiquer|entrez|indiquez|donnez
+  asks: veuillez|merci d.indiquer|entrez|indiquez|donnez|renseigne[rz]|saisi(r|ssez)
   refuses: invalide|réessayer
-  misses: introuvable|pas trouvé\w*
+  misses: introuvable|pas trouvé\w*|n.existe pas|aucune?( \w+){1,2} trouvé\w*
 es:
   cancels: Alto, cancélalo por favor
   corrects: Perdón, quise decir

@@ -81,6 +81,7 @@ def candidates(filling: SlotFilling, name: str, form: str | None = None, questio
             ],
         ),
         ("heard", heard_in(described)),
+        ("heard", re.findall(kind["shown"], question, re.IGNORECASE)[:_MOST_OF_A_SOURCE] if "shown" in kind else []),
         ("example", _modest_first(taught)[:_MOST_OF_A_SOURCE]),
         ("lookup", (project.nlu.synonyms.get(words.lower(), words) for words in listed)),
         ("example", _unannotated(filling, [*patterns, *filter(None, [kind.get("written")])])),

@@ -1,6 +1,6 @@
 # Values to make up, by kind. A slot, entity or question is of the first kind whose `named` pattern it matches.
 # `shape` tells whether an example from the project's data is of this kind, and `written` finds values in such examples.
-# "tomorrow" is said in the project's language.
+# `shown` finds values in the question, as in a list of the customer's bookings. "tomorrow" is said in the project's language.
 - {named: 'mail|courriel|correo|بريد', shape: '@', written: '[\w.+-]+@[\w-]+(?:\.[\w-]+)+', values: [alex@example.com, sam@example.com]}
 - {named: 'phone|tele[fp]|télé|mobile|handy|contact.?n|هاتف', shape: '\d{3}[ -]?\d{4}', written: '\+?\d[\d -]{8,}\d', values: ["2025550142", "+12025550143", "9876543210", 202-555-0142]}
 - {named: 'zip|post.?code|postal|plz|pin.?code', shape: '\d{4}', values: ["10115", "94105", "560001"]}
@@ -11,7 +11,7 @@
 - {named: 'money|price|budget|salary|income|cost|betrag|montant|ميزانية', shape: '\d', values: [$20, $30, "500", "5000"]}
 - {named: '\bage\b|\balter\b|\bedad\b|how old', shape: '\d', values: ["34", "41"]}
 - {named: '\byear\b|\bjahr\b', shape: '\d{4}', values: ["2021", "2031"]}
-- {named: '(account|order|policy|ticket|customer|booking|claim|tracking|case|reference|member|invoice).?(number|no\b)|\bid\b|\bcode\b|\bpin\b|\botp\b', shape: '\d', written: '\b[A-Z]{0,4}-?\d{4,}\b', values: ["123456", "1234", "1234567890", "1"]}
+- {named: '(account|order|policy|ticket|customer|booking|claim|tracking|case|reference|member|invoice).?(number|no\b)|\bid\b|\bcode\b|\bpin\b|\botp\b', shape: '\d', written: '\b[A-Z]{0,4}-?\d{4,}\b', shown: '(?:\b(?:id|nr|no|ref\w*)\b\.?|#|n°) ?[:#]? ?([A-Z]{0,4}-?\d+)\b', values: ["123456", "1234", "1234567890", "1"]}
 - {named: 'number|\bnum\b|amount|count\b|quantity|\bqty\b|how many|people|guests|nombre|anzahl|عدد|rating|\bsize\b', shape: '\d', values: ["2", "3", "25", "100"]}
 - {named: '\burl\b|website', shape: '\.', values: ["https://example.com", "https://example.org"]}
 - {named: distance, shape: '\d', values: [5 km, 8 km]}

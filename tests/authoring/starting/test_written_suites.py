@@ -102,6 +102,42 @@ def test_an_amount_among_the_examples_is_not_taken_for_a_date_or_a_phone_number(
     assert not {each.value for name in slots for each in candidates(filling, name)} & {"$100", "5000"}
 
 
+@pytest.mark.parametrize(
+    ("question", "first"), [("Yours: -id :27 at 11:00. Which id?", "27"), ("Order #27: mail?", "@")]
+)
+def test_a_number_that_the_question_lists_is_tried_first_where_one_is_asked_for(question, first):
+    shop()
+
+    assert first in candidates(SlotFilling(Project.read(Path()), Task()), "item", "order", question)[0].value
+
+
+def test_an_example_that_two_intents_share_is_not_the_one_said():
+    shop(nlu=[{"intent": "drop", "examples": "- Cancel\n- cancel my order"}, {"intent": "no", "examples": "- cancel"}])
+
+    assert Project.read(Path()).nlu.example_with("drop", ()).text() == "cancel my order"
+
+
+def test_a_story_that_begins_at_a_slot_with_a_value_continues_another():
+    def story(*steps):
+        return {"story": "any", "steps": steps}
+
+    free = {"or": [{"slot_was_set": [{"free": True}]}]}
+    examples = {"book": "- a table please", "name": "- I am [Ada](name)", "leave": "- sign me out"}
+    stories = [
+        story({"intent": "book"}, {"action": "action_look"}),
+        story(free, {"intent": "name"}, {"action": "action_book"}),
+        story(free, {"intent": "leave"}, {"action": "action_leave"}),
+    ]
+    nlu = [{"intent": intent, "examples": texts} for intent, texts in examples.items()]
+    domain = {"actions": ["action_look", "action_book", "action_leave"]}
+    write({"domain.yml": domain, "data/all.yml": {"nlu": nlu, "stories": stories}})
+
+    tasks = Project.read(Path()).tasks
+
+    assert {task.name for task in tasks.all} == {"book", "leave"}
+    assert [turn.intents for turn in tasks.answers_after("action_look")] == [("name",)]
+
+
 def test_with_no_value_that_could_be_extracted_only_the_start_is_run():
     result = shop(ENTITY)
 
