@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from rasa_convsim.conversation import Button, Message, Purpose, Question
 
-Source = Literal["given", "intent", "button", "category", "example", "lookup", "limit", "heard", "made_up"]
-"""Where a value comes from: a scenario or setting, the project's files, the assistant's own words, or nowhere."""
+Source = Literal["given", "intent", "button", "category", "example", "lookup", "limit", "heard", "today", "made_up"]
+"""Where a value comes from: a scenario or setting, the project's files, the assistant's words, the date, or nowhere."""
 
 NO_FORM = ""
 """In place of a slot: no form may be waiting for an answer."""

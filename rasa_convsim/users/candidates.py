@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -86,6 +86,8 @@ def candidates(filling: SlotFilling, name: str, form: str | None = None, questio
         ("lookup", (project.nlu.synonyms.get(words.lower(), words) for words in listed)),
         ("example", _unannotated(filling, [*patterns, *filter(None, [kind.get("written")])])),
         ("made_up", [*fitting, *(text for pattern in patterns for text in samples(pattern))]),
+        # Many bookings can be made only a little ahead. One of three days in a row is a working day.
+        ("today", _as_asked(asked, [date.today() + timedelta(days) for days in (2, 3, 4)])),
         ("example", [] if kind["named"] else _whole_answers(filling, mappings, kind)),
         ("made_up", [] if closed or (taught and not kind["named"] and "from_text" not in kinds) else made_up),
         ("example", _whole_answers(filling, mappings, kind)),
@@ -160,10 +162,8 @@ def _modest_first(values: list[Any]) -> list[Any]:
 
 def heard_in(text: str, *, refusal: bool = False) -> list[str]:
     """The examples, formats and choices that a message names. A refusal's numbers are taken for limits."""
-    text, found = text.replace("**", "")[:4000], list[str]()
-    for layout in _DATE_FORMAT.finditer(text):
-        fields = layout[1].join(_DATE_FIELDS[each] for each in layout[0].upper().split(layout[1]))
-        found += [day.strftime(fields) for day in (date(2031, 3, 14), date(2031, 3, 21), date(1990, 3, 14))]
+    found = _as_asked(text[:4000], [date(2031, 3, 14), date(2031, 3, 21), date(1990, 3, 14)])
+    text = _DATE_FORMAT.sub(")", text[:4000].replace("**", ""))
     examples = re.findall(rf"{pattern_for('example').pattern}[:,]?\s+((?:[^.!?؟)\n]|\.\w)+)", text, re.IGNORECASE)[:2]
     lists = [part for part in re.findall(r"[:(]\s*((?:[^.!?؟:()\n]|\.\w)+)", text) if len(_items(part)) > 1]
     found += [item for part in (*examples, *lists) for item in _items(part)]
@@ -175,7 +175,16 @@ def heard_in(text: str, *, refusal: bool = False) -> list[str]:
         ("1234567890" * 3)[: int(count)] for count in re.findall(r"\b(\d\d?)\+?[- ](?:digit|chiffre|stell)", text)
     ]
     found += re.findall(r"(?<![\w.,])\d+(?![\w,]|\.\d)", text)[:3] if refusal else []
-    return [each for each in dict.fromkeys(found) if each and not _DATE_FORMAT.search(each)][: 2 * _MOST_OF_A_SOURCE]
+    return [each for each in dict.fromkeys(found) if each][: 2 * _MOST_OF_A_SOURCE]
+
+
+def _as_asked(text: str, days: Sequence[date]) -> list[str]:
+    """The days in each date format that a message names."""
+    layouts = (
+        found[1].join(_DATE_FIELDS[each] for each in found[0].upper().split(found[1]))
+        for found in _DATE_FORMAT.finditer(text)
+    )
+    return [day.strftime(layout) for layout in layouts for day in days]
 
 
 def _items(text: str) -> list[str]:

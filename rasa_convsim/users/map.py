@@ -178,7 +178,7 @@ class TaskMap:
             hinted = [Act(str(each.value), "answers", value=each.value, at=NO_FORM) for each in given]
             return [*hinted, *self._outside_forms(asking, now)]
         found = candidates(self.filling, asking.key, asking.flow, now.heard)
-        own = [each for each in found if each.source not in ("made_up", "limit")]
+        own = [each for each in found if each.source not in ("made_up", "limit", "today")]
         heard = self._heard(asking, now.replies[-1].text or "" if now.replies else "")
         ahead = [each for each in own if each.source in ("intent", "button", "category") and each is own[0]]
         known = [each for each in heard if each.source != "heard"]
@@ -254,7 +254,7 @@ class TaskMap:
     def _heard(self, asking: Asking, text: str, *, refusal: bool = False) -> list[Candidate]:
         """The values that the assistant names: first those that the project's data has too."""
         slot = asking.slot or asking.key
-        own = [each for each in candidates(self.filling, slot, asking.flow) if each.source != "made_up"]
+        own = [each for each in candidates(self.filling, slot, asking.flow) if each.source not in ("made_up", "today")]
         known = [each for each in own if isinstance(each.value, str) and self.wording.names(text, slot, each.value)]
         return distinct([*known, *(Candidate(words, "heard") for words in heard_in(text, refusal=refusal))])
 

@@ -124,7 +124,7 @@ def _planned(project: Project, task: Task, start: Start, preset: Data) -> FormPl
             found, kinds = candidates(filling, slot, flow), filling.kinds(slot)
             required = slot in project.domain.forms[flow]
             # A made-up value is only a guess where an extractor has to find it.
-            trusted = [c for c in found if c.source != "made_up" or "from_text" in kinds]
+            trusted = [c for c in found if c.source not in ("made_up", "today") or "from_text" in kinds]
             trusted = [c for c in trusted if c.source == "intent" or not validated]
             if by_llm := "from_llm" in kinds:
                 # A later step may send any other value back.
@@ -145,7 +145,7 @@ def _planned(project: Project, task: Task, start: Start, preset: Data) -> FormPl
                 free = (c for c in found if c.source == "intent" or not any(alike(c.value, v) for v in facts.values()))
                 facts[slot] = next(free, found[0]).value
             if required and not (
-                extracts or by_llm or "from_text" in kinds or any(c.source != "made_up" for c in found)
+                extracts or by_llm or "from_text" in kinds or any(c.source not in ("made_up", "today") for c in found)
             ):
                 unknown.append(slot)
             # A validator may drop the questions that follow a yes or no.
@@ -229,8 +229,11 @@ def plan_from_path(search: HappyPathSearch, path: HappyPath) -> FormPlan | None:
             untried = [Candidate(act.value, act.source) for act in record.open if accepted[1:]]
             values = _values(distinct([*accepted, *untried]))
             held = held_in(each.turn, slot)
-            check = "value" if type(held) is type(value) and held == value else "set" if held is not None else None
-            questions[slot] = PlannedQuestion(slot, asking.flow, values, _values(accepted), True, check)
+            # A date that was counted from today will be refused one day, and the customer must then find another.
+            lasting = _values([candidate for candidate in accepted if candidate.source != "today"])
+            same = type(held) is type(value) and held == value and value in lasting
+            check = "value" if same else "set" if held is not None else None
+            questions[slot] = PlannedQuestion(slot, asking.flow, values, lasting, True, check)
             facts[slot] = value
     return FormPlan(
         path.task.flows[0] if path.task.flows else next(iter(endings)),

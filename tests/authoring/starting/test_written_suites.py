@@ -5,6 +5,7 @@ import json
 import pstats
 import re
 import shutil
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,7 @@ from rasa_convsim.authoring.starting.suite import first_suite
 from rasa_convsim.errors import UsageError
 from rasa_convsim.project import Project
 from rasa_convsim.project.tasks import Task
-from rasa_convsim.users.candidates import candidates, samples
+from rasa_convsim.users.candidates import candidates, heard_in, samples
 from rasa_convsim.users.filling import SlotFilling
 from tests.benchmarks.init_growth import write_project
 from tests.support.suites import command
@@ -109,6 +110,17 @@ def test_a_number_that_the_question_lists_is_tried_first_where_one_is_asked_for(
     shop()
 
     assert first in candidates(SlotFilling(Project.read(Path()), Task()), "item", "order", question)[0].value
+
+
+def test_a_day_soon_is_tried_in_the_format_that_the_question_names():
+    shop()
+    question = "Which date (dd/mm/yyyy or dd-mm-yyyy, this week)?"
+
+    found = candidates(SlotFilling(Project.read(Path()), Task()), "item", "order", question)
+
+    days = [datetime.strptime(each.value, "%d/%m/%Y") for each in found if each.source == "today" and "/" in each.value]
+    assert days and all(0 < (day - datetime.now()).days < 7 for day in days)
+    assert not {"dd", "mm", "yyyy"} & set(heard_in(question))
 
 
 def test_an_example_that_two_intents_share_is_not_the_one_said():
