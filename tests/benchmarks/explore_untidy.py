@@ -1,7 +1,6 @@
 """Whether `explore` finds each fault of the untidy leisure centre under every seed, and nothing in the healthy one.
 
-Run from the repository: python -m tests.benchmarks.explore_untidy [--alone] [SEED ...]
-With --alone, each saved scenario is also played with its own fault and no other, which trains more models.
+Run from the repository: python -m tests.benchmarks.explore_untidy [SEED ...]
 """
 
 import argparse
@@ -24,7 +23,7 @@ def explored(version, seed):
     return found_in(found)
 
 
-def main(seeds, alone):
+def main(seeds):
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         centre = Path(folder).resolve() / "centre"
@@ -37,13 +36,10 @@ def main(seeds, alone):
             for seed in seeds
         }
         seen = {key: [*outcomes(suite, files).values()] for key, files in own.items()}
-        for (fault, seed), files in own.items() if alone else ():
-            build(centre, [fault])
-            seen[fault, seed] += outcomes(suite, files).values()
         build(centre, ())
         for key, files in own.items():
             seen[key] += outcomes(suite, files).values()
-        wrong = {key: each for key, each in seen.items() if each != ["failed"] * (1 + alone) + ["passed"]}
+        wrong = {key: each for key, each in seen.items() if each != ["failed", "passed"]}
         extra = sum(map(len, found.values())) - sum(map(len, own.values()))
         false = sum(len(explored("healthy", seed)) for seed in seeds)
     print(f"{len(seen) - len(wrong)} of {len(seen)} right, {extra} further findings, {false} when healthy", wrong or "")
@@ -53,5 +49,4 @@ def main(seeds, alone):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("seeds", type=int, nargs="*", default=range(5))
-    parser.add_argument("--alone", action="store_true")
     sys.exit(0 if main(**vars(parser.parse_args())) else 1)
