@@ -5,6 +5,7 @@ litellm leaves connections and background tasks on whichever loop calls it, and 
 
 import asyncio
 import atexit
+import importlib
 import json
 import logging
 import os
@@ -184,9 +185,25 @@ def _litellm() -> Any:
 
     litellm.telemetry = False
     litellm.suppress_debug_info = True
+    with suppress(AttributeError, ImportError):
+        _send_messages_as_they_are()
     # Registered after litellm's own handlers, so that it runs before them.
     atexit.register(_close, litellm)
     return litellm
+
+
+def _send_messages_as_they_are() -> None:
+    """OpenAI's SDK walks each message once for every type that it might have, and leaves plain ones as they were."""
+    sdk: Any = importlib.import_module("openai._utils._transform")
+    stock = sdk.async_transform
+
+    async def transform(data: Any, expected_type: Any) -> Any:
+        # Actions in this process may use the SDK too, on a loop of their own.
+        if isinstance(data, dict) and "messages" in data and asyncio.get_running_loop() is _loop():
+            return {**await stock({**data, "messages": []}, expected_type), "messages": data["messages"]}
+        return await stock(data, expected_type)
+
+    sdk.async_transform = transform
 
 
 def _close(litellm: Any) -> None:

@@ -328,3 +328,17 @@ def test_the_examples_name_only_the_suggested_models():
     named = {name for page in pages for name in re.findall(r"gpt-[\w.-]*\w", page.read_text())}
 
     assert named == {suggested.SIMULATOR, suggested.JUDGE}
+
+
+def test_messages_reach_openai_just_as_its_sdk_would_send_them(server):
+    from openai import OpenAI
+
+    server.reply = lambda _, body: answer("openai", body)
+    messages = [*QUESTION, {"role": "assistant", "content": "Ça va 👋"}, {"role": "user", "content": ""}]
+    asked = {"model": "gpt-4.1-mini", "messages": messages, "seed": 1, "response_format": {"type": "json_object"}}
+
+    asyncio.run(litellm_calls.complete({**asked, **KEY, "api_base": server.url, "timeout": 60}))
+    with OpenAI(base_url=server.url, **KEY) as sdk:
+        sdk.chat.completions.create(**asked)
+
+    assert [request.body for request in server.requests] == [asked, asked]
