@@ -34,7 +34,6 @@ def main(python):
         prompts = [prompt_of(request) for request in side.run(0, 1)[1]]
         size = sum(map(len, prompts))
         print(f"{side.name}: {len(prompts)} calls, {size / 1000:.1f} kB, {repeated(prompts) / size:.0%} a known prefix")
-    print("The target is 7 calls and 15 kB.")
 
 
 if __name__ == "__main__":

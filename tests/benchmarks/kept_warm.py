@@ -31,7 +31,7 @@ def main(rounds=3):
         finally:
             suite.command("cool")
     cold, warm = map(median, zip(*times, strict=True))
-    print(f"Cold {cold:.2f} s, warm {warm:.2f} s: {warm / cold:.3f} of the time; the target is 0.1. {load()}.")
+    print(f"Cold {cold:.2f} s, warm {warm:.2f} s: {warm / cold:.3f} of the time. {load()}.")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ def main(turns=30):
         short, long = cost(suite, turns, runs=10), cost(suite, 10 * turns, runs=1)
     for whose, few, many in zip(("Ours", "Rasa's and the actions'"), short, long, strict=True):
         print(f"{whose}: {few:.2f} ms a turn at {turns} turns, {many:.2f} ms at {10 * turns}: {many / few:.2f} times")
-    print(f"The target is that ours stays flat. {load()}.")
+    print(f"{load()}.")
 
 
 if __name__ == "__main__":

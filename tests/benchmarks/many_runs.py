@@ -32,7 +32,7 @@ def in_new_process(runs):
 def main(runs=200):
     few, many = in_new_process(runs), in_new_process(10 * runs)
     seconds, memory, own = (large / small for small, large in zip(few, many, strict=True))
-    print(f"{seconds:.1f} times the time (target 11), {memory:.2f} times the memory (target 1.3).")
+    print(f"{seconds:.1f} times the time, {memory:.2f} times the memory.")
     print(f"The runner alone: {own:.2f} times the memory. {load()}.")
 
 

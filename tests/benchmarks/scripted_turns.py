@@ -72,7 +72,7 @@ def main(conversations=8):
                 ratios.append(quick / slow)
                 trackers += [*theirs, *own]
     require_identical(trackers)
-    print(f"Median {median(ratios):.1f} times; the target is 8. {load()}.")
+    print(f"Median {median(ratios):.1f} times. {load()}.")
 
 
 if __name__ == "__main__":

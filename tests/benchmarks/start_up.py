@@ -61,7 +61,7 @@ def main(rounds=5):
         print(
             f"{name}: {each:.2f} s, {each / rasa:.3f} of that; imports {imported[name] or 'neither Rasa nor litellm'}"
         )
-    print(f"The target is 0.1. {load()}.")
+    print(f"{load()}.")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ def main(conversations=200):
     with scratch_suite() as suite:
         suite.scenario(steps=script(10))
         one, two = (turns_per_second(workers, conversations) for workers in (1, 2))
-    print(f"{two / one:.2f} times; the target is 1.6. {load()}.")
+    print(f"{two / one:.2f} times. {load()}.")
 
 
 if __name__ == "__main__":
