@@ -140,7 +140,7 @@ class _Loading:
         hosts = [
             await stack.enter_async_context(free_host(folder, root, target.keep_warm)) for _ in range(target.workers)
         ]
-        changes = await asyncio.gather(*(host.resume(fingerprint) for host in hosts))
+        changes = await asyncio.gather(*(host.resume(root, fingerprint) for host in hosts))
         if cold := [host for host in hosts if not host.state]:
             model, python, request = await self._prepared(archive, max(changes, key=len))
             settings: Json = {"python": python or sys.executable, "root": root, "variables": dict(target.variables)}
@@ -170,7 +170,7 @@ class _Loading:
             endpoints = _endpoints(self.layout, self.target, self.endpoints)
             warning = await check_before_training(self.layout, self.target, python, endpoints)
             self.notify(f"Training a model. {warning}" if warning else "Training a model")
-        return await train(self.layout, _models(self.layout, self.target), python, self.target.show_logs)
+        return await train(self.layout, _models(self.layout, self.target), python, self.target.show_logs, self.notify)
 
     async def _prepared(self, archive: Path, changed: Sequence[str] = ()) -> tuple[Model, str | None, Json]:
         python, model = await self._python, Model.read(archive)
@@ -221,6 +221,7 @@ def _load_request(layout: Layout, target: Target, model: Model, endpoints: Endpo
         "endpoints": _endpoints(layout, target, endpoints),
         "compare_with": files if layout.domain and not model.is_ours else None,
         "show_logs": target.show_logs,
+        "shortcuts": target.shortcuts,
     }
 
 

@@ -54,4 +54,5 @@ class DrivenAssistant:
 
     async def _turn(self, request: Json) -> Reply:
         reply = await asyncio.wrap_future(self.submit(request))
-        return Reply(tuple(reply["events"]), tuple(Crash(**crash) for crash in reply["crashes"]), reply["outage"])
+        crashes = tuple(Crash(**crash) for crash in reply["crashes"])
+        return Reply(tuple(reply["events"]), crashes, reply["outage"], reply.get("spared", 0.0))

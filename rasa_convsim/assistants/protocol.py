@@ -53,6 +53,8 @@ class Target:
     """Import no action, and let none run but as a stub."""
     variables: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Environment variables for the assistant alone."""
+    shortcuts: bool = True
+    """Whether Rasa may be spared work in ways that change no event."""
     server: Server | None = None
     """With this, only `turn_timeout` applies of the rest."""
 
@@ -82,6 +84,8 @@ class Reply:
     crashes: tuple[Crash, ...] = ()
     outage: str | None = None
     """Why the turn says nothing about the assistant: something that it depends on is down or stuck."""
+    seconds_spared: float = field(default=0.0, compare=False)
+    """How much longer the turn would have taken without caches."""
 
 
 @dataclass(frozen=True)

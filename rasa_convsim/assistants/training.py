@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -40,9 +40,35 @@ _NOISE = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
+_STEP = re.compile(r"Starting to train component '(?P<component>.+)'|^Epochs:.*\| (?P<done>\d+)/(?P<all>\d+) ")
 
 
-async def train(layout: Layout, folder: Path, python: str, show_logs: bool = False) -> Path:
+class _Progress:
+    """Follows Rasa's output. Components that train in epochs take nearly all the time, so each tenth is told."""
+
+    def __init__(self, show_logs: bool, notify: Callable[[str], None]) -> None:
+        self.show_logs = show_logs
+        self._notify = notify
+        self._unfinished = self._component = ""
+        self._tenth = -1
+
+    def follow(self, output: str) -> None:
+        """Take in what Rasa has written since the last call."""
+        if self.show_logs:
+            sys.stderr.write(output)
+        *lines, self._unfinished = (self._unfinished + output).split("\n")
+        # A progress bar's line ends only when the next is drawn.
+        for step in filter(None, map(_STEP.search, [*lines, self._unfinished])):
+            if step["component"]:
+                self._component, self._tenth = step["component"], -1
+            elif (tenth := 10 * int(step["done"]) // max(int(step["all"]), 1)) > self._tenth:
+                self._tenth = tenth
+                self._notify(f"Training {self._component or 'a model'}: {step['done']} of {step['all']} epochs")
+
+
+async def train(
+    layout: Layout, folder: Path, python: str, show_logs: bool = False, notify: Callable[[str], None] = lambda _: None
+) -> Path:
     """Train with the Rasa of the given interpreter, and return the new archive in `folder`."""
     from filelock import AsyncFileLock
 
@@ -61,7 +87,7 @@ async def train(layout: Layout, folder: Path, python: str, show_logs: bool = Fal
             # Whoever was ahead of us may have just trained these very files.
             if existed or not model.exists():
                 model = folder / model_name(layout)
-                await _train_aside(layout, model, python, show_logs)
+                await _train_aside(layout, model, python, _Progress(show_logs, notify))
     except OSError as error:
         raise AssistantUnavailable(
             f"Could not train a model into {shown(folder)}: {error}. Mend that, or name a trained model with --model."
@@ -69,7 +95,7 @@ async def train(layout: Layout, folder: Path, python: str, show_logs: bool = Fal
     return model
 
 
-async def _train_aside(layout: Layout, model: Path, python: str, show_logs: bool) -> None:
+async def _train_aside(layout: Layout, model: Path, python: str, progress: _Progress) -> None:
     # Beside its final place, so that the archive appears there whole, by a rename.
     with TemporaryDirectory(prefix=".training-", dir=model.parent) as name, ExitStack() as copies:
         aside = Path(name)
@@ -81,7 +107,7 @@ async def _train_aside(layout: Layout, model: Path, python: str, show_logs: bool
             command += ["--config", copy]
             command += ["--domain", layout.domain] if layout.domain else []
             command += ["--data", layout.data] if layout.data else []
-        status = await _run([str(part) for part in command], layout.root, aside / "output", show_logs)
+        status = await _run([str(part) for part in command], layout.root, aside / "output", progress)
         if status != 0 or not (aside / model.name).exists():
             output = (aside / "output").read_text(encoding="utf-8", errors="replace")
             output = output.replace(str(copy), str(layout.config)) if copy else output
@@ -105,8 +131,9 @@ def _copy_of(config: Path, aside: Path) -> Iterator[Path]:
         copy.unlink(missing_ok=True)
 
 
-async def _run(command: list[str], root: Path, log: Path, show_logs: bool) -> int:
-    environment = {**os.environ, **rasa_environment(show_logs), "PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
+async def _run(command: list[str], root: Path, log: Path, progress: _Progress) -> int:
+    environment = {**os.environ, **rasa_environment(progress.show_logs)}
+    environment |= {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
     with log.open("wb") as output, log.open(encoding="utf-8", errors="replace") as echo:
         process = subprocess.Popen(
             command, cwd=root, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT
@@ -115,8 +142,7 @@ async def _run(command: list[str], root: Path, log: Path, show_logs: bool) -> in
             while process.returncode is None:
                 await asyncio.sleep(_POLL_SECONDS)
                 process.poll()
-                if show_logs:
-                    sys.stderr.write(echo.read())
+                progress.follow(echo.read())
         finally:
             process.kill()
             process.wait()

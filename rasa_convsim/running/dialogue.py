@@ -57,7 +57,7 @@ class Dialogue:
     async def _exchange(self, message: Message | None, pending: Awaitable[Reply]) -> Turn:
         began = time.perf_counter()
         reply = await pending
-        latency_ms = round((time.perf_counter() - began) * 1000, 1)
+        latency_ms = round((time.perf_counter() - began + reply.seconds_spared) * 1000, 1)
         before, outage = self.conversation, reply.outage or self._wrong_channel(reply)
         try:
             turn = self._translator.add_turn(message, reply.events, reply.crashes, latency_ms)

@@ -76,6 +76,7 @@ def target_of(environment: Environment, options: TargetOptions, root: Path) -> T
         actions_url=None if actions is None or actions == "stubs" else _webhook(actions),
         stubs_only=actions == "stubs",
         variables=environment.action_environment,
+        shortcuts=environment.shortcuts,
     )
 
 

@@ -23,7 +23,7 @@ from rasa_convsim.scenario import GateSettings, ScenarioFile, Settings, Variant,
 
 _NO_BEARING_ON_RUNS = {"name", "type", "tags", "known_failure"}
 """Keys of a scenario that can change without making it another test."""
-_NO_BEARING_ON_RESULTS = {"parallel", "workers", "keep_warm_minutes", "max_cost", "prices"}
+_NO_BEARING_ON_RESULTS = {"parallel", "workers", "keep_warm_minutes", "shortcuts", "max_cost", "prices"}
 """Settings that may change before a suite is resumed, as a spending cap must."""
 
 

@@ -74,6 +74,8 @@ class _Surroundings(UserInput):
     turn_timeout: PositiveFloat = 30.0
     keep_warm_minutes: PositiveFloat = 15.0
     """How long an assistant that is kept warm waits for the next command."""
+    shortcuts: bool = True
+    """With `false`, Rasa loads and runs the model in its own, slower way."""
     rasa_python: Text | None = None
     actions: Text | None = None
     """An action server's URL, or `stubs`."""

@@ -79,6 +79,39 @@ class Child:
         kind = sys.modules["rasa_convsim.assistants.driver.store"].History
         return [thing.tracker.sender_id for thing in gc.get_objects() if type(thing) is kind]
 
+    def trained_on_loading(self):
+        """For each TensorFlow model in memory, whether it has taken a training step."""
+        gc.collect()
+        kind = sys.modules["rasa.utils.tensorflow.models"].RasaModel
+        models = [thing for thing in gc.get_objects() if issubclass(type(thing), kind)]
+        return {(type(model).__name__, model.train_function is not None) for model in models}
+
+    def train_without_gradients(self):
+        """Rasa's step on loading still creates every weight. Its gradients take minutes, and are then overwritten."""
+
+        def train_step(model, batch):
+            model._training = True
+            loss = model.batch_loss(batch)
+            model._training = None
+            return {"loss": loss}
+
+        sys.modules["rasa.utils.tensorflow.models"].RasaModel.train_step = train_step
+
+    def record_predictions(self):
+        ensemble = sys.modules["rasa.core.policies.ensemble"].DefaultPolicyPredictionEnsemble
+        combine, self._predictions = ensemble.combine_predictions, []
+
+        def record(ensemble, predictions, **others):
+            self._predictions += [(p.policy_name, list(p.probabilities), p.action_metadata) for p in predictions]
+            return combine(ensemble, predictions, **others)
+
+        ensemble.combine_predictions = record
+
+    def predictions(self):
+        """What each policy has predicted since the last call."""
+        predictions, self._predictions = self._predictions, []
+        return predictions
+
     def surroundings(self):
         return {
             "folder": os.getcwd(),

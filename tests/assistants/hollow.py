@@ -24,7 +24,9 @@ class HollowDriver:
     def load(self, request):
         sys.path.insert(0, request["root"])
         self.actions = importlib.import_module("actions")
-        return {**LOADED, "warnings": [], "domain_changes": []}
+        custom = os.path.exists(os.path.join(request["root"], "components.py"))
+        editable = [] if custom else [os.path.join(request["root"], "actions")]
+        return {**LOADED, "editable": editable, "warnings": [], "domain_changes": []}
 
     def reimport(self, request):
         self.conversations.clear()
@@ -32,7 +34,7 @@ class HollowDriver:
             self.actions = importlib.import_module("actions")
         except Exception as error:
             return {"error": str(error)}
-        return {"changed": []}
+        return {"changed": [], "loaded": {}}
 
     def open(self, request):
         self.conversations.add(request["conversation"])

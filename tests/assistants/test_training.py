@@ -31,6 +31,17 @@ def python(tmp_path):
     return str(path)
 
 
+def test_each_tenth_of_a_components_epochs_is_told(untrained, python):
+    bars = "".join(f"\rEpochs:  50%|###   | {done}/20 [00:01<00:01, loss=1/3 ]" for done in (0, 1, 2, 2, 3, 20))
+    output = "".join(f"INFO - Starting to train component '{name}'.\n{bars}\n" for name in ("DIETClassifier", "TED"))
+    Path(python).write_text(f"{Path(python).read_text()}print({output!r})")
+    told = []
+
+    asyncio.run(train(Layout.of(untrained), untrained / "models", python, notify=told.append))
+
+    assert told == [f"Training {name}: {n} of 20 epochs" for name in ("DIETClassifier", "TED") for n in (0, 2, 20)]
+
+
 def test_a_failed_training_shows_rasas_reason_and_leaves_nothing_behind(untrained):
     (untrained / "domain.yml").write_text("version: '3.1'\nslots:\n  size: {type: cubic, mappings: []}\n")
 

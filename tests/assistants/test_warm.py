@@ -3,6 +3,8 @@
 import json
 import os
 import py_compile
+import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -15,6 +17,7 @@ from rasa_convsim.assistants.warm import let_go
 from rasa_convsim.assistants.warm.fingerprint import differences, fingerprint_of
 from tests.assistants.child import Child, note
 from tests.assistants.processes import ends
+from tests.support.suites import BANK
 
 PIDS = "[os.getpid(), os.getppid()]"
 COMMAND = """
@@ -57,22 +60,32 @@ def rewrite(path, text):
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
-def test_the_bank_stays_warm_until_a_defect_is_switched_on(suite, warm_folder, monkeypatch):
+def test_the_bank_stays_warm_through_an_edit_until_a_defect_is_switched_on(suite, warm_folder, monkeypatch):
     def command(*arguments):
         return subprocess.run([sys.executable, "-c", COMMAND, *arguments], capture_output=True, text=True, timeout=600)
 
+    suite.project = shutil.copytree(suite.project, suite.root / "bank", ignore=shutil.ignore_patterns(".rasa"))
+    suite.settings()
     suite.samples("transfer_corrected")
     test = ("test", "--keep-warm", "--assertions-only")
     try:
         cold, warm = command(*test), command(*test)
+        for source in (suite.project / "actions").glob("*.py"):
+            source.write_text(source.read_text().replace('"action_transfer"', '"action_renamed"'))
+        edited = command(*test)
+        shutil.copytree(BANK / "actions", suite.project / "actions", dirs_exist_ok=True)
         monkeypatch.setenv("BANK_DEFECT", "crashing_action")
         broken = command(*test)
         cooled = command("cool", "--json")
     finally:
         let_go(suite.project)
 
-    assert [run.returncode for run in (cold, warm, broken)] == [0, 0, 1]
-    assert ["which is warm" in run.stderr for run in (cold, warm, broken)] == [False, True, False]
+    assert [run.returncode for run in (cold, warm, edited, broken)] == [0, 0, 1, 1]
+    assert ["which is warm" in run.stderr for run in (cold, warm, edited, broken)] == [False, True, True, False]
+    assert 'no action class has the name "action_transfer"' in edited.stdout
+    manifests = sorted(suite.root.glob("eval/results/*/manifest.json"), key=os.path.getmtime)
+    hashes = [re.search(r'"code_hash": ?"(\w+)"', file.read_text())[1] for file in manifests]
+    assert hashes[0] == hashes[1] == hashes[-1] != hashes[2]
     assert "imported: []" in warm.stderr
     assert "action_transfer crashed" in broken.stdout
     assert json.loads(cooled.stdout)["stopped"] == 1
@@ -119,7 +132,10 @@ def test_the_next_command_gets_the_same_host_and_runs_no_interpreter(visit, proj
     assert all(map(ends, first))
 
 
-def test_an_edit_of_the_same_size_and_second_beats_the_bytecode(visit, project):
+@pytest.mark.parametrize("custom_component", [False, True])
+def test_an_edit_of_the_same_size_and_second_beats_the_bytecode(visit, project, custom_component):
+    if not custom_component:
+        (project / "components.py").unlink()
     source = project / "actions" / "__init__.py"
     source.write_text("FEE = 1")
     py_compile.compile(str(source))
@@ -128,8 +144,19 @@ def test_an_edit_of_the_same_size_and_second_beats_the_bytecode(visit, project):
     rewrite(source, "FEE = 2")
 
     assert visit("FEE") == 2
-    assert visit.notices[-1].endswith("again: actions/__init__.py changed")
-    assert all(map(ends, old))
+    assert visit.notices[-1].endswith("again: actions/__init__.py changed" if custom_component else "which is warm")
+    assert all(map(ends, old)) if custom_component else visit() == old
+
+
+def test_only_the_actions_folder_may_change_under_a_loaded_model(visit, project):
+    (project / "components.py").unlink()
+    old = visit()
+
+    (project / "actions" / "orders.db").touch()
+    assert visit() == old
+
+    (project / "actions_helpers.py").touch()
+    assert visit() != old
 
 
 @pytest.mark.parametrize("name", ["../shared/fees.py", "../shared/fee.txt", "eval/fee.txt"])

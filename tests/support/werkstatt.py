@@ -13,6 +13,13 @@ from tests.support.suites import REPOSITORY
 
 FIXTURES = REPOSITORY / "tests" / "fixtures"
 SOURCE = FIXTURES / "werkstatt"
+# For a few epochs, tracing the training graphs takes several times as long as training without them.
+_TRAINS_EAGERLY = f"""#!{sys.executable}
+import sys, scipy.special, tensorflow
+tensorflow.config.run_functions_eagerly(True)
+_, _, code, *sys.argv[1:] = sys.argv
+exec(code)
+"""
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +30,7 @@ def werkstatt(tmp_path_factory, worker_id):
 
 @pytest.fixture(scope="session")
 def library(tmp_path_factory, worker_id):
-    """With retrieval intents, plain stories, and validators that refuse most values."""
+    """On Rasa's default pipeline, with retrieval intents, plain stories, and validators that refuse most values."""
     return _trained("library", tmp_path_factory, worker_id)
 
 
@@ -34,6 +41,14 @@ def _trained(name, tmp_path_factory, worker_id):
     project = shared / name
     with FileLock(shared / f"{name}.lock"):
         if not any(project.glob("models/*.tar.gz")):
-            shutil.copytree(FIXTURES / name, project, dirs_exist_ok=True)
-            asyncio.run(train(Layout.of(project), project / "models", sys.executable, False))
+            _train_copy(name, project)
     return project
+
+
+def _train_copy(name, project):
+    """Copy a fixture to that folder, and train it there."""
+    shutil.copytree(FIXTURES / name, project, dirs_exist_ok=True)
+    python = project.with_name(f"{project.name}-python")
+    python.write_text(_TRAINS_EAGERLY)
+    python.chmod(0o755)
+    asyncio.run(train(Layout.of(project), project / "models", str(python)))

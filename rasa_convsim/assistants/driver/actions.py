@@ -14,7 +14,7 @@ from concurrent.futures import Future
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 from rasa_sdk.executor import ActionExecutor
 from rasa_sdk.interfaces import ActionExecutionRejection
@@ -53,7 +53,7 @@ class ActionRunner:
         self.thread = LoopThread(_THREAD_NAME, partial(self._register, module) if imports else lambda: None)
         self.imported = self.thread.prepared
 
-    def reimport(self) -> Future[Json]:
+    def reimport(self, describe: Callable[[], Json]) -> Future[Json]:
         """Import the actions again, on their thread. A failure here only means that a new host is needed."""
         reply = promise()
 
@@ -62,7 +62,7 @@ class ActionRunner:
                 if self.imports:
                     self._forget_actions()
                     self._register(self._module)
-                reply.set_result({"changed": []})
+                reply.set_result({"changed": [], "loaded": describe()})
             except BaseException as error:
                 reply.set_result({"error": one_line(error)})
 

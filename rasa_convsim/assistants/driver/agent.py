@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import nullcontext
 from functools import partial
 from typing import Any, Callable, Iterator
 
@@ -14,6 +15,7 @@ from rasa.utils.endpoints import EndpointConfig
 from .actions import ActionRunner
 from .calls import CallLog
 from .channels import output_channel, user_message
+from .edition import is_known, is_rasas_own
 from .endpoint import ActionEndpoint
 from .failures import Failures
 from .graphs import run_graph_directly
@@ -24,23 +26,26 @@ from .start_checks import obstacle
 from .store import HistoryStore
 from .turns import CURRENT_TURN, Turn
 from .validation import validate_replies_quickly
+from .weights import loading_without_training
 
 
 class LoadedAgent:
     """One model. Rasa gets no endpoint but `nlg`, so the project's stores, broker and model server stay untouched."""
 
-    def __init__(self, model: str, endpoints: Json, actions: ActionRunner, sources: Sources) -> None:
-        validate_replies_quickly()
+    def __init__(self, model: str, endpoints: Json, actions: ActionRunner, sources: Sources, shortcuts: bool) -> None:
+        shortcuts = shortcuts and is_known(rasa.__version__)
+        validate_replies_quickly(shortcuts)
         self._store = HistoryStore()
         self._actions = actions
         self._endpoints = endpoints
         endpoint = ActionEndpoint(actions, endpoints)
-        self._agent = Agent.load(
-            model,
-            generator=EndpointConfig.from_dict(endpoints["nlg"]) if endpoints["nlg"] else None,
-            tracker_store=self._store,
-            action_endpoint=endpoint,
-        )
+        with loading_without_training() if shortcuts else nullcontext():
+            self._agent = Agent.load(
+                model,
+                generator=EndpointConfig.from_dict(endpoints["nlg"]) if endpoints["nlg"] else None,
+                tracker_store=self._store,
+                action_endpoint=endpoint,
+            )
         self._processor = self._agent.processor
         if self._processor.model_metadata.training_type.name == "NLU":
             # It would answer nothing, and so satisfy every check that something does not happen.
@@ -48,13 +53,18 @@ class LoadedAgent:
                 f"{os.path.basename(model)} is an NLU-only model, which cannot hold a conversation. "
                 "Give the project a domain and rules or stories, and run again with --train."
             )
-        run_graph_directly(self._processor.graph_runner)
+        if shortcuts:
+            run_graph_directly(self._processor.graph_runner)
         self._processor.nlg = WatchedGenerator(self._agent.nlg)
         self._processor.handle_reminder = _ignore_reminder
         self._processor.run_action_extract_slots = partial(_extracting, self._processor.run_action_extract_slots)
         self.domain = self._agent.domain
         endpoint.slots = {slot.name for slot in self.domain.slots}
         self._failures = Failures(self._processor, sources)
+        components = [node.uses for node in self._processor.model_metadata.predict_schema.nodes.values()]
+        self.is_all_rasas = (
+            all(map(is_rasas_own, [*components, *map(type, self.domain.slots)])) and not endpoints["nlg"]
+        )
 
     def identity(self) -> Json:
         """What was loaded, and what about it may make a sound assistant look broken."""

@@ -27,15 +27,15 @@ if TYPE_CHECKING:
 class Driver:
     """Serves requests, each a dict with an `op`. A process has one driver at most.
 
-    load      root, model, endpoints, compare_with, show_logs
-              -> model_id, rasa_version, engine, uses_llm, code_hash, warnings, domain_changes;
+    load      root, model, endpoints, compare_with, show_logs, shortcuts
+              -> model_id, rasa_version, engine, uses_llm, code_hash, editable, warnings, domain_changes;
                  or error, usage, elsewhere
               With no model, but language_models, it only tries what needs no training. -> nothing; or error
     open      conversation, seed, slots, seeds, metadata, stubs, failing, timeout -> events, crashes, outage
-    send      conversation, text, metadata -> events, crashes, outage
+    send      conversation, text, metadata -> events, crashes, outage, spared
     read      conversation, function, arguments, run, home, timeout -> events (one reading), crashes, outage
     close     conversation
-    reimport  Closes all conversations, and imports the actions again. -> changed (empty); or error
+    reimport  Closes all conversations, and imports the actions again. -> changed (empty), loaded; or error
     shutdown  Ends one `load`, however that went. Rasa Open Source's agent stays in memory for the next.
     """
 

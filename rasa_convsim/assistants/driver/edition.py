@@ -23,6 +23,10 @@ def is_known(version: str) -> bool:
     return version.startswith(KNOWN_VERSIONS)
 
 
+def is_rasas_own(component: type) -> bool:
+    return component.__module__.startswith("rasa.")
+
+
 def is_pro() -> bool:
     """Found without importing Rasa: both editions are the package `rasa`, and only Pro has licences."""
     spec = importlib.util.find_spec("rasa")

@@ -16,6 +16,7 @@ from pathlib import Path
 from .driver import Driver
 from .imports import editable_modules, forget, is_installed, module_files
 from .messages import Json
+from .sources import is_in
 from .turns import answered
 from .wire import serve
 
@@ -52,7 +53,7 @@ class _Host:
     def submit(self, request: Json) -> Future[Json]:
         """Pass a request on. `reimport` is answered with the `changed` modules instead, if there are any."""
         if request["op"] == "reimport":
-            changed = self._changed_files()
+            changed = [file for file in self._changed_files() if not _is_action(file, request["editable"])]
             if changed:
                 return answered({"changed": changed})
             self.forget_project()
@@ -67,6 +68,11 @@ class _Host:
         files = map(Path, module_files())
         self._files |= {file for file in files if file.exists() or (file.is_absolute() and not is_installed(file))}
         return sorted(str(file) for file in self._files if not file.exists() or file.stat().st_ctime > self._started)
+
+
+def _is_action(file: str, places: list[str]) -> bool:
+    # A compiled module cannot be imported twice.
+    return file.endswith(".py") and is_in(Path(file), places)
 
 
 def _end() -> None:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import importlib
-from contextlib import suppress
+import sys
+from contextlib import contextmanager, suppress
+from typing import Iterator
 
 
 def import_scipy_early() -> None:
@@ -14,6 +16,17 @@ def import_scipy_early() -> None:
     """
     with suppress(Exception):
         importlib.import_module("scipy.special")
+
+
+@contextmanager
+def without_jax() -> Iterator[None]:
+    """Meanwhile JAX seems not to be installed. TensorFlow imports it, if it can, only to convert models for phones."""
+    hidden = sys.modules.setdefault("jax", None) is None  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        if hidden:
+            del sys.modules["jax"]
 
 
 if __name__ == "__main__":

@@ -6,13 +6,13 @@ import asyncio
 import importlib
 import os
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Union
 
 from .edition import is_changed_interface, is_pro, unexpected, validate_licence
-from .import_speedups import import_scipy_early
+from .import_speedups import import_scipy_early, without_jax
 from .loops import LoopThread
 from .messages import Json, Refusal
 from .sources import Sources
@@ -72,7 +72,7 @@ class Project:
 
     def reimport(self) -> Future[Json]:
         """Import the actions again, and keep the model."""
-        return self.actions.reimport() if self.actions else answered({"error": "nothing is loaded"})
+        return self.actions.reimport(self._described) if self.actions else answered({"error": "nothing is loaded"})
 
     def release(self) -> Future[Json]:
         """Let go of an agent that holds connections, as Rasa Pro's does."""
@@ -96,9 +96,10 @@ class Project:
             require_language_models(request["language_models"])
             await self._import_actions(request["endpoints"]["actions_module"], imports)
             return {}
-        import_scipy_early()
+        if request["shortcuts"]:
+            import_scipy_early()
         archive = os.stat(request["model"])
-        wanted = (request["model"], archive.st_mtime_ns, archive.st_size, request["endpoints"])
+        wanted = (request["model"], archive.st_mtime_ns, archive.st_size, request["endpoints"], request["shortcuts"])
         if shared and self.agent is not None and wanted != self._loaded:
             raise Refusal("Another model of this assistant is still in use.", elsewhere=True)
         # Actions come before the model: they are quick to import, and the likeliest to be broken.
@@ -107,11 +108,18 @@ class Project:
             self.agent = None
             self.agent, self._loaded = await self._load_agent(request, actions, pro), wanted
         return {
-            **self.agent.identity(),
+            **self._described(),
             "code_hash": self._sources.actions_hash() if imports else None,
             # Rasa Pro adds its own slots and responses to a domain, so there only the files' dates can tell.
             "domain_changes": [] if pro else _domain_changes(self.agent, request["compare_with"]),
         }
+
+    def _described(self) -> Json:
+        """What is loaded, and what may be edited without loading the model again."""
+        assert self.agent is not None
+        # The project's own component or type of slot may have imported from the actions, and would keep the old code.
+        editable = self._sources.editable_actions() if getattr(self.agent, "is_all_rasas", False) else []
+        return {**self.agent.identity(), "code_hash": self._sources.actions_hash(), "editable": editable}
 
     async def _import_actions(self, module: str | None, imports: bool) -> ActionRunner:
         if self.actions is None or (imports and not self.actions.imports):
@@ -130,10 +138,11 @@ class Project:
                 from .pro import ProAgent
 
                 return await ProAgent.load(request["model"], request["endpoints"], actions, self._sources)
-            _require("rasa.core.agent")
+            with without_jax() if request["shortcuts"] else nullcontext():
+                _require("rasa.core.agent")
             from .agent import LoadedAgent
 
-            return LoadedAgent(request["model"], request["endpoints"], actions, self._sources)
+            return LoadedAgent(request["model"], request["endpoints"], actions, self._sources, request["shortcuts"])
         except Refusal:
             raise
         except (Exception, SystemExit) as error:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import time
 from pathlib import Path
+from typing import Iterable
 
 from .imports import is_installed, module_files
 
@@ -23,6 +24,7 @@ class Sources:
 
     def add_actions(self, places: list[Path]) -> None:
         """Take in the actions' module or folders, just before they are imported."""
+        self._digests = {path: digest for path, digest in self._digests.items() if not is_in(path, self._actions)}
         self._actions, self._owned = places, {}
         self.remember()
 
@@ -33,7 +35,7 @@ class Sources:
         return self._owned[filename]
 
     def _owns(self, path: Path) -> bool:
-        if any(_within(path, place) for place in self._actions):
+        if is_in(path, self._actions):
             return True
         if not _within(path, self.root) or _within(path, _DRIVER):
             return False
@@ -58,6 +60,10 @@ class Sources:
         late = {path for path in self._in_use() - self._digests.keys() if self._touched(path)}
         return sorted(map(self.shown, edited | added | late))
 
+    def editable_actions(self) -> list[str]:
+        """The actions' module or folders, where they are part of the project."""
+        return [str(place) for place in self._actions if self.root in place.parents and not is_installed(place)]
+
     def actions_hash(self) -> str | None:
         """One digest of the actions' files, the same wherever the project lies."""
         files = sorted((self.shown(file), self._digests.get(file)) for file in self._action_files())
@@ -72,6 +78,11 @@ class Sources:
     def _action_files(self) -> set[Path]:
         found = (file for place in self._actions for file in (place, *place.glob("**/*.py")))
         return {file for file in found if file.is_file()}
+
+
+def is_in(path: Path, places: Iterable[str | Path]) -> bool:
+    """Whether the path is one of these, or lies below one."""
+    return any(_within(path, Path(place)) for place in places)
 
 
 def _within(path: Path, place: Path) -> bool:

@@ -84,6 +84,8 @@ class Turn:
         """The server whose answer Rasa is awaiting."""
         self.seconds_in_actions = 0.0
         self.seconds_elsewhere = 0.0
+        self.seconds_spared = 0.0
+        """What the results that came from a cache took when they were computed."""
         self.hung = False
         self.ended = False
         self._crashes: list[Json] = []
@@ -128,4 +130,5 @@ class Turn:
                 self.conversation.injection.watch(events)
         except Exception as error:
             events, outage = [], f"the tracker's events could not be read: {error!r}"
-        self.reply.set_result({"events": events, "crashes": self._crashes, "outage": outage})
+        reply = {"events": events, "crashes": self._crashes, "outage": outage, "spared": self.seconds_spared}
+        self.reply.set_result(reply)

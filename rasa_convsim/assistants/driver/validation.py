@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-import contextlib
-from functools import lru_cache
+from contextlib import ExitStack, suppress
 from typing import Any
+from unittest.mock import patch
 
-import rasa
 from rasa.core.actions.action import RemoteAction
 from rasa.shared.core.events import Event
 
-from .edition import is_known
+_PATCHES = ExitStack()
 
 
-@lru_cache(maxsize=None)
-def validate_replies_quickly() -> None:
-    """Build the validator once, on the versions whose private method is known. Others keep Rasa's own."""
-    if not is_known(rasa.__version__):
+def validate_replies_quickly(on: bool) -> None:
+    """Have the validator built once, or go back to Rasa's own way."""
+    _PATCHES.close()
+    if not on:
         return
-    with contextlib.suppress(AttributeError, ImportError):
+    with suppress(AttributeError, ImportError):
         from jsonschema.validators import validator_for  # type: ignore[import-untyped]
 
         schema = RemoteAction.action_response_format_spec()
@@ -29,8 +28,9 @@ def validate_replies_quickly() -> None:
             # An invalid reply takes the slow way, and so gets Rasa's own error.
             return validator.is_valid(result) or stock(action, result)
 
-        RemoteAction._validate_action_result = validate
-        Event.resolve_by_type = staticmethod(_remembering(Event.resolve_by_type))
+        resolve = staticmethod(_remembering(Event.resolve_by_type))
+        _PATCHES.enter_context(patch.object(RemoteAction, "_validate_action_result", validate))
+        _PATCHES.enter_context(patch.object(Event, "resolve_by_type", resolve))
 
 
 def _remembering(resolve: Any) -> Any:

@@ -17,6 +17,7 @@ from typing import Any
 
 from rasa_convsim.assistants.channel import Channel
 from rasa_convsim.assistants.driver import Json
+from rasa_convsim.assistants.driver.sources import is_in
 from rasa_convsim.assistants.hosting import echo
 from rasa_convsim.assistants.warm.fingerprint import Fingerprint, differences
 from rasa_convsim.assistants.warm.folder import private_folder
@@ -43,17 +44,19 @@ class WarmHost:
         reply.add_done_callback(self._clear_if_sound)
         return reply
 
-    async def resume(self, fingerprint: Fingerprint) -> list[str]:
-        """Take over the host that is there, if nothing has changed. Otherwise the names of what has."""
+    async def resume(self, root: Path, fingerprint: Fingerprint) -> list[str]:
+        """Take over the host that is there, if only the actions have changed. Otherwise the names of what has."""
         with suppress(OSError, KeyError, asyncio.TimeoutError):
             self._connect()
             state = await asyncio.wait_for(asyncio.wrap_future(self.submit({"op": "hello"})), _PATIENCE_SECONDS)
-            if changed := differences(state["fingerprint"], fingerprint):
+            editable, changed = state["loaded"]["editable"], differences(state["fingerprint"], fingerprint)
+            if changed := [name for name in changed if not is_in(root / name, editable)]:
                 return changed
-            reply = await asyncio.wait_for(asyncio.wrap_future(self.submit({"op": "reimport"})), _PATIENCE_SECONDS)
+            reimported = self.submit({"op": "reimport", "editable": editable})
+            reply = await asyncio.wait_for(asyncio.wrap_future(reimported), _PATIENCE_SECONDS)
             if reply["changed"]:
                 return list(reply["changed"])
-            self.state = state
+            self.state = {**state, "fingerprint": fingerprint, "loaded": state["loaded"] | reply["loaded"]}
         return []
 
     async def start(self, settings: Json, load: Json, state: Json) -> None:

@@ -37,6 +37,7 @@ def fingerprint_of(root: Path, target: Target, archive: Path) -> Fingerprint:
         "rasa-convsim": _digest(version("rasa-convsim"), [_stamp(file) for file in own_code]),
         "the Python environment": _digest(sys.executable, [_installation(python) for python in pythons]),
         "--actions": _digest(target.actions_url, target.stubs_only),
+        "the setting `shortcuts`": _digest(target.shortcuts),
         "--verbose": _digest(target.show_logs),
         **{f"${name}": _digest(value) for name, value in variables.items() if name not in _SHELLS_OWN | LITELLMS_OWN},
         **{os.path.relpath(file, root): _stamp(file) for file in _project_files(root)},
