@@ -9,6 +9,7 @@ import yaml
 
 from rasa_convsim.checks.assertion import BY_KEY
 from rasa_convsim.checks.generative import Scored
+from rasa_convsim.conversation import ActionRan
 from tests.checks.test_assertions import ASSERTION
 from tests.support.events import bot, conversation
 
@@ -78,8 +79,8 @@ def no_thanks_after_paying(played):
     return not any(name.startswith("pay") and "thank" in played[index:] for index, name in enumerate(played))
 
 
-def has_replies(conversation):
-    return any(turn.replies for turn in conversation.turns)
+def has_paid(conversation):
+    return any(action.name == "action_pay" for _, action in conversation.facts(ActionRan))
 
 
 OPPOSITES = [
@@ -113,10 +114,7 @@ OPPOSITES = [
     ("entity_was: {name: size, group: 1}", never("order")),
     ("memory_was_cleared: drink", never("cleared")),
     ("pattern_clarification_contains: {flow_ids: [a, b]}", never("clarify")),
-    (
-        "python: tests/checks/test_negation.py:has_replies",
-        never("small talk", "order", "other group", "thank", "offer", "offer on a card", "refused", "taken"),
-    ),
+    ("python: tests/checks/test_negation.py:has_paid", never("pay", "pay inside")),
     *((f"flow_{change}: s", never(f"skill {change}")) for change in CHANGES),
     *((f"skill_{change}: s", never(f"skill {change}")) for change in ("activated", *CHANGES)),
     *(
