@@ -117,7 +117,7 @@ def test_a_failure_is_read_and_pinned_and_the_same_server_passes_the_pin_once_th
     action.write_text(mended)
 
     after = client.call("evaluate_agent", run_count=5)
-    assert client.loaded
+    assert not client.loaded
     assert (after["passed"], after["failures"]) == (True, [])
     [told] = [each for each in after["scenarios"] if each["slug"] == "savings_told"]
     assert (told["score"], told["metrics"]["efficiency"], after["usage"]["cost_usd"]) == ("5/5", 100, 0)
