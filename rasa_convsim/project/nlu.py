@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -51,10 +51,10 @@ class Nlu:
         files = list(files)
         blocks = list(items_of(files, "nlu"))
         self.examples = read_examples(files)
-        self.by_intent = _listed((name, e) for e in self.examples for name in {e.intent, e.intent.partition("/")[0]})
-        """A retrieval intent has the examples of all its topics."""
+        clear = _unambiguous(self.examples)
+        self.by_intent = _listed((name, e) for e in clear for name in {e.intent, e.intent.partition("/")[0]})
+        """The examples that a customer may use. A retrieval intent has those of all its topics."""
         self.by_entity = _listed((name, e) for e in self.examples for name in {m.entity for m in e.mentions})
-        self._intents_of = _listed((e.text().casefold(), e.intent) for e in self.examples)
         self.lookups, self.regexes = _listed(_entries(blocks, "lookup")), _listed(_entries(blocks, "regex"))
         self.synonyms = {words.lower(): value for value, words in _entries(blocks, "synonym")}
         self.synonyms |= {m.words.lower(): m.value for e in self.examples for m in e.mentions if m.value != m.words}
@@ -63,18 +63,25 @@ class Nlu:
         """An example with just these entities, since they are part of what a story has learnt."""
         fitting = (e for e in self.by_intent.get(intent, ()) if {m.entity for m in e.mentions} == set(entities))
         usable = (each for each in fitting if each.text() and not each.text().startswith("/"))
-
-        def risk(example: Example) -> tuple[bool, bool]:
-            # An extractor such as Duckling finds numbers that no annotation shows.
-            has_number = not entities and any(map(str.isdigit, example.text()))
-            return len(set(self._intents_of[example.text().casefold()])) > 1, has_number
-
-        return min(usable, key=risk, default=None)
+        # An extractor such as Duckling finds numbers that no annotation shows.
+        return min(usable, key=lambda each: not entities and any(map(str.isdigit, each.text())), default=None)
 
     def mentions(self, entities: Iterable[str | None]) -> list[Mention]:
         """Every annotation of these entities."""
         names = dict.fromkeys(filter(None, entities))
         return [m for name in names for each in self.by_entity.get(name, ()) for m in each.mentions if m.entity == name]
+
+
+def _unambiguous(examples: Sequence[Example]) -> list[Example]:
+    """Without the words that stand under two intents, unless the intent has no others with the same entities."""
+    intents_of = _listed((each.text().casefold(), each.intent) for each in examples)
+    is_clear = {text: len(set(intents)) == 1 for text, intents in intents_of.items()}
+
+    def kind(example: Example) -> tuple[str, frozenset[str]]:
+        return example.intent, frozenset(mention.entity for mention in example.mentions)
+
+    covered = {kind(each) for each in examples if is_clear[each.text().casefold()]}
+    return [each for each in examples if is_clear[each.text().casefold()] or kind(each) not in covered]
 
 
 def _listed(pairs: Iterable[tuple[str, T]]) -> dict[str, list[T]]:

@@ -3,7 +3,7 @@ import pytest
 from rasa_convsim.errors import InvalidFiles, UsageError
 from rasa_convsim.files import write_text
 from rasa_convsim.project import Mention, Project
-from rasa_convsim.project.nlu import parse_example
+from rasa_convsim.project.nlu import Nlu, parse_example
 from tests.support.suites import BANK
 
 
@@ -53,3 +53,12 @@ def test_the_faults_of_all_files_are_listed(tmp_path):
 def test_a_folder_without_a_domain_is_no_project(tmp_path):
     with pytest.raises(UsageError, match="--project"):
         Project.read(tmp_path).require()
+
+
+def test_words_that_stand_under_two_intents_are_used_only_where_there_are_no_others():
+    examples = {"greet": "- Good day\n- hi", "bye": "- good day\n- bye", "polite": "- good day"}
+    nlu = Nlu([{"nlu": [{"intent": intent, "examples": lines} for intent, lines in examples.items()]}])
+
+    used = {intent: [each.text() for each in nlu.by_intent[intent]] for intent in examples}
+
+    assert used == {"greet": ["hi"], "bye": ["bye"], "polite": ["good day"]}
