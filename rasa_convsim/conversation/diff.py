@@ -1,7 +1,7 @@
 """Where two conversations first part, and how."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from glob import escape
@@ -46,11 +46,14 @@ class Difference(Record):
     """The action or response that it comes from. Several where it may be any of them; none for an intent."""
     replaces: str | None = None
     """The response that was sent before, where the reply is now another one."""
+    has_effect: bool = True
+    """False for a message that is understood otherwise, and yet has the assistant do the same."""
 
     @property
-    def is_wording(self) -> bool:
-        """Whether only a reply's words differ, so that the conversations go on alike."""
-        return self.kind == "reply" and self.replaces is None and None not in (self.before, self.after)
+    def parts(self) -> bool:
+        """Whether the conversations part here. They go on alike if only a reply's words differ."""
+        is_wording = self.kind == "reply" and self.replaces is None and None not in (self.before, self.after)
+        return self.has_effect and not is_wording
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ class Noise:
 def differences(
     before: Conversation, after: Conversation, noise: Noise | None = None, replays: Sequence[Conversation] = ()
 ) -> list[Difference]:
-    """Each reworded reply up to where the conversations part, and then the difference that parts them.
+    """Each difference that lets the conversations go on alike, and then the one that parts them.
 
     They are compared for as long as the user says the same. `replays` are further plays of the same messages on
     the assistant of `after`: what comes and goes among these is left out, unless it is a crash.
@@ -79,7 +82,7 @@ def differences(
             return found
         turns = [play.turns[number] for play in plays]
         by_play = [turn_differences(old, turn, noise, turns) for turn in turns]
-        alike = [index for index, each in enumerate(by_play) if all(one.is_wording for one in each)]
+        alike = [index for index, each in enumerate(by_play) if not any(one.parts for one in each)]
         if not alike or any(each.kind == "crash" for each in by_play[0]):
             return found + by_play[0]
         found += by_play[alike[0]]
@@ -96,9 +99,17 @@ def shared_turns(before: Conversation, after: Conversation) -> int:
 
 def turn_differences(old: Turn, new: Turn, noise: Noise | None = None, plays: Sequence[Turn] = ()) -> list[Difference]:
     """The same for two turns, wherever they stand in their conversations. `plays` are other plays of the new one."""
-    noise = noise or Noise()
+    heard, done = (_step_differences(steps, old, new, noise or Noise(), plays) for steps in (_understood, _steps))
+    if heard and any(each.parts for each in done):
+        return heard
+    return [*(each.model_copy(update={"has_effect": False}) for each in heard), *done]
+
+
+def _step_differences(
+    steps_of: Callable[[Turn], list["_Step"]], old: Turn, new: Turn, noise: Noise, plays: Sequence[Turn]
+) -> list[Difference]:
     found: list[Difference] = []
-    were, are, others = _steps(old), _steps(new), [_steps(turn) for turn in plays]
+    were, are, others = steps_of(old), steps_of(new), [steps_of(turn) for turn in plays]
     for index, (was, now) in enumerate(zip_longest(were, are)):
         if was is None or now is None or was.key != now.key:
             return [*found, _parting(old, new, were[index:], are[index:])]
@@ -107,7 +118,7 @@ def turn_differences(old: Turn, new: Turn, noise: Noise | None = None, plays: Se
             found.append(_difference(new.number, replace(now, action=now.name), *edit))
         elif not _is_same(was, now, noise, peers):
             found.append(_other_value(new.number, was, now, noise.responses))
-            if not found[-1].is_wording:
+            if found[-1].parts:
                 break
     return found
 
@@ -151,7 +162,8 @@ def _sent(turn: Turn) -> tuple[str, dict[str, Any]] | None:
 
 def _steps(turn: Turn) -> list[_Step]:
     """An action with no event of its own is no step, since servers and older results do not show it."""
-    steps, action = list(_understood(turn)), None
+    steps: list[_Step] = []
+    action = None
     crashes = {crash.action: _Step("crash", crash.action, show_crash(crash), crash.action) for crash in turn.crashes}
     for fact in turn.facts:
         if step := _step(fact, action, turn):
@@ -164,12 +176,13 @@ def _steps(turn: Turn) -> list[_Step]:
     return [step for slots, run in runs for step in (sorted(run, key=lambda step: step.name) if slots else run)]
 
 
-def _understood(turn: Turn) -> Iterator[_Step]:
-    if understood := turn.understood:
-        commands = [" ".join(str(part) for part in each.values() if part is not None) for each in understood.commands]
-        entities = {f"{e.name}{f' ({e.role})' if e.role else ''}={show_value(e.value)}" for e in understood.entities}
-        intent = understood.topic or understood.intent or ""
-        yield _Step("intent", intent, ", ".join(filter(None, [intent, *commands, *sorted(entities)])) or "no intent")
+def _understood(turn: Turn) -> list[_Step]:
+    if not (understood := turn.understood):
+        return []
+    commands = [" ".join(str(part) for part in each.values() if part is not None) for each in understood.commands]
+    entities = {f"{e.name}{f' ({e.role})' if e.role else ''}={show_value(e.value)}" for e in understood.entities}
+    intent = understood.topic or understood.intent or ""
+    return [_Step("intent", intent, ", ".join(filter(None, [intent, *commands, *sorted(entities)])) or "no intent")]
 
 
 def _step(fact: Fact, action: str | None, turn: Turn) -> _Step | None:

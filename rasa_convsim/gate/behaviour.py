@@ -46,7 +46,7 @@ def compare_twin(twin: Twin, run: RunResult, manifest: Manifest) -> TwinComparis
     noise = Noise(masks, Responses(manifest.baseline.sources.responses, manifest.sources.responses))
     found = differences(before, after, noise, replays)
     all_sent = any(shared_turns(before, play) == len(before.turns) for play in (after, *replays))
-    return TwinComparison(found, shared_turns(before, after), all_sent or not all(each.is_wording for each in found))
+    return TwinComparison(found, shared_turns(before, after), all_sent or any(each.parts for each in found))
 
 
 def _with_messages_of(before: Conversation, replay: Conversation) -> Conversation:
@@ -92,7 +92,7 @@ class DiffBuilder:
 
     def result(self) -> BehaviourDiff:
         groups = [sorted(runs, key=lambda run: not run.newly_fails) for runs in self._by_cause.values()]
-        groups.sort(key=lambda runs: (-sum(run.newly_fails for run in runs), runs[0].difference.is_wording, -len(runs)))
+        groups.sort(key=_importance)
         return BehaviourDiff(
             compared=self._compared,
             not_compared=self._not_compared,
@@ -119,6 +119,12 @@ class DiffBuilder:
         return Path(self._manifest.sources.root, file).as_posix()
 
 
+def _importance(runs: Sequence[ChangedRun]) -> tuple[int, bool, bool, int]:
+    """A key that sorts first the changes behind most new failures, and last those that no customer would notice."""
+    first = runs[0].difference
+    return -sum(run.newly_fails for run in runs), not first.has_effect, not first.parts, -len(runs)
+
+
 def cause_of(difference: Difference) -> tuple[str, ...]:
     """What differences must share to be one change."""
     return difference.kind, *(difference.causes or [_summary(difference)])
@@ -128,7 +134,8 @@ def _behind_failure(found: TwinComparison, run: RunResult) -> Difference | None:
     """Where the run itself parts from its twin, or else its last reworded reply up to the turn in which it fails."""
     turn = next((each.turn for each in run.failures if each.turn is not None), run.conversation.last_turn)
     own = [each for each in found.differences if each.turn < found.shared_turns]
-    return next((each for each in reversed(own) if each.turn <= turn or not each.is_wording), next(iter(own), None))
+    own = [each for each in own if each.has_effect] or own
+    return next((each for each in reversed(own) if each.turn <= turn or each.parts), next(iter(own), None))
 
 
 def _summary(difference: Difference) -> str:

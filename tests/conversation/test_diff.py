@@ -64,6 +64,16 @@ def test_an_intent_comes_before_what_follows_from_it_and_its_confidence_is_no_di
     assert not differences(heard("pay", 0.9), heard("pay", 0.6))
 
 
+def test_another_intent_that_changes_nothing_hides_no_later_difference():
+    def named(intent, thanks):
+        answer = {"understood": Understanding(intent=intent), "facts": [SlotSet(name="name", value="Alex")]}
+        return talk(answer, [ran("action_tell"), Said(text=thanks)])
+
+    found = differences(named("deny", "Thanks"), named("greet", "Bye"))
+
+    assert [(each.turn, each.after, each.has_effect) for each in found] == [(1, "greet", False), (2, "Bye", True)]
+
+
 def test_a_value_that_a_validator_put_back_is_laid_to_the_validator():
     before = talk([SlotSet(name="size", value=8), ActionRan(name="form"), ran("validate_form", InnerAction, size=8)])
     kept = SlotSet(name="size", value=5, changed=False, overruled=8)

@@ -72,7 +72,7 @@ def _parting(before: Conversation, after: Conversation, noise: Noise) -> list[Di
     """Where two runs part. Their users word things differently, so the comparison goes on past such a turn."""
     found, shared = differences(before, after, noise), shared_turns(before, after)
     for old, new in zip(before.turns[shared:], after.turns[shared:], strict=False):
-        if not all(each.is_wording for each in found):
+        if any(each.parts for each in found):
             break
         found += turn_differences(_without_entities(old), _without_entities(new), noise)
     return found
