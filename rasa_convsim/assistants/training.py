@@ -10,19 +10,22 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rasa_convsim.assistants.driver import import_speedups, rasa_environment
+from rasa_convsim.assistants.driver import import_speedups, rasa_environment, training_seed
+from rasa_convsim.assistants.driver.edition import KNOWN_VERSIONS
 from rasa_convsim.assistants.models import model_name
 from rasa_convsim.errors import AssistantUnavailable, UsageError, shown
 from rasa_convsim.project import Layout
 from rasa_convsim.tuning import GC_THRESHOLD
 
-# `python -m rasa`, except that the settings file which it writes even with telemetry off goes to the first argument.
+# `python -m rasa`, seeded. The settings file that it writes even with telemetry off goes to the first argument.
 _RASA = f"""
 import gc, runpy, sys
 gc.set_threshold({GC_THRESHOLD})
 runpy.run_path({import_speedups.__file__!r}, run_name="__main__")
 import rasa.constants
 rasa.constants.GLOBAL_USER_CONFIG_PATH = sys.argv.pop(1)
+if rasa.__version__.startswith({KNOWN_VERSIONS!r}):
+    runpy.run_path({training_seed.__file__!r}, run_name="__main__")
 runpy.run_module("rasa", run_name="__main__", alter_sys=True)
 """
 _POLL_SECONDS = 0.05
@@ -133,7 +136,7 @@ def _copy_of(config: Path, aside: Path) -> Iterator[Path]:
 
 async def _run(command: list[str], root: Path, log: Path, progress: _Progress) -> int:
     environment = {**os.environ, **rasa_environment(progress.show_logs)}
-    environment |= {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
+    environment |= {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8", "PYTHONHASHSEED": "0"}
     with log.open("wb") as output, log.open(encoding="utf-8", errors="replace") as echo:
         process = subprocess.Popen(
             command, cwd=root, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT

@@ -1,5 +1,8 @@
 import asyncio
+import hashlib
+import shutil
 import sys
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -52,6 +55,20 @@ def test_a_failed_training_shows_rasas_reason_and_leaves_nothing_behind(untraine
     assert "Traceback" not in str(caught.value)
     assert "Deprecat" not in str(caught.value)
     assert list((untrained / "models").iterdir()) == []
+
+
+def test_the_same_files_give_the_same_weights_with_no_seed_in_the_config(untrained):
+    network = "{name: DIETClassifier, epochs: 1, number_of_transformer_layers: 0, entity_recognition: false}"
+    pipeline = f"pipeline: [name: WhitespaceTokenizer, name: CountVectorsFeaturizer, {network}]"
+    (untrained / "config.yml").write_text(f"language: en\n{pipeline}\npolicies: [name: RulePolicy]")
+
+    def weights(root):
+        with tarfile.open(asyncio.run(train(Layout.of(root), root / "models", sys.executable))) as model:
+            [file] = [name for name in model.getnames() if ".tf_model.data" in name]
+            return hashlib.sha256(model.extractfile(file).read()).digest()
+
+    # Each has its own .rasa cache, as two checkouts in CI do.
+    assert weights(shutil.copytree(untrained, untrained.with_name("branch"))) == weights(untrained)
 
 
 def test_harmless_warnings_do_not_crowd_out_the_reason(untrained, python):
