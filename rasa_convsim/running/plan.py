@@ -81,7 +81,8 @@ def make_plan(workspace: Workspace, options: Options) -> Plan:
         raise UsageError("--fail-on-change needs earlier results to compare with; add --baseline")
     flags = options.model_dump(include=set(GateSettings.model_fields), exclude_none=True)
     settings = workspace.conftest.convsim.model_copy(update=flags)
-    results, mend = options.results or workspace.eval_folder / "results", "choose another --name, or add --resume"
+    results = options.results or workspace.eval_folder / "results"
+    mend = "delete that folder to make them again, choose another --name, or add --resume"
     destination = Destination.of(results, options.name, options.resume, if_taken=mend)
     files, warnings = _chosen(workspace, options, destination.parent)
     cases = {(file.slug, each.name): (file, each) for file in files for each in variants_of(file.scenario)}
