@@ -34,6 +34,18 @@ child.connect(pathlib.Path(sys.argv[1]), python=pathlib.Path(sys.argv[2]), keep_
 child.open("left open")
 os._exit(0)
 """
+EDITS = """
+import pathlib, sys
+from rasa_convsim.assistants.driver import actions, imports, sources
+root, kept = pathlib.Path.cwd(), set(sys.modules)
+(root / "actions.py").write_text(sys.argv[1])
+runner = actions.ActionRunner(None, sources.Sources(root), imports=True)
+runner.imported.result()
+for version in sys.argv[2:]:
+    (root / "actions.py").write_text(version)
+    imports.forget(imports.editable_modules(kept))
+    print("refused" if "error" in runner.reimport(dict).result() else "kept")
+"""
 
 
 @pytest.fixture
@@ -120,6 +132,25 @@ if FEE:
 
     assert warm == (False, True, True)
     assert [note(replies[0]), note(replies[1]), replies[2].crashes[0].kind] == ["1", "2", "missing"]
+
+
+def test_edited_actions_get_nothing_that_only_the_old_ones_provided(tmp_path):
+    ghost = "import rasa_sdk\nclass Ghost(rasa_sdk.Action):\n    def name(self): return 'action_ghost'"
+    for name, text in {"site-packages/ghosts.py": ghost, "lib/fees.py": ""}.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text)
+    versions = [
+        "import os, sys; os.environ['FEE'] = '2'; sys.path.append('lib'); import fees",
+        "import os; assert os.environ['FEE'] == '1'",
+        "import fees",
+        "import ghosts",
+        "",
+    ]
+    variables = {**os.environ, "FEE": "1", "PYTHONPATH": str(tmp_path / "site-packages")}
+
+    done = subprocess.run([sys.executable, "-Bc", EDITS, *versions], cwd=tmp_path, env=variables, capture_output=True)
+
+    assert done.stdout.split() == [b"kept", b"refused", b"kept", b"refused"], done.stderr
 
 
 def test_the_next_command_gets_the_same_host_and_runs_no_interpreter(visit, project, tmp_path):

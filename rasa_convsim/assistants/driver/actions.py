@@ -19,6 +19,7 @@ from typing import Any, Callable
 from rasa_sdk.executor import ActionExecutor
 from rasa_sdk.interfaces import ActionExecutionRejection
 
+from .imports import is_installed
 from .loops import LoopThread
 from .messages import Json, Refusal
 from .sources import Sources
@@ -43,7 +44,7 @@ class ActionRunner:
     def __init__(self, module: str | None, sources: Sources, imports: bool) -> None:
         self.imports = imports
         self._module = module
-        self._variables = dict(os.environ)
+        self._variables, self._path = dict(os.environ), list(sys.path)
         self._sources = sources
         self._executor = _Executor()
         self._calls: set[Call] = set()
@@ -73,11 +74,17 @@ class ActionRunner:
         # What `load_dotenv` set last time would beat what its file says now.
         for name in os.environ.keys() - self._variables.keys():
             del os.environ[name]
+        os.environ.update(self._variables)
         # By name too, since the actions' own package may be an installed one.
         package = f"{self._module or 'actions'}."
         for name in [name for name in sys.modules.copy() if f"{name}.".startswith(package)]:
             del sys.modules[name]
         self._executor.actions = {name: run for name, run in self._executor.actions.items() if _is_imported(run)}
+        # What only the old code provided must not make the edited code work.
+        if self._sources.changed():
+            sys.path[:] = [place for place in sys.path if place in self._path or is_installed(Path(place))]
+            if self._executor.actions:
+                raise Refusal("an installed package's actions stay registered, even if nothing imports them now")
 
     def names(self) -> set[str]:
         """The actions that can be run."""

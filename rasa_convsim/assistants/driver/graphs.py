@@ -100,7 +100,8 @@ class _Graph:
 
         policy, needs = self._nodes[name]._component, self._schema[name].needs
         # With end-to-end stories TED also reads the user's words, and finds entities in them.
-        if policy.model is None or policy.only_e2e or "text" in policy.fake_features:
+        reads_words = policy.model is None or policy.only_e2e or "text" in policy.fake_features
+        if reads_words or not is_rasas_own(type(policy.featurizer)):
             return self._call(name, done)
         given = {key: self._output(needs[key], done) for key in needs.keys() - {"precomputations"}}
         # As bytes, because Rasa changes the prediction that it is given.
