@@ -1,8 +1,11 @@
 """What makes Rasa quicker here changes no event."""
 
+import ast
+import inspect
 import json
 import random
 import shutil
+from importlib import import_module
 from types import SimpleNamespace
 
 import pytest
@@ -133,6 +136,47 @@ def test_a_model_with_a_weight_that_was_not_restored_is_loaded_by_rasa(tmp_path,
     loaded = weights._load_model(Network, file, example, example, finetune_mode=False, config={"layers": 2})
 
     assert (loaded and loaded.run_inference(example)["sum"].tolist()) == (expected if saved_layers == 2 else None)
+
+
+def test_every_network_runs_once_after_the_last_is_made_so_that_no_reply_is_charged_for_that(monkeypatch):
+    from rasa_convsim.assistants.driver import weights
+
+    ran = []
+    monkeypatch.setattr(weights, "_restored", lambda *_: SimpleNamespace(run_inference=ran.append))
+    with weights.loading_without_training():
+        for example in ("DIET", "TED"):
+            weights._load_model(dict, "file", None, example, finetune_mode=False, config={})
+        assert not ran
+
+    assert sorted(ran) == ["DIET", "TED"]
+
+
+def test_the_copies_that_are_left_out_serve_only_debug_lines():
+    from rasa_convsim.assistants.driver.overheads import COPYING_FOR_LOGS
+
+    def copies(tree):
+        return {node for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id == "copy"}
+
+    for name in COPYING_FOR_LOGS:
+        tree = ast.parse(inspect.getsource(import_module(f"rasa.core.{name}")))
+        calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call))
+        logged = [copies(call) for call in calls if ast.unparse(call.func) == "structlogger.debug"]
+
+        assert copies(tree) == set().union(*logged) != set()
+
+
+def test_ted_with_a_custom_featurizer_really_runs_every_time():
+    from rasa_convsim.assistants.driver.graphs import _Graph
+
+    class Featurizer:
+        pass
+
+    graph, answers = _Graph.__new__(_Graph), iter("ab")
+    policy = SimpleNamespace(model=object(), only_e2e=False, fake_features={}, featurizer=Featurizer())
+    graph._nodes = graph._schema = {"ted": SimpleNamespace(_component=policy, needs={})}
+    graph._call = lambda *_: next(answers)
+
+    assert [graph._prediction("ted", {}) for _ in range(2)] == ["a", "b"]
 
 
 def test_a_cache_keeps_what_was_used_last_and_charges_it_at_its_first_time(monkeypatch):

@@ -20,12 +20,12 @@ from .endpoint import ActionEndpoint
 from .failures import Failures
 from .graphs import run_graph_directly
 from .messages import Json, Refusal, split_channel
+from .overheads import spare_overheads
 from .responses import WatchedGenerator
 from .sources import Sources
 from .start_checks import obstacle
 from .store import HistoryStore
 from .turns import CURRENT_TURN, Turn
-from .validation import validate_replies_quickly
 from .weights import loading_without_training
 
 
@@ -34,7 +34,7 @@ class LoadedAgent:
 
     def __init__(self, model: str, endpoints: Json, actions: ActionRunner, sources: Sources, shortcuts: bool) -> None:
         shortcuts = shortcuts and is_known(rasa.__version__)
-        validate_replies_quickly(shortcuts)
+        spare_overheads(shortcuts)
         self._store = HistoryStore()
         self._actions = actions
         self._endpoints = endpoints
