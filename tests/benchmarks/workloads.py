@@ -1,16 +1,26 @@
-"""The scripts that the speed benchmarks play on the sample bank, and how a suite of them is timed."""
+"""The assistants and scripts of the speed benchmarks, and how they are timed."""
 
 import os
+import shutil
 import tempfile
 import time
-from contextlib import contextmanager
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import cycle, islice
+from itertools import count, cycle, islice
+from multiprocessing import get_context
 from pathlib import Path
+from unittest.mock import patch
 
 import rasa_convsim
+from rasa_convsim.assistants.driven import DrivenAssistant
+from rasa_convsim.assistants.models import model_name
+from rasa_convsim.project import Layout
 from rasa_convsim.running import Started
 from tests.support.suites import BANK, Suite
+from tests.support.werkstatt import FIXTURES, train_copy
+
+PIPELINES = {"default": FIXTURES / "library", "fast": BANK}
 
 _ROUND = [
     ("Good morning!", {"bot_uttered": {"utter_name": "utter_greet"}}),
@@ -24,21 +34,50 @@ _ROUND = [
     ("savings", {"bot_uttered": {"text_matches": "savings account holds"}}),
     ("Thanks a lot", {"bot_uttered": {"utter_name": "utter_welcome"}}),
 ]
+_LIBRARY_ROUND = [
+    ("I want to book a room", {"flow_started": "room_form"}),
+    ("Old Town", {"slot_was_set": [{"name": "branch", "value": "OT-7"}]}),
+    ("we are 2", {"flow_completed": {"flow_id": "room_form"}}),
+    ("my card is LC123456", {"bot_uttered": {"utter_name": "utter_ask_purpose"}}),
+    ("study", {"action_executed": "action_book_room"}),
+]
 
 
-def script(turns):
-    """Steps with one assertion each. Ten make a round: two forms, a refused value and a digression."""
-    return [{"user": text, "assertions": [assertion]} for text, assertion in islice(cycle(_ROUND), turns)]
+def script(turns, pipeline="fast"):
+    """Steps with one assertion each. The bank's round has ten: two forms, a refused value and a digression."""
+    steps = cycle(_ROUND if pipeline == "fast" else _LIBRARY_ROUND)
+    return [{"user": text, "assertions": [assertion]} for text, assertion in islice(steps, turns)]
+
+
+def never_repeating():
+    """Meanwhile each message but a payload ends in punctuation of its own, which changes no meaning."""
+    send, numbers = DrivenAssistant.send, count()
+
+    def marked(assistant, conversation, text, metadata):
+        mark = f" {next(numbers):b}".replace("0", "!").replace("1", ".")
+        return send(assistant, conversation, text if text.startswith("/") else text + mark, metadata)
+
+    return patch.object(DrivenAssistant, "send", marked)
+
+
+def trained(pipeline):
+    """A copy of the assistant with its model, which is kept among the temporary files for the next benchmark."""
+    source, kept = PIPELINES[pipeline], Path(tempfile.gettempdir(), f"rasa-convsim-benchmarks-{os.getuid()}", pipeline)
+    shutil.copytree(source, kept, dirs_exist_ok=True)
+    if not (kept / "models" / model_name(Layout.of(kept))).exists():
+        train_copy(source, kept)
+    return kept
 
 
 @contextmanager
-def scratch_suite(project=BANK):
-    """An empty suite in a new folder, which is the current one meanwhile."""
+def scratch_suite(pipeline="fast"):
+    """An empty suite and a copy of the assistant in a new folder, which is the current one meanwhile."""
     before = Path.cwd()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         try:
-            yield Suite(Path(folder).resolve(), project)
+            root = Path(folder).resolve()
+            yield Suite(root, shutil.copytree(trained(pipeline), root / "bot", ignore=shutil.ignore_patterns(".rasa")))
         finally:
             os.chdir(before)
 
@@ -72,6 +111,27 @@ def timed(**options):
         if run.outcome != "passed":
             raise SystemExit(f"a run did not pass, so nothing was measured: {run.outcome}: {run.reason}")
     return Timed(result, *spent)
+
+
+def clocks():
+    """The clock, and the CPU time of this process, its ended children and all that work in the current folder."""
+    seconds = time.process_time() + os.times().children_user + os.times().children_system
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if int(process.name) != os.getpid() and (process / "cwd").readlink().is_relative_to(Path.cwd()):
+                ticks = (process / "stat").read_text().rpartition(")")[2].split()[11:15]
+                seconds += sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+    return time.perf_counter(), seconds
+
+
+def since(began):
+    return [now - then for now, then in zip(clocks(), began, strict=True)]
+
+
+def in_new_process(function, *arguments):
+    """A process holds one assistant, and a new one has empty caches."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def allow_bytecode():

@@ -41,13 +41,13 @@ def _trained(name, tmp_path_factory, worker_id):
     project = shared / name
     with FileLock(shared / f"{name}.lock"):
         if not any(project.glob("models/*.tar.gz")):
-            _train_copy(name, project)
+            train_copy(FIXTURES / name, project)
     return project
 
 
-def _train_copy(name, project):
-    """Copy a fixture to that folder, and train it there."""
-    shutil.copytree(FIXTURES / name, project, dirs_exist_ok=True)
+def train_copy(source, project):
+    """Copy an assistant to that folder, and train it there."""
+    shutil.copytree(source, project, dirs_exist_ok=True)
     python = project.with_name(f"{project.name}-python")
     python.write_text(_TRAINS_EAGERLY)
     python.chmod(0o755)
