@@ -17,10 +17,9 @@ from rasa_convsim.assistants.driven import DrivenAssistant
 from rasa_convsim.assistants.models import model_name
 from rasa_convsim.project import Layout
 from rasa_convsim.running import Started
-from tests.support.suites import BANK, Suite
-from tests.support.werkstatt import FIXTURES, train_copy
+from tests.support.suites import BANK, REPOSITORY, Suite
 
-PIPELINES = {"default": FIXTURES / "library", "fast": BANK}
+PIPELINES = {"default": REPOSITORY / "tests" / "fixtures" / "library", "fast": BANK}
 
 _ROUND = [
     ("Good morning!", {"bot_uttered": {"utter_name": "utter_greet"}}),
@@ -62,6 +61,8 @@ def never_repeating():
 
 def trained(pipeline):
     """A copy of the assistant with its model, which is kept among the temporary files for the next benchmark."""
+    from tests.support.werkstatt import train_copy  # It needs pytest, which the environment for `peers` lacks.
+
     source, kept = PIPELINES[pipeline], Path(tempfile.gettempdir(), f"rasa-convsim-benchmarks-{os.getuid()}", pipeline)
     shutil.copytree(source, kept, dirs_exist_ok=True)
     if not (kept / "models" / model_name(Layout.of(kept))).exists():
