@@ -82,7 +82,6 @@ def messages(conversations):
 
 
 def main(pipeline="default", *works):
-    measured = {work: in_new_process(ours, pipeline, work) for work in works or WORK}
     with (
         scratch_suite(pipeline) as suite,
         rasa_servers(suite.project, suite.root) as (api, actions),
@@ -90,7 +89,8 @@ def main(pipeline="default", *works):
         ThreadPoolExecutor(AT_ONCE) as pool,
     ):
         wait_until_up(api, actions)
-        for work, (spent, conversations) in measured.items():
+        for work in works or WORK:
+            spent, conversations = in_new_process(ours, pipeline, work)
             said, suitable = messages(conversations), list(filter(suits_rest, conversations))
             sample = suitable[:: max(len(messages(suitable)) // REST_TURNS, 1)]
             talk(client, sample[0])
