@@ -213,7 +213,7 @@ def _result(
 def _discovery(found: Confirmed, path: Path, repeat: Repeat, scope: Scope) -> Discovery:
     first = found.suspicion
     names = (name for each in (first, *found.sightings) for name in (each.subject, *each.behind))
-    raised = [line for crash in first.trace.last.crashes for line in scope.sources.raising(crash.traceback)]
+    raised = [line for crash in first.trace.last.crashes[:1] for line in scope.sources.raising(crash.traceback)]
     return Discovery(
         kind=found.suspicion.kind,
         subject=found.suspicion.subject,

@@ -20,7 +20,7 @@ Guide = Callable[[Trace], Act | None]
 """Chooses the next act, or ends the conversation."""
 
 _OUTAGES_IN_A_ROW = 5
-_NO_LONGER = "Some questions: answers that had led to them no longer did; reset test data with a before_run hook"
+NO_LONGER = "Some questions: answers that had led to them no longer did; reset test data with a before_run hook"
 
 
 class Stopped(Exception):
@@ -98,7 +98,7 @@ class Talker:
         for wording in wordings:
             trace = await self.play([*before, wording])
             if (exchange := trace.exchange(len(before) + 1)) is None:
-                self.gaps += [] if trace.crashed else [_NO_LONGER]
+                self.gaps += [] if trace.crashed else [NO_LONGER]
                 return None
             if exchange.understood:
                 return trace

@@ -12,7 +12,7 @@ from rasa_convsim.authoring.exploring.perturbations import Perturber, Wordings
 from rasa_convsim.authoring.exploring.scope import Scope
 from rasa_convsim.authoring.exploring.trial import Perturbation
 from rasa_convsim.authoring.search import HappyPath, HappyPathSearch, find_ways, searches_for
-from rasa_convsim.authoring.talking import Outage, Stopped
+from rasa_convsim.authoring.talking import NO_LONGER, Outage, Stopped
 from rasa_convsim.authoring.traces import Trace, actions_in
 from rasa_convsim.conversation import Turn
 from rasa_convsim.project.tasks import Task
@@ -46,6 +46,7 @@ async def explore_all(explorer: Explorer, tell: Callable[[str], None]) -> None:
         explorer.gaps.append(f"Not everything was tried: {why}")
     explorer.untried.update({kind: len(waiting) for kind, waiting in campaign.waiting.items()})
     explorer.tasks = [search.outcome for search in searches]
+    explorer.gaps[:0] = [f"{task.name}: {task.why_not}" for task in explorer.tasks if not task.finished]
 
 
 @dataclass
@@ -135,7 +136,7 @@ class _Campaign:
                 continue
             trial, found = await self.explorer.attempt(each, self.maps[each.twin.task.name])
             if (said := next(trial.odd(), None)) is None:
-                self.explorer.gaps += [] if trial.trace.crashed else [_NO_LONGER]
+                self.explorer.gaps += [] if trial.trace.crashed else [NO_LONGER]
                 return
             if trial.was_heard(*said):
                 if kind == "story steps":
@@ -170,9 +171,6 @@ class _Campaign:
             with suppress(Outage):
                 await self.explorer.attempt(perturbation, self.maps[perturbation.twin.task.name])
             self.explorer.tried[_COMBINED] += 1
-
-
-_NO_LONGER = "Some questions: answers that had led to them no longer did; reset test data with a before_run hook"
 
 
 def _out_of_reach(scope: Scope, searches: Sequence[HappyPathSearch]) -> Iterator[str]:

@@ -47,7 +47,8 @@ async def confirm_all(explorer: Explorer, setup: Mapping[str, Any], ignore: Coll
     verdicts = Verdicts()
     for group in sorted(_by_cause(explorer.suspicions), key=lambda group: group[0].name):
         first = group[0]
-        if first.kind in ignore or first.name in ignore:
+        # Which of a cause's places gives the finding its name depends on the seed.
+        if first.kind in ignore or any(each.name in ignore for each in group if each.kind == first.kind):
             verdicts.ignored.append(first.name)
             continue
         try:

@@ -17,10 +17,8 @@ async def judge_paths(explorer: Explorer, search: HappyPathSearch) -> None:
     """Once all of a task's paths are known."""
     explorer.suspicions += [found for each in search.paths if (found := _repeated(search, each))]
     path = search.reference
-    if any(each.finished or each.trace.crashed or each.repeat for each in search.paths):
-        return
-    if not (path and path.stuck and await _suspect_dead_end(explorer, search, path, path.stuck)):
-        explorer.gaps.append(f"{search.task.name}: {search.outcome.why_not}")
+    if path and path.stuck and not any(each.finished or each.trace.crashed or each.repeat for each in search.paths):
+        await _suspect_dead_end(explorer, search, path, path.stuck)
 
 
 def _repeated(search: HappyPathSearch, path: HappyPath) -> CandidateFinding | None:
@@ -45,17 +43,17 @@ def _repeated(search: HappyPathSearch, path: HappyPath) -> CandidateFinding | No
     return CandidateFinding("loop", slot, f"{message}, and so {search.task.name} never ends.", trace, check)
 
 
-async def _suspect_dead_end(explorer: Explorer, search: HappyPathSearch, path: HappyPath, question: Asking) -> bool:
+async def _suspect_dead_end(explorer: Explorer, search: HappyPathSearch, path: HappyPath, question: Asking) -> None:
     """The assistant refuses every choice that it offers, or drops the project's own examples without a word."""
     slot = question.key
     refused = [each for act, each in search.refused.items() if act.slot == slot]
     if any(each.turn.crashes for each in refused):
-        return True
+        return
     heard = [each for each in refused if _was_heard(each)]
     offered = [each for each in heard if each.act.is_closed]
     unexplained = len({str(each.act.value) for each in heard}) > 1 and all(map(_is_unexplained, heard))
     if question.flow is None or search.map.questions[question].open or not (offered or unexplained):
-        return False
+        return
     tries = list({str(each.act.value): each.act for each in offered or heard}.values())[:_TRIES]
     trace = await explorer.play([*path.trace.acts, *tries])
     words = ", ".join(quoted(act.text) for act in tries)
@@ -67,15 +65,13 @@ async def _suspect_dead_end(explorer: Explorer, search: HappyPathSearch, path: H
     else:
         found = CandidateFinding("unfinishable", slot, message, first, [not_said(first.last.replies[-1])])
     explorer.suspicions.append(replace(found, certain=bool(offered)))
-    return True
 
 
 def _was_heard(exchange: Exchange) -> bool:
     """Whether a value of the project's own reached the assistant, so that neither we nor NLU are to blame."""
     act = exchange.act
-    if act.source in ("made_up", "heard", "given"):
-        return False
-    return act.text.startswith("/") or extracted(exchange.turn, act.value)
+    is_own = act.is_closed or act.source in ("example", "lookup")
+    return is_own and (act.text.startswith("/") or extracted(exchange.turn, act.value))
 
 
 def _is_unexplained(exchange: Exchange) -> bool:

@@ -117,7 +117,7 @@ def _uncorrected(trial: Trial) -> Found:
         [(slot, value)] = act.gives.items()
         old, now, new = each.before.slots.get(slot), each.turn.slots.get(slot), trial.twin.trace.held(slot)
         answered = each.turn.question != each.before.question and not _asks_for(each.turn, slot)
-        if old is None or alike(old, new) or answered or _falls_back(each.turn) or not extracted(each.turn, value):
+        if old is None or alike(old, new) or answered or _falls_back(each.turn) or _misread(trial, each, slot):
             continue
         # Where the mappings take a value only when it is asked for, or a reason is given, this may be by design.
         mapped = bool(act.at) and trial.was_heard(act, each) and trial.filling.takes_entity(slot, str(act.at))
@@ -140,6 +140,16 @@ def _uncorrected(trial: Trial) -> Found:
             certain=mapped and not explained,
             mend="Of two values Rasa takes the last. In the validator, pick the one that is not negated." * last_wins,
         )
+
+
+def _misread(trial: Trial, correction: Exchange, slot: str) -> bool:
+    """Whether NLU gave up on the message, missed the new value, or took it for another kind of value."""
+    heard, value = correction.turn.understood, meant([correction.act])[slot]
+    if heard is None or heard.intent == "nlu_fallback" or not extracted(correction.turn, value):
+        return True
+    wanted = {mapping.entity for mapping in trial.filling.mappings(slot) if mapping.entity}
+    found = {entity.name for entity in heard.entities if alike(entity.value, value)}
+    return bool(wanted and found) and wanted.isdisjoint(found)
 
 
 def _asked_again(trial: Trial) -> Found:

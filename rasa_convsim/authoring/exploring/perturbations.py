@@ -70,7 +70,7 @@ class Perturber:
         # An example that has the value may be a question about it.
         asks = {each.text() for intent in self.scope.questions for each in self.scope.project.examples_of(intent)}
         for act in (each for each in self.map.questions[asking].open if each.text not in asks):
-            listed = act.source in ("given", "example", "lookup", "heard") and not is_measure
+            listed = act.source in ("given", "example", "lookup", "heard", "today") and not is_measure
             if (act.is_closed or listed) and not alike(act.value, at.act.value):
                 by_value.setdefault(str(act.value).casefold(), []).append(_odd(act, "choices"))
         yield from (self._instead(at, acts[:_WORDINGS]) for acts in list(by_value.values())[:_MOST_CHOICES])

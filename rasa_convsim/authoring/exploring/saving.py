@@ -27,10 +27,12 @@ from rasa_convsim.scenario.exploring import Exploring
 def save_finding(found: Confirmed, folder: Path, taken: Collection[str], secrets: Secrets) -> Path:
     """Its file: a new one, unless an earlier exploration left the very same scenario there."""
     suspicion = found.suspicion
-    unsteady = "" if found.every_seed else " It does not show with every seed, so test it with several --runs."
+    caveats = "" if found.every_seed else " It does not show with every seed, so test it with several --runs."
+    dated = any(act.source == "today" for act in suspicion.trace.acts)
+    caveats += " Its date was counted from the day of the search, so it may have to be renewed." * dated
     hidden = secrets.hidden_in(Exploring(**found.script.head["setup"]))
     head = {**found.script.head, "setup": hidden.model_dump(mode="json", exclude_defaults=True)}
-    comment = fill(secrets.hidden(suspicion.message) + unsteady, 110)
+    comment = fill(secrets.hidden(suspicion.message) + caveats, 110)
     draft = replace(found.script.hiding(secrets), head=head, comment=comment)
     # Hidden, so that testing the folder passes over what a project may intend.
     folder = folder if suspicion.certain else folder / ".review"

@@ -127,8 +127,11 @@ class Scope:
         ]
 
     def ways_out_of(self, flow: str) -> list[tuple[str, ...]]:
-        """The same for one form or flow. CALM has a command for it."""
-        return [(CANCEL,)] if flow in self.project.domain.flows else self.ways_out
+        """The same for one form or flow. CALM has a command for it, and some projects have only a "no"."""
+        if flow in self.project.domain.flows:
+            return [(CANCEL,)]
+        rows = dict.fromkeys(way.intents for way in self.project.tasks.ways_out(flow))
+        return self.ways_out or [row for row in rows if row[0] in self.project.tasks.no - self.avoided]
 
     def asides(self, flow: str) -> list[str]:
         """The intents that the project undertakes to answer in the middle of this flow."""

@@ -28,12 +28,20 @@ class Sources:
         paths = (path for path in (*files_under(root / "actions"), root / "actions.py") if path.suffix == ".py")
         return {path: path.read_text("utf-8", "replace").split("\n") for path in paths if path.is_file()}
 
+    @cached_property
+    def _lacks_default(self) -> bool:
+        """Whether Rasa's own fallback runs, and has nothing to say."""
+        is_replaced = "action_default_fallback" in self.project.domain.actions
+        return not (is_replaced or any(("responses", "utter_default") in each.lines for each in self._domains))
+
     def of(self, name: str) -> Iterator[str]:
         """As `file:line (what)`: a slot's mapping and validator, a form, a response, an action, an intent's story."""
         for document in self._domains:
             for section, what in (("slots", "the mapping of"), ("forms", "the form"), ("responses", "the response")):
                 if (section, name) in document.lines:
                     yield f"{shown(document.path)}:{document.lines[section, name]} ({what} {name})"
+            if name == "action_default_fallback" and ("responses",) in document.lines and self._lacks_default:
+                yield f"{shown(document.path)}:{document.lines['responses',]} (the responses, with no utter_default)"
         yield from (f"{place} (the validator of {name})" for place in self._lines(rf"def validate_{re.escape(name)}\("))
         if name in self.project.domain.actions:
             yield from (f"{place} ({name})" for place in self._lines(rf"return [\"']{re.escape(name)}[\"']"))
@@ -45,8 +53,10 @@ class Sources:
     def raising(self, traceback: str) -> list[str]:
         """The project's own last line in a traceback."""
         found = re.findall(r'File "([^"]+)", line (\d+)', traceback)
-        frames = ((self.project.layout.root / file, line) for file, line in found)
-        return [f"{shown(path)}:{line} (where it is raised)" for path, line in frames if path in self._code][-1:]
+        root = self.project.layout.root
+        frames = ((root / file, line) for file, line in found)
+        own = [(path, line) for path, line in frames if path.is_relative_to(root) and "site-packages" not in path.parts]
+        return [f"{shown(path)}:{line} (where it is raised)" for path, line in own if path.is_file()][-1:]
 
     def is_set_by_code(self, slot: str) -> bool:
         return any(self._lines(rf"SlotSet\((key=)?[\"']{re.escape(slot)}[\"']|[\"']{re.escape(slot)}[\"']: "))

@@ -9,11 +9,12 @@ from rasa_convsim.authoring.exploring.findings import CandidateFinding, quoted
 from rasa_convsim.authoring.exploring.scope import Scope
 from rasa_convsim.authoring.traces import Exchange, Trace, actions_in
 from rasa_convsim.checks.detectors import detect
-from rasa_convsim.conversation import Conversation, Crash, Turn, show_crash
+from rasa_convsim.conversation import Conversation, Crash, FlowChanged, Turn, show_crash
 from rasa_convsim.project.builtin import FALLBACKS
 
 _REPLIES: Data = {"bot_uttered": {"text_matches": r"\S"}}
 _NO_ACTION = "No policy chose an action. Add a rule for the intent, or switch on RulePolicy's fallback."
+_NO_ENDING = "Add a rule for what follows the form's end. A story no longer fits once the customer has strayed from it."
 _GAP = re.compile(r"\{\{?\s*[^\W\d][\w.]*\s*\}\}?|\bNone\b")
 _NO_SERVICE = re.compile(r"Connect\w*Error|Timeout|gaierror|URLError|connection refused|could not connect", re.I)
 
@@ -74,7 +75,14 @@ def _silence(trace: Trace) -> CandidateFinding:
 
 def _fallback(trace: Trace, culprit: str, fallback: str) -> CandidateFinding:
     message = f"The assistant understands {quoted(trace.acts[-1].text)}, but after {culprit} it runs {fallback}."
-    return CandidateFinding("fallback", culprit, message, trace, [{"action_not_executed": fallback}])
+    found = CandidateFinding("fallback", culprit, message, trace, [{"action_not_executed": fallback}])
+    return replace(found, cause="no rule ends a form", mend=_NO_ENDING) if _ended(trace.last, culprit) else found
+
+
+def _ended(turn: Turn, form: str) -> bool:
+    """Whether the form took its last answer, though a fallback may have undone that."""
+    changes = (fact for fact in turn.facts if isinstance(fact, FlowChanged))
+    return any((fact.flow, fact.change) == (form, "completed") for fact in changes)
 
 
 def _needless(exchange: Exchange, scope: Scope) -> tuple[str, str] | None:
@@ -86,7 +94,8 @@ def _needless(exchange: Exchange, scope: Scope) -> tuple[str, str] | None:
     before = actions[: actions.index(fallback)]
     if act.purpose == "answers" and act.slot:
         question = exchange.before.question
-        return (before[-1], fallback) if before and question and question.flow and exchange.accepted else None
+        taken = question and question.flow and (exchange.accepted or _ended(exchange.turn, question.flow))
+        return (before[-1], fallback) if before and taken else None
     meant = act.purpose in ("opens", "digresses") and exchange.understood
     if not meant or act.intent in {*scope.answers, "out_of_scope"} or not (before or act.intent in scope.ruled):
         return None

@@ -1,0 +1,107 @@
+"""What a conversation is held against, and where a finding points."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from rasa_convsim.authoring.exploring.confirming import _by_cause
+from rasa_convsim.authoring.exploring.finishing import _was_heard
+from rasa_convsim.authoring.exploring.oracles import findings_in
+from rasa_convsim.authoring.exploring.scope import Scope
+from rasa_convsim.authoring.exploring.symptoms import symptoms
+from rasa_convsim.authoring.exploring.trial import OddAct, Trial
+from rasa_convsim.authoring.search import HappyPath
+from rasa_convsim.authoring.traces import Trace
+from rasa_convsim.project import Project
+from rasa_convsim.scenario.exploring import Exploring
+from rasa_convsim.users.acts import Act
+from tests.support.events import conversation
+from tests.support.leisure import FAULTS, SOURCE, build
+
+SCOPE = Scope(Project.read(SOURCE), Exploring())
+REQUEST = Act("a lesson", "opens", "lesson")
+ASKS_SPORT = "A:lesson_form loop:lesson_form rs=sport B:utter_ask_sport L"
+
+
+def user(intent, *entities):
+    found = [{"entity": name, "value": value} for name, value in entities]
+    return {"event": "user", "text": "hello", "parse_data": {"intent": {"name": intent}, "entities": found}}
+
+
+def trace(acts, *events):
+    return Trace(tuple(acts), conversation(*events).turns, 0)
+
+
+def answered(sport):
+    """The act and the events of a lesson up to its second question."""
+    act = Act(sport, "answers", slot="sport", value=sport, at="sport")
+    taken = f'A:lesson_form sport="{sport}" rs=weekday B:utter_ask_weekday L'
+    return [REQUEST, act], [user("lesson"), ASKS_SPORT, user("give_info", ("sport", sport)), taken]
+
+
+@pytest.mark.parametrize(
+    ("intent", "entity", "names"),
+    [("give_info", "sport", ["correction:sport"]), ("nlu_fallback", "sport", []), ("give_info", "member_no", [])],
+)
+def test_a_correction_that_nlu_got_wrong_proves_nothing(intent, entity, names):
+    acts, events = answered("squash")
+    twin = HappyPath(SCOPE.project.tasks.task("lesson_form"), trace(acts, *events))
+    acts, events = answered("tennis")
+    acts.append(OddAct("I meant squash", "corrects", at="weekday", kind="corrections", gives={"sport": "squash"}))
+    played = trace(acts, *events, user(intent, (entity, "squash")), "A:lesson_form B:utter_ask_weekday L")
+
+    assert [each.name for each in findings_in(Trial(SCOPE, twin, played.acts, played))] == names
+
+
+def test_forms_whose_end_falls_back_are_one_finding_though_the_fallback_undoes_the_end():
+    def lost(form, slot):
+        acts = [Act("please", "opens"), Act("5", "answers", slot=slot, value="5", at=slot)]
+        asks = f"U A:{form} loop:{form} rs={slot} B L"
+        ends = f'U A:{form} {slot}="5" rs=null loop:null A:action_default_fallback B:utter_default rewind L'
+        return symptoms(trace(acts, asks, ends), SCOPE)
+
+    [group] = _by_cause([*lost("topup_form", "sum"), *lost("login_form", "member_no")])
+
+    assert [each.name for each in group] == ["fallback:login_form", "fallback:topup_form"]
+
+
+@pytest.mark.parametrize("source", ["made_up", "heard", "given", "today", "limit", "example", "lookup", "button"])
+def test_only_the_refusal_of_a_projects_own_value_is_held_against_it(source):
+    acts, events = answered("tennis")
+    answer = trace(acts, *events).exchange(2)
+
+    heard = _was_heard(replace(answer, act=replace(answer.act, source=source)))
+
+    assert heard == (source in ("example", "lookup", "button"))
+
+
+def test_a_no_is_the_way_out_of_the_forms_whose_stories_say_so(tmp_path, monkeypatch):
+    monkeypatch.setenv("LEISURE_FAULTS", "")
+    build(tmp_path, FAULTS)
+    (tmp_path / "data" / "leaving.yml").write_text(
+        "stories: [{story: no, steps: [active_loop: topup_form, intent: nope, action: action_deactivate_loop]}]"
+    )
+    scope = Scope(Project.read(tmp_path), Exploring())
+
+    assert (scope.ways_out_of("topup_form"), scope.ways_out_of("login_form")) == ([("nope",)], [])
+
+
+def test_a_crash_points_at_the_projects_own_code_outside_its_actions_too(tmp_path):
+    shutil.copytree(SOURCE, tmp_path, dirs_exist_ok=True)
+    files = [tmp_path / name for name in ("actions/actions.py", "dates.py", ".venv/site-packages/library.py")]
+    files[2].parent.mkdir(parents=True)
+    for file in files:
+        file.touch()
+
+    [line] = Scope(Project.read(tmp_path), Exploring()).sources.raising("".join(f'File "{f}", line 7' for f in files))
+
+    assert line.endswith("dates.py:7 (where it is raised)")
+
+
+def test_a_fallback_with_nothing_to_say_points_at_the_responses(tmp_path):
+    (tmp_path / "domain.yml").write_text("intents: [hi]\nresponses: {utter_hi: [text: Hi]}\n")
+
+    [line] = Scope(Project.read(tmp_path), Exploring()).sources.of("action_default_fallback")
+
+    assert line.endswith("domain.yml:2 (the responses, with no utter_default)")
