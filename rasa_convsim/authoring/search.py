@@ -8,7 +8,7 @@ from itertools import chain
 
 from rasa_convsim.authoring.talking import Outage, Talker
 from rasa_convsim.authoring.traces import Exchange, Trace, actions_in, changed, last_said
-from rasa_convsim.conversation import Question, Turn, alike, show_crash, show_understanding, show_value
+from rasa_convsim.conversation import Question, SlotSet, Turn, alike, show_crash, show_understanding, show_value
 from rasa_convsim.project import Project
 from rasa_convsim.project.builtin import FALLBACKS
 from rasa_convsim.project.tasks import Start, Task
@@ -326,13 +326,7 @@ async def find_ways(searches: Sequence[HappyPathSearch]) -> None:
     for search in searches:
         with suppress(Outage):
             await search.set_out()
-        # A customer number that works in one task is the best guess for the next.
-        answers = (pair for path in search.paths if path.finished and not path.miss for pair in path.answered)
-        worked = [(asking.key, act.value) for asking, act in answers if act.slot and not act.is_closed]
-        for key, value in (*worked, *search.named):
-            for other in searches:
-                if other is not search:
-                    other.map.suggest(key, value)
+        _share_values(search, searches)
     for search in searches:
         with suppress(Outage):
             await search.try_hints()
@@ -346,11 +340,34 @@ async def find_ways(searches: Sequence[HappyPathSearch]) -> None:
                     await search.set_out([replace(act, slot=None) for act in path.trace.acts])
 
 
+async def find_further_ways(searches: Sequence[HappyPathSearch]) -> None:
+    """Try the values that the branches of other tasks have shown, and branch out where one gets further."""
+    for search in searches:
+        _share_values(search, searches)
+    for search in searches:
+        with suppress(Outage):
+            before = search.reference
+            await search.try_hints()
+            if search.reference is not before:
+                await search.branch_out()
+
+
+def _share_values(search: HappyPathSearch, searches: Sequence[HappyPathSearch]) -> None:
+    """A customer number that works in one task is the best guess for the next."""
+    answers = (pair for path in search.paths if path.finished and not path.miss for pair in path.answered)
+    worked = [(asking.key, act.value) for asking, act in answers if act.slot and not act.is_closed]
+    for key, value in (*worked, *search.named):
+        for other in searches:
+            if other is not search:
+                other.map.suggest(key, value)
+
+
 def _named_values(trace: Trace) -> Iterator[tuple[str, str]]:
     """By slot, the values that the assistant came up with and named, such as the number of an open claim."""
     for each in trace.exchanges():
         heard, before = Observation.of(each.turn).heard, each.before.slots
-        new = ((slot, v) for slot, v in each.turn.slots.items() if isinstance(v, str) and v != before.get(slot))
+        written = ((fact.name, fact.value) for fact in each.turn.facts if isinstance(fact, SlotSet))
+        new = ((slot, v) for slot, v in written if isinstance(v, str) and v != before.get(slot))
         yield from ((slot, value) for slot, value in new if value in heard and value not in each.act.text)
 
 

@@ -1,6 +1,7 @@
 """Everyday words in several languages, from `words.yml`."""
 
 import re
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
@@ -27,6 +28,16 @@ def word_for(meaning: str, language: str) -> str:
 def phrases_for(meaning: str, language: str) -> list[str]:
     """Each way to say it in this language, the plainest first; none where the language is not known."""
     return [each for each in _languages().get(language[:2].lower(), {}).get(meaning, "").split("|") if each]
+
+
+def language_of(texts: Collection[str]) -> str:
+    """The known language whose everyday words most of the texts have; of equals, English."""
+
+    def count(language: str) -> int:
+        words = re.compile(rf"(?<!\w)(?:{'|'.join(_languages()[language].values())})(?!\w)", re.IGNORECASE)
+        return sum(bool(words.search(text)) for text in texts)
+
+    return max(_languages(), key=count)
 
 
 def is_question(text: str) -> bool:

@@ -11,7 +11,7 @@ from rasa_convsim.authoring.exploring.finishing import judge_paths
 from rasa_convsim.authoring.exploring.perturbations import Perturber, Wordings
 from rasa_convsim.authoring.exploring.scope import Scope
 from rasa_convsim.authoring.exploring.trial import Perturbation
-from rasa_convsim.authoring.search import HappyPath, HappyPathSearch, find_ways, searches_for
+from rasa_convsim.authoring.search import HappyPath, HappyPathSearch, find_further_ways, find_ways, searches_for
 from rasa_convsim.authoring.talking import NO_LONGER, Outage, Stopped
 from rasa_convsim.authoring.traces import Trace, actions_in
 from rasa_convsim.conversation import Turn
@@ -35,8 +35,8 @@ async def explore_all(explorer: Explorer, tell: Callable[[str], None]) -> None:
         for search in searches:
             with suppress(Outage):
                 await search.branch_out()
-                if search.paths or not explorer.errors:
-                    await judge_paths(explorer, search)
+                await judge_paths(explorer, search)
+        await find_further_ways(searches)
         tell("Disturbing the tasks")
         campaign.plan(searches)
         await campaign.try_each()

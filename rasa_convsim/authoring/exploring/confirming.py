@@ -64,14 +64,16 @@ async def confirm_all(explorer: Explorer, setup: Mapping[str, Any], ignore: Coll
 
 
 def _by_cause(suspicions: list[CandidateFinding]) -> list[list[CandidateFinding]]:
-    """Those with the same name or the same cause, the best example first. One action can crash in two lines."""
+    """Those with the same name or the same cause, the best example first."""
     groups: list[list[CandidateFinding]] = []
     known: dict[str, list[CandidateFinding]] = {}
-    for each in sorted(suspicions, key=lambda each: (not each.certain, bool(each.cause))):
-        name = each.cause if each.kind == "crash" and each.cause else each.name
+    for each in sorted(suspicions, key=lambda each: (not each.certain, not each.raised_at, bool(each.cause))):
+        name = each.raised_at or each.name
         if (group := known.get(name) or known.get(each.cause)) is None:
             groups.append(group := known.setdefault(each.cause or name, []))
         known.setdefault(name, group).append(each)
+        if each.raised_at and each.cause:
+            known.setdefault(each.cause, group)
     return [sorted(group, key=_preference) for group in groups]
 
 
@@ -141,8 +143,8 @@ class _Replays:
         if len(acts) < len(seen.acts) and not (stands_alone or same_state(turns[-2], seen.turns[-2], ())):
             return False
         again = symptoms(Trace(acts, turns, run.seed), self.explorer.scope)
-        wanted = suspicion.name, suspicion.cause, len(acts)
-        return any((each.name, each.cause, len(each.trace.acts)) == wanted for each in again)
+        wanted = suspicion.name, suspicion.cause, suspicion.raised_at, len(acts)
+        return any((each.name, each.cause, each.raised_at, len(each.trace.acts)) == wanted for each in again)
 
     async def play(self, script: ScenarioDraft, seed: int) -> RunResult:
         explorer = self.explorer

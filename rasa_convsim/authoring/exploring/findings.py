@@ -47,6 +47,8 @@ class CandidateFinding:
     """All the acts, where the mended assistant would ask for more than the trace has."""
     cause: str = ""
     """Candidates with the same cause are one finding. By default it is their name."""
+    raised_at: str = ""
+    """The line of a crash. Since one action can crash in two lines, it counts in place of the name."""
     certain: bool = True
     """False where a project may intend it."""
     behind: tuple[str, ...] = ()

@@ -49,6 +49,11 @@ class Sources:
         if found := next(((story, turn) for story, turn in turns if name in turn.intents), None):
             story, turn = found
             yield f'{shown(turn.file)}:{turn.line} (the {"rule" if story.is_rule else "story"} "{story.name}")'
+        elif name in self.project.domain.intents:
+            for document in self._domains:
+                for index, entry in enumerate(document.data.get("intents") or () if document.data else ()):
+                    if name == entry or (isinstance(entry, dict) and name in entry):
+                        yield f"{shown(document.path)}:{document.lines['intents', index]} (no story has {name})"
 
     def raising(self, traceback: str) -> list[str]:
         """The project's own last line in a traceback."""

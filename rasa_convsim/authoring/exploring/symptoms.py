@@ -22,7 +22,7 @@ _NO_SERVICE = re.compile(r"Connect\w*Error|Timeout|gaierror|URLError|connection 
 def symptoms(trace: Trace, scope: Scope) -> Iterator[CandidateFinding]:
     """Crashes, silences, unfilled placeholders and needless fallbacks."""
     if trace.crashed:
-        yield _crash(trace, trace.last.crashes[0])
+        yield _crash(trace, trace.last.crashes[0], scope)
     for seen in detect(Conversation(trace.turns)):
         so_far, exchange = trace.until(seen.turn), trace.exchange(seen.turn)
         if so_far.crashed or exchange is None:
@@ -35,20 +35,27 @@ def symptoms(trace: Trace, scope: Scope) -> Iterator[CandidateFinding]:
             yield _silence(so_far)
 
 
-def _crash(trace: Trace, crash: Crash) -> CandidateFinding:
+def _crash(trace: Trace, crash: Crash, scope: Scope) -> CandidateFinding:
     """A crash fails any scenario; the check beside it is one that holds once the action works."""
     occasion = f"After {quoted(trace.acts[-1].text)}" if trace.acts else "As the conversation began"
     message = f"{occasion}, {show_crash(crash)}."
     if crash.kind == "looped":
         return CandidateFinding("loop", crash.action, message, trace, [_REPLIES])
-    # The same line raises with other words for other values.
-    places = re.findall(r'File "[^"]+", line \d+', crash.traceback)
-    cause = f"{crash.error.partition(':')[0]} {places[-1:]}" if places else ""
+    # The same line raises other errors for other values, and the same library for other lines.
+    line = "".join(scope.sources.raising(crash.traceback))
+    cause = _lack(crash.action, crash.error)
     # Rasa does not record the actions that a form or a slot's mapping calls.
     check = {"action_executed": crash.action} if trace.acts and crash.action in actions_in(trace.last) else _REPLIES
     # A service that is not running where we explore is no fault of the code.
     certain = not (crash.kind == "raised" and _NO_SERVICE.search(crash.error))
-    return CandidateFinding("crash", crash.action, message, trace, [check], cause=cause, certain=certain)
+    return CandidateFinding(
+        "crash", crash.action, message, trace, [check], cause=cause, raised_at=line, certain=certain
+    )
+
+
+def _lack(action: str, words: str) -> str:
+    """The cause that a crash on None shares with a None in a reply."""
+    return f"{action} runs without a value" if re.search(r"\bNone(Type)?\b", words) else ""
 
 
 def _placeholder(trace: Trace, detected: str) -> CandidateFinding:
@@ -57,7 +64,8 @@ def _placeholder(trace: Trace, detected: str) -> CandidateFinding:
     writers = [name for name in reversed(actions_in(trace.last)) if not name.startswith("utter_")]
     subject = [*(said.response for said in gapped if said.response), *writers, _last_action(trace.last)][0]
     message = f"After {quoted(trace.acts[-1].text)}, {detected}."
-    return CandidateFinding("placeholder", subject, message, trace, [_REPLIES], {"detectors": {"placeholder": "fail"}})
+    goals = {"detectors": {"placeholder": "fail"}}
+    return CandidateFinding("placeholder", subject, message, trace, [_REPLIES], goals, cause=_lack(subject, detected))
 
 
 def _silence(trace: Trace) -> CandidateFinding:

@@ -13,10 +13,11 @@ from rasa_convsim.authoring.exploring.symptoms import symptoms
 from rasa_convsim.authoring.exploring.trial import OddAct, Trial
 from rasa_convsim.authoring.search import HappyPath
 from rasa_convsim.authoring.traces import Trace
+from rasa_convsim.conversation import Crash
 from rasa_convsim.project import Project
 from rasa_convsim.scenario.exploring import Exploring
 from rasa_convsim.users.acts import Act
-from tests.support.events import conversation
+from tests.support.events import bot, conversation
 from tests.support.leisure import FAULTS, SOURCE, build
 
 SCOPE = Scope(Project.read(SOURCE), Exploring())
@@ -66,6 +67,21 @@ def test_forms_whose_end_falls_back_are_one_finding_though_the_fallback_undoes_t
     assert [each.name for each in group] == ["fallback:login_form", "fallback:topup_form"]
 
 
+def test_a_line_that_raises_two_errors_and_the_none_that_its_action_shows_are_one_finding():
+    def crash(line, error):
+        played = trace([REQUEST], "U A:action_book L")
+        where = f'File "{SOURCE / "actions" / "actions.py"}", line {line}'
+        raised = Crash(kind="raised", action="action_book", error=error, traceback=where)
+        return replace(played, turns=(played.turns[0], played.last.model_copy(update={"crashes": (raised,)})))
+
+    traces = [crash(7, "TypeError: must be str, not None"), crash(7, "ValueError: no date"), crash(9, "KeyError: 1")]
+    traces.append(trace([REQUEST], "U A:action_book", bot("See you on None."), "L"))
+
+    groups = _by_cause([each for played in traces for each in symptoms(played, SCOPE)])
+
+    assert sorted([each.kind for each in group] for group in groups) == [["crash"], ["crash", "crash", "placeholder"]]
+
+
 @pytest.mark.parametrize("source", ["made_up", "heard", "given", "today", "limit", "example", "lookup", "button"])
 def test_only_the_refusal_of_a_projects_own_value_is_held_against_it(source):
     acts, events = answered("tennis")
@@ -99,9 +115,13 @@ def test_a_crash_points_at_the_projects_own_code_outside_its_actions_too(tmp_pat
     assert line.endswith("dates.py:7 (where it is raised)")
 
 
-def test_a_fallback_with_nothing_to_say_points_at_the_responses(tmp_path):
+@pytest.mark.parametrize(
+    ("name", "place"),
+    [("action_default_fallback", "2 (the responses, with no utter_default)"), ("hi", "1 (no story has hi)")],
+)
+def test_what_is_missing_points_at_the_domain(tmp_path, name, place):
     (tmp_path / "domain.yml").write_text("intents: [hi]\nresponses: {utter_hi: [text: Hi]}\n")
 
-    [line] = Scope(Project.read(tmp_path), Exploring()).sources.of("action_default_fallback")
+    [line] = Scope(Project.read(tmp_path), Exploring()).sources.of(name)
 
-    assert line.endswith("domain.yml:2 (the responses, with no utter_default)")
+    assert line.endswith(f"domain.yml:{place}")

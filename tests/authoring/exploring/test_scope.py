@@ -52,6 +52,15 @@ def test_everyday_words_are_in_the_projects_language():
     assert phrases_for("stop", "fi") == []
 
 
+def test_a_project_that_leaves_its_language_at_english_is_told_by_its_examples(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "config.yml").write_text("language: en")
+    (tmp_path / "domain.yml").write_text("intents: [affirm]")
+    (tmp_path / "data" / "nlu.yml").write_text("nlu:\n- intent: affirm\n  examples: |\n    - oui\n    - C'est bon\n")
+
+    assert scope_of(tmp_path).negated("affirm") == ["C'est pas bon"]
+
+
 @pytest.mark.parametrize("language", ["en", "de", "fr", "es", "pt", "it", "nl", "ru", "ar"])
 def test_a_correction_names_both_values_in_both_orders(language):
     texts = [phrase.format(old="X", new="Y") for phrase in phrases_for("replaces", language)]
