@@ -16,6 +16,11 @@ def events(*parts):
     return [event for part in parts for event in (map(_event, part.split()) if isinstance(part, str) else [part])]
 
 
+def user(intent, *entities):
+    found = [{"entity": name, "value": value} for name, value in entities]
+    return {"event": "user", "text": "hello", "parse_data": {"intent": {"name": intent}, "entities": found}}
+
+
 def bot(text=None, response=None, buttons=()):
     shown = [{"title": title, "payload": f"/{title.lower()}"} for title in buttons]
     return {"event": "bot", "text": text, "metadata": {"utter_action": response}, "data": {"buttons": shown}}

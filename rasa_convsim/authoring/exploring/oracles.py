@@ -312,7 +312,9 @@ def _other_outcome(trial: Trial) -> Found:
     blames: list[tuple[FindingKind, str]] = [("digression", _culprit(each)) for each in asides]
     kind, subject = [*blames, *(("correction", slot) for slot, _ in fixes), ("order", twin.task.name)][0]
     occasion = " and ".join(quoted(act.text) for act, _ in odd)
-    differences, lost = list(_differences(trial))[:_MOST_DIFFERENCES], _falls_back(trace.last)
+    differences = list(_differences(trial))[:_MOST_DIFFERENCES]
+    # With the flows and slots as they should be, it is a policy that chose another action.
+    lost = _falls_back(trace.last) or any("action_executed" in check for _, check in differences[:1])
     for difference, check in differences:
         yield CandidateFinding(
             kind,

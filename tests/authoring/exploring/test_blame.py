@@ -17,17 +17,12 @@ from rasa_convsim.conversation import Crash
 from rasa_convsim.project import Project
 from rasa_convsim.scenario.exploring import Exploring
 from rasa_convsim.users.acts import Act
-from tests.support.events import bot, conversation
+from tests.support.events import bot, conversation, user
 from tests.support.leisure import FAULTS, SOURCE, build
 
 SCOPE = Scope(Project.read(SOURCE), Exploring())
 REQUEST = Act("a lesson", "opens", "lesson")
 ASKS_SPORT = "A:lesson_form loop:lesson_form rs=sport B:utter_ask_sport L"
-
-
-def user(intent, *entities):
-    found = [{"entity": name, "value": value} for name, value in entities]
-    return {"event": "user", "text": "hello", "parse_data": {"intent": {"name": intent}, "entities": found}}
 
 
 def trace(acts, *events):

@@ -9,7 +9,7 @@ import pytest
 from rasa_convsim.reports.exploration import exploration_text
 from rasa_convsim.reports.html.exploration import exploration_view
 from rasa_convsim.results.exploration import Exploration
-from tests.support.leisure import FAULTS
+from tests.support.leisure import FAULTS, build
 from tests.support.suites import REPOSITORY
 
 
@@ -20,7 +20,7 @@ def centre(tmp_path_factory):
         [sys.executable, "-m", "tests.support.leisure", str(folder)], cwd=REPOSITORY, check=True, timeout=900
     )
     results = json.loads((folder / "results.json").read_text())
-    return {**results, **{key: Exploration.model_validate(results[key]) for key in ("faulty", "healthy")}, "in": folder}
+    return {**results, **{key: Exploration.model_validate(results[key]) for key in ("faulty", "healthy")}}
 
 
 @pytest.mark.parametrize("fault", FAULTS)
@@ -61,10 +61,13 @@ def test_what_a_project_may_intend_is_kept_apart(centre):
         ("mismatch:sum", 'return "action_do_topup"'),
     ],
 )
-def test_a_finding_points_at_the_line_behind_it(centre, name, words):
+def test_a_finding_points_at_the_line_behind_it(centre, name, words, tmp_path, monkeypatch):
+    # The explored folder has been mended since, which moves its lines.
+    monkeypatch.setenv("LEISURE_FAULTS", "")
+    build(tmp_path / "centre", FAULTS)
     [finding] = [each for each in centre["faulty"].findings if f"{each.kind}:{each.subject}" == name]
     places = [source.partition(" (")[0].split(":") for source in finding.sources]
-    lines = [(centre["in"] / file).read_text(encoding="utf-8").splitlines()[int(line) - 1] for file, line in places]
+    lines = [(tmp_path / file).read_text(encoding="utf-8").splitlines()[int(line) - 1] for file, line in places]
 
     assert any(words in line for line in lines)
 
