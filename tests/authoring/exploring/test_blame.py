@@ -8,6 +8,7 @@ import pytest
 from rasa_convsim.authoring.exploring.confirming import _by_cause
 from rasa_convsim.authoring.exploring.finishing import _was_heard
 from rasa_convsim.authoring.exploring.oracles import findings_in
+from rasa_convsim.authoring.exploring.perturbations import Perturber
 from rasa_convsim.authoring.exploring.scope import Scope
 from rasa_convsim.authoring.exploring.symptoms import symptoms
 from rasa_convsim.authoring.exploring.trial import OddAct, Trial
@@ -17,6 +18,7 @@ from rasa_convsim.conversation import Crash
 from rasa_convsim.project import Project
 from rasa_convsim.scenario.exploring import Exploring
 from rasa_convsim.users.acts import Act
+from rasa_convsim.users.map import TaskMap
 from tests.support.events import bot, conversation, user
 from tests.support.leisure import FAULTS, SOURCE, build
 
@@ -48,6 +50,19 @@ def test_a_correction_that_nlu_got_wrong_proves_nothing(intent, entity, names):
     played = trace(acts, *events, user(intent, (entity, "squash")), "A:lesson_form B:utter_ask_weekday L")
 
     assert [each.name for each in findings_in(Trial(SCOPE, twin, played.acts, played))] == names
+
+
+@pytest.mark.parametrize(("asks_first", "count"), [(False, 1), (True, 0)])
+def test_a_value_goes_into_the_request_only_if_that_starts_the_form(asks_first, count):
+    acts, events = answered("squash")
+    if asks_first:
+        acts.insert(1, Act("yes", "answers", "yes_pls", at=""))
+        events[1:1] = ["A:utter_hi B:utter_hi L", user("yes_pls")]
+    task = SCOPE.project.tasks.task("lesson_form")
+
+    perturber = Perturber(SCOPE, HappyPath(task, trace(acts, *events)), TaskMap(SCOPE.project, task, 0))
+
+    assert len(list(perturber.retellings())) == count
 
 
 def test_forms_whose_end_falls_back_are_one_finding_though_the_fallback_undoes_the_end():
