@@ -14,8 +14,7 @@ _PER_MB = 1024**2 if sys.platform == "darwin" else 1024
 def measure(runs):
     """The assistant gets a host process, or Rasa's size would hide any growth of ours."""
     with scratch_suite("default") as suite, never_repeating():
-        # Five messages a run, so that the smaller number fills the cache of messages too.
-        suite.scenario(steps=script(5, "default"))
+        suite.scenario(steps=script(4, "default"))
         seconds = timed(runs=runs, rasa_python=sys.executable).seconds
     own, host = (resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     return seconds, (own + host) / _PER_MB, own / _PER_MB

@@ -49,7 +49,7 @@ def script(turns, pipeline="fast"):
 
 
 def never_repeating():
-    """Meanwhile each message but a payload ends in punctuation of its own, which changes no meaning."""
+    """Meanwhile each message but a payload ends in punctuation of its own, which the tokenizer drops."""
     send, numbers = DrivenAssistant.send, count()
 
     def marked(assistant, conversation, text, metadata):
