@@ -28,7 +28,6 @@ _CLOSING_S = 2
 _IMPORT_S = 60
 _CLAUDE_HOSTS = ("anthropic/", "bedrock/")
 _CUT_OFF = ("max_tokens", "model_context_window_exceeded")
-_CALLBACKS = ("callbacks", "success_callback", "failure_callback", "_async_success_callback", "_async_failure_callback")
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,6 @@ async def complete(arguments: Mapping[str, Any]) -> Answer:
 
     async def call(litellm: Any) -> Answer:
         _list_if_ollama(litellm, arguments["model"])
-        _skip_unread_record(litellm, arguments)
         log: dict[str, Any] = {}
         may_be_claude = arguments["model"].startswith(_CLAUDE_HOSTS) or "claude" in arguments["model"]
         response = await litellm.acompletion(**({"logger_fn": log.update} if may_be_claude else {}), **arguments)
@@ -115,14 +113,6 @@ def _list_if_ollama(litellm: Any, model: str) -> None:
     if (provider := model.partition("/")[0]) in ("ollama", "ollama_chat"):
         entry = {"litellm_provider": provider, "mode": "chat", "input_cost_per_token": 0, "output_cost_per_token": 0}
         litellm.model_cost.setdefault(model, entry)
-
-
-def _skip_unread_record(litellm: Any, arguments: Mapping[str, Any]) -> None:
-    """litellm builds a long record of each call for its callbacks, even if it has none. This holds for one task."""
-    with suppress(AttributeError, ImportError):
-        # It adds "cache" by itself, also where there is no cache.
-        if not any(kind in arguments or getattr(litellm, kind) not in ([], ["cache"]) for kind in _CALLBACKS):
-            importlib.import_module("litellm._internal_context").is_internal_call.set(True)
 
 
 def _answer(response: Any, **content: Any) -> Answer:

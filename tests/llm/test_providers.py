@@ -342,19 +342,3 @@ def test_messages_reach_openai_just_as_its_sdk_would_send_them(server):
         sdk.chat.completions.create(**asked)
 
     assert [request.body for request in server.requests] == [asked, asked]
-
-
-@pytest.mark.parametrize("listens", [False, True])
-def test_litellm_builds_its_record_of_a_call_only_for_a_callback(monkeypatch, listens):
-    litellm, skipped = litellm_calls._litellm(), []
-    from litellm._internal_context import is_internal_call
-
-    async def acompletion(**_):
-        skipped.append(is_internal_call.get())
-        return SimpleNamespace(choices=[])
-
-    monkeypatch.setattr(litellm, "acompletion", acompletion)
-    monkeypatch.setattr(litellm, "success_callback", [print] if listens else [])
-    asyncio.run(litellm_calls.complete({"model": "m", "timeout": 60}))
-
-    assert skipped == [not listens]
