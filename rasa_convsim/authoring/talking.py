@@ -20,7 +20,7 @@ Guide = Callable[[Trace], Act | None]
 """Chooses the next act, or ends the conversation."""
 
 _OUTAGES_IN_A_ROW = 5
-NO_LONGER = "Some questions: answers that had led to them no longer did; reset test data with a before_run hook"
+_NO_LONGER = "Some questions: answers that had led to them no longer did; reset test data with a before_run hook"
 
 
 class Stopped(Exception):
@@ -98,8 +98,13 @@ class Talker:
         for wording in wordings:
             trace = await self.play([*before, wording])
             if (exchange := trace.exchange(len(before) + 1)) is None:
-                self.gaps += [] if trace.crashed else [NO_LONGER]
+                self.note_early_end(trace)
                 return None
             if exchange.understood:
                 return trace
         return None
+
+    def note_early_end(self, trace: Trace) -> None:
+        """Record the gap of a conversation that ended before the act to be tried, unless a crash explains it."""
+        if not trace.crashed:
+            self.gaps.append(_NO_LONGER)

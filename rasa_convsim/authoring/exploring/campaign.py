@@ -12,7 +12,7 @@ from rasa_convsim.authoring.exploring.perturbations import Perturber, Wordings
 from rasa_convsim.authoring.exploring.scope import Scope
 from rasa_convsim.authoring.exploring.trial import Perturbation
 from rasa_convsim.authoring.search import HappyPath, HappyPathSearch, find_further_ways, find_ways, searches_for
-from rasa_convsim.authoring.talking import NO_LONGER, Outage, Stopped
+from rasa_convsim.authoring.talking import Outage, Stopped
 from rasa_convsim.authoring.traces import Trace, actions_in
 from rasa_convsim.conversation import Turn
 from rasa_convsim.project.tasks import Task
@@ -136,7 +136,7 @@ class _Campaign:
                 continue
             trial, found = await self.explorer.attempt(each, self.maps[each.twin.task.name])
             if (said := next(trial.odd(), None)) is None:
-                self.explorer.gaps += [] if trial.trace.crashed else [NO_LONGER]
+                self.explorer.note_early_end(trial.trace)
                 return
             if trial.was_heard(*said):
                 if kind == "story steps":
