@@ -28,8 +28,8 @@ def save_finding(found: Confirmed, folder: Path, taken: Collection[str], secrets
     """Its file: a new one, unless an earlier exploration left the very same scenario there."""
     suspicion = found.suspicion
     caveats = "" if found.every_seed else " It does not show with every seed, so test it with several --runs."
-    dated = any(act.source == "today" for act in suspicion.trace.acts)
-    caveats += " Its date was counted from the day of the search, so it may have to be renewed." * dated
+    if any(act.source == "today" for act in suspicion.trace.acts):
+        caveats += " Its date was counted from the day of the search, so it may have to be renewed."
     hidden = secrets.hidden_in(Exploring(**found.script.head["setup"]))
     head = {**found.script.head, "setup": hidden.model_dump(mode="json", exclude_defaults=True)}
     comment = fill(secrets.hidden(suspicion.message) + caveats, 110)
