@@ -1,17 +1,18 @@
 """Finding, by talking, an opening and answers with which each task can really be finished."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from functools import partial
+from itertools import chain, product
 
 from rasa_convsim.authoring.talking import Outage, Talker
 from rasa_convsim.authoring.traces import Exchange, Trace, actions_in, changed, last_said
 from rasa_convsim.conversation import Question, SlotSet, Turn, alike, show_crash, show_understanding, show_value
 from rasa_convsim.project import Project
 from rasa_convsim.project.builtin import FALLBACKS
-from rasa_convsim.project.tasks import Start, Task
+from rasa_convsim.project.tasks import Task
 from rasa_convsim.project.words import pattern_for
 from rasa_convsim.results.exploration import TaskOutcome
 from rasa_convsim.scenario import Customer
@@ -28,6 +29,9 @@ _MOST_BRANCHES = 4
 _MOST_LOOK_UPS = 8
 _SIGNS_IN = re.compile(r"log_?[io]n|sign_?in|auth|verif|identif|anmeld|connexion", re.IGNORECASE)
 
+Choices = Mapping[Asking, Sequence[Act]]
+Step = Callable[["HappyPathSearch"], Awaitable[None]]
+
 
 @dataclass(frozen=True)
 class HappyPath:
@@ -39,8 +43,6 @@ class HappyPath:
     """How many of its acts come before the request."""
     answered: tuple[tuple[Asking, Act], ...] = ()
     stuck: Asking | None = None
-    varies: str | None = None
-    """The question in whose answer it was made to differ from the task's first path."""
     required: tuple[str, ...] = ()
     """The slots of the task's first form."""
 
@@ -64,22 +66,22 @@ class HappyPath:
         return bool(last.replies) and not (self.stuck or refused)
 
     @property
-    def miss(self) -> Turn | None:
-        """The turn in which the task's form took every answer, but its action then found nothing for them."""
-        ends = (turn for turn in self.trace.turns if set(self.task.flows[:1]) & set(changed(turn, "completed")))
-        return next((turn for turn in ends if pattern_for("misses").search(Observation.of(turn).heard)), None)
+    def _form_end(self) -> Exchange | None:
+        form = set(self.task.flows[:1])
+        return next((each for each in self.trace.exchanges() if form & set(changed(each.turn, "completed"))), None)
 
     @property
-    def cut_short(self) -> bool:
-        """Whether the task's form ended right after a value, with slots unfilled, as for a bill that is paid."""
-        ends = (e for e in self.trace.exchanges() if set(self.task.flows[:1]) & set(changed(e.turn, "completed")))
-        last = next(ends, None)
-        return bool(last and not last.act.is_closed) and any(self.trace.held(slot) is None for slot in self.required)
+    def miss(self) -> Turn | None:
+        """The turn in which the task's form took every answer, but its action then found nothing for them."""
+        end = self._form_end
+        return end.turn if end and pattern_for("misses").search(Observation.of(end.turn).heard) else None
 
     @property
     def complete(self) -> bool:
-        """Whether no other value could get further."""
-        return self.finished and not (self.miss or self.cut_short)
+        """Whether no other value could get further. A form may end early for one, as for a bill that is paid."""
+        end = self._form_end
+        cut_short = end and not end.act.is_closed and any(self.trace.held(slot) is None for slot in self.required)
+        return self.finished and not (self.miss or cut_short)
 
     @property
     def repeat(self) -> Exchange | None:
@@ -102,11 +104,13 @@ class HappyPath:
         end = self.repeat.turn.number if self.repeat else len(self.trace.acts)
         return [each for each in list(self.trace.until(end).exchanges())[self.lead :] if each.act.slot]
 
+    @property
+    def opening(self) -> tuple[Act, ...]:
+        """Its acts up to and with the request."""
+        return self.trace.acts[: self.lead + 1]
+
     def before(self, exchange: Exchange) -> tuple[Act, ...]:
         return self.trace.acts[: exchange.before.number]
-
-    def onward(self, exchange: Exchange) -> tuple[Act, ...]:
-        return self.trace.acts[exchange.before.number :]
 
 
 @dataclass
@@ -121,6 +125,7 @@ class HappyPathSearch:
     """The answers that a question did not take, with what came of them."""
     named: list[tuple[str, str]] = field(default_factory=list)
     """What `_named_values` found, also in conversations that were not kept."""
+    _branched: HappyPath | None = None
 
     @property
     def task(self) -> Task:
@@ -148,10 +153,15 @@ class HappyPathSearch:
         finished = bool(path and path.finished and not (path.miss or self.refused_yes))
         return TaskOutcome(name=self.task.name, finished=finished, why_not=None if finished else self._why_not(path))
 
+    @property
+    def _needed(self) -> list[str]:
+        """The slots that the task's rules or guard want set."""
+        return [slot for start in self.task.starts for slot in self.map.project.domain.unmet(start.slots)]
+
     def _why_not(self, path: HappyPath | None) -> str:
         if path is None or not path.trace.acts:
             return "no conversation was held for it"
-        yes = self.refused_yes
+        yes, domain = self.refused_yes, self.map.project.domain
         last, said = yes.turn if yes else path.trace.last, show_value((yes.act if yes else path.trace.acts[-1]).text)
         if last.crashes:
             return f"after {said}, {show_crash(last.crashes[0])}"
@@ -163,33 +173,45 @@ class HappyPathSearch:
             return f"every value that was tried got {told}; give one that exists under explore.facts.{slot}"
         if path.started:
             return f"it ended before it was finished: {said} got {_shown(last_said(last))}"
-        needed = [slot for start in self.task.starts for slot in self.map.project.domain.unmet(start.slots)]
-        guards = [slot for slot in self.map.project.domain.slots if _SIGNS_IN.search(slot)]
-        mend = f'set "{slot}" under explore.initial_slots' if (slot := [*needed, *guards, ""][0]) else ""
-        exchange = path.trace.exchange(len(path.trace.acts))
-        guarded = needed and self.task.name in self.map.project.domain.flows
-        if exchange and exchange.act.intent and not (exchange.understood or guarded) and last.understood:
+        guarded = self._needed and self.task.name in domain.flows
+        if list(path.trace.exchanges())[-1].misheard and last.understood and not guarded:
             return f"{said} was understood as {show_understanding(last.understood)}; give words under explore.openings"
-        return f"asking for it got {_shown(last_said(last))}; {mend or 'say how to ask for it under explore.openings'}"
+        guards = [*self._needed, *filter(_SIGNS_IN.search, domain.slots)]
+        mend = f'set "{guards[0]}" under explore.initial_slots' if guards else "give words under explore.openings"
+        return f"asking for it got {_shown(last_said(last))}; {mend}"
 
     async def set_out(self, before: Sequence[Act] = ()) -> None:
         """Try each way of asking, after these acts, until one gets the task going."""
-        for start, openings in self._openings():
-            lead = await self._lead(start, before)
-            for opening in openings if lead is not None else ():
-                path = await self._find((*(lead or ()), opening), {})
-                if path and path.miss:
-                    await self._look_further(path)
-                if path and (path.finished or path.trace.crashed or (path.started and self.task.flows)):
+        for sayings in filter(all, self._openings()):
+            for rank in range(max(map(len, sayings))):
+                path = await self._find([*before, *(row[: rank + 1][-1] for row in sayings)], {})
+                if path.miss:
+                    await self._look_further(path, _MOST_LOOK_UPS)
+                if path.finished or path.trace.crashed or (path.started and self.task.flows):
                     return
-                if path is None or (request := path.trace.exchange(path.lead + 1)) is None or request.understood:
+                if all(each.understood for each in list(path.trace.exchanges())[len(before) : path.lead + 1]):
                     break
 
-    async def _look_further(self, path: HappyPath, times: int = _MOST_LOOK_UPS) -> None:
-        """Try other values, until the task's action finds something for them."""
-        for asking, act in path.answered:
-            if asking.flow == self.task.flows[0] and not any(each.complete for each in self.paths):
-                await self._vary(path, asking, act, times)
+    def _openings(self) -> Iterator[list[list[Act]]]:
+        """For each way of asking, the wordings of each of its messages."""
+        sayings, starts = self.map.wording.sayings, self.task.starts
+        if self.opening:
+            yield [[Act(self.opening, "opens")]]
+        for start in starts[:_MOST_STARTS]:
+            lead = (sayings(turn.intents[0], "other", turn.entities) for turn in start.lead)
+            yield [*lead, sayings(start.intent, "opens", start.entities)]
+        # An action may need a value that no story mentions, and that it does not know how to ask for.
+        for start in () if self.task.flows else starts[:1]:
+            examples = sorted(self.map.project.examples_of(start.intent), key=lambda each: -len(each.mentions))
+            yield from ([[Act(each.text(), "opens", start.intent)]] for each in examples[:3] if each.mentions)
+
+    async def sign_in_first(self, searches: Sequence["HappyPathSearch"]) -> None:
+        """If the task will not start, ask for it after each other one that may be a sign-in."""
+        done = (path for search in searches if (path := search.reference) and path.finished)
+        leads = [p for p in done if p.trace.last.slots.keys() & self._needed or _SIGNS_IN.search(p.task.name)]
+        for path in leads[:_MOST_STARTS]:
+            if (own := self.reference) and not (own.started or own.trace.crashed):
+                await self.set_out([replace(act, slot=None) for act in path.trace.acts])
 
     async def try_hints(self) -> None:
         """Try again with values that other tasks have shown since, if this one did not get to its very end."""
@@ -200,89 +222,67 @@ class HappyPathSearch:
         if path.finished and self.task.flows:
             await self._look_further(path, len(hints))
         elif path.stuck and self.map.questions[path.stuck].open:
-            await self._find(path.trace.acts[: path.lead + 1], {})
+            await self._find(path.opening, {})
 
-    def _openings(self) -> Iterator[tuple[Start, list[Act]]]:
-        if self.opening:
-            yield Start(""), [Act(self.opening, "opens")]
-        for start in self.task.starts[:_MOST_STARTS]:
-            yield start, self.map.wording.sayings(start.intent, "opens", start.entities)
-        # An action may need a value that no story mentions, and that it does not know how to ask for.
-        for start in () if self.task.flows else self.task.starts[:1]:
-            examples = sorted(self.map.project.examples_of(start.intent), key=lambda each: -len(each.mentions))
-            yield from ((start, [Act(each.text(), "opens", start.intent)]) for each in examples[:3] if each.mentions)
-
-    async def _lead(self, start: Start, before: Sequence[Act]) -> tuple[Act, ...] | None:
-        acts = tuple(before)
-        for turn in start.lead:
-            sayings = self.map.wording.sayings(turn.intents[0], "other", turn.entities)
-            if (trace := await self.talker.first_understood(acts, sayings)) is None:
-                return None
-            acts = trace.acts
-        return acts
+    async def _look_further(self, path: HappyPath, times: int) -> None:
+        """Try other values, until the task's action finds something for them."""
+        for asking, act in path.answered:
+            if asking.flow == self.task.flows[0] and not any(each.complete for each in self.paths):
+                await self._vary(path, asking, act, times)
 
     async def branch_out(self) -> None:
-        """Take each closed question's other answers, and one other value for each slot."""
+        """Take each closed question's other answers, another value for each slot, and numbers beside a flow's limit."""
+        if self.reference is self._branched:
+            return
         varied: set[Asking] = set()
         for path in chain(filter(None, [self.reference]), self.paths):
             for asking, act in path.answered:
                 if asking not in varied and (act.is_closed or act.slot):
                     varied.add(asking)
                     await self._vary(path, asking, act, _MOST_BRANCHES - 1 if act.is_closed else 1)
-                    await self._cross_limits(path, asking)
-
-    async def _cross_limits(self, path: HappyPath, asking: Asking) -> None:
-        """Give the numbers on either side of those at which a flow branches."""
-        kept = {asked: [given] for asked, given in reversed(path.answered)}
-        for act in [each for each in self.map.questions[asking].open if each.source == "limit"][:_MOST_BRANCHES]:
-            await self._find(path.trace.acts[: path.lead + 1], {**kept, asking: [act]}, asking)
+                    for limit in [e for e in self.map.questions[asking].open if e.source == "limit"][:_MOST_BRANCHES]:
+                        await self._answer_otherwise(path, asking, [limit])
+        self._branched = self.reference
 
     async def _vary(self, path: HappyPath, asking: Asking, act: Act, times: int) -> None:
-        taken, kept = [act.value], {asked: [given] for asked, given in reversed(path.answered)}
+        taken = [act.value]
         for _ in range(times):
             others = [each for each in self.map.questions[asking].open if not any(alike(each.value, v) for v in taken)]
             others = [each for each in others if each.is_closed or not act.is_closed]
-            opening = path.trace.acts[: path.lead + 1]
-            if not others or (found := await self._find(opening, {**kept, asking: others}, asking)) is None:
-                return
-            if found.complete and not path.complete:
+            found = await self._answer_otherwise(path, asking, others) if others else None
+            if found is None or (found.complete and not path.complete):
                 return
             taken += [given.value for asked, given in found.answered if asked == asking]
 
-    async def _find(
-        self, opening: Sequence[Act], chosen: Mapping[Asking, Sequence[Act]], varied: Asking | None = None
-    ) -> HappyPath | None:
-        """Try until a conversation goes through with no answer refused."""
-        for attempt in range(1, _ATTEMPTS + 1):
+    async def _answer_otherwise(self, path: HappyPath, asking: Asking, acts: Sequence[Act]) -> HappyPath | None:
+        """The path with one of these answers to a question, if any is taken."""
+        kept = {asked: [given] for asked, given in reversed(path.answered)}
+        found = await self._find(path.opening, {**kept, asking: acts}, asking)
+        return found if asking in dict(found.answered) else None
+
+    async def _find(self, opening: Sequence[Act], chosen: Choices, varied: Asking | None = None) -> HappyPath:
+        """Try until a conversation goes through with no answer refused. It is kept, unless it failed to vary."""
+        for _ in range(_ATTEMPTS):
             known = len(self.refused)
             path = await self._converse(opening, chosen, varied)
-            if varied and not any(asked == varied for asked, _ in path.answered):
-                if len(self.refused) == known or set(chosen[varied]) <= self.refused.keys():
-                    return None
-            elif len(self.refused) == known or attempt == _ATTEMPTS:
-                self.paths.append(path)
-                return path
-        return None
+            if len(self.refused) == known or (varied and set(chosen[varied]) <= self.refused.keys()):
+                break
+        self.paths += [path] if varied in (None, *dict(path.answered)) else []
+        return path
 
-    async def _converse(
-        self, opening: Sequence[Act], chosen: Mapping[Asking, Sequence[Act]], varied: Asking | None
-    ) -> HappyPath:
+    async def _converse(self, opening: Sequence[Act], chosen: Choices, varied: Asking | None) -> HappyPath:
         planner = Planner(Customer(opening=(opening[-1].text,)), self.map, self.talker.seed, free=chosen)
         lead = len(opening) - 1
 
         def guide(trace: Trace) -> Act | None:
-            if len(trace.acts) < lead:
-                return opening[len(trace.acts)]
-            last = trace.exchange(len(trace.acts)) if len(trace.acts) > lead else None
-            misheard = last and last.act.intent and not last.understood and not changed(last.turn, "started")
-            if misheard or len(trace.acts) >= _MOST_TURNS:
+            last = trace.exchange(said := len(trace.acts))
+            if said >= _MOST_TURNS or (last and last.misheard and not changed(last.turn, "started")):
                 return None
-            act = planner.next_act([Observation.of(turn) for turn in trace.turns])
-            if not isinstance(act, Act):
+            act = opening[said] if said < lead else planner.next_act([Observation.of(turn) for turn in trace.turns])
+            strays = varied and self.map.asking(Observation.of(trace.last)) == varied and act not in chosen[varied]
+            if not isinstance(act, Act) or (strays and said >= lead):
                 return None
-            if varied and self.map.asking(Observation.of(trace.last)) == varied and act not in chosen[varied]:
-                return None
-            return opening[-1] if act.purpose == "opens" else act
+            return opening[-1] if said == lead else act
 
         trace = await self.talker.follow(guide)
         self.named += _named_values(trace)
@@ -292,15 +292,14 @@ class HappyPathSearch:
                 continue
             # An answer on which an action crashed may be the only one that does, so the others get their turn.
             crashed = each.turn.crashes and each.before.question and each.before.question == each.turn.question
-            if crashed or (each.act.intent and not each.understood):
+            if crashed or each.misheard:
                 self.map.questions[stuck := asking].refused[each.act] = Observation.of(each.turn).heard
             if each.act in self.map.questions[asking].refused:
                 self.refused[each.act] = each
             elif each.turn.crashes:
                 planner.answered.append((asking, each.act))
         required = self.map.project.domain.forms.get(self.task.flows[0], ()) if self.task.flows else ()
-        varies = varied.key if varied else None
-        return HappyPath(self.task, trace, lead, tuple(planner.answered), stuck, varies, required)
+        return HappyPath(self.task, trace, lead, tuple(planner.answered), stuck, required)
 
 
 def searches_for(talker: Talker, project: Project, settings: Exploring) -> list[HappyPathSearch]:
@@ -321,35 +320,20 @@ def avoided_in(project: Project, settings: Exploring) -> frozenset[str]:
     return avoid.union(*(task.intents for task in project.tasks.all if avoid.intersection(task.flows)))
 
 
-async def find_ways(searches: Sequence[HappyPathSearch]) -> None:
-    """Find a way through each task; where it will not start, also after another task that may be a sign-in."""
-    for search in searches:
+async def find_ways(searches: Sequence[HappyPathSearch], review: Sequence[Step] = ()) -> None:
+    """Find a way through each task, and then its branches. What one task shows is tried in the others."""
+    rounds: list[list[Step]] = [
+        [HappyPathSearch.set_out],
+        [HappyPathSearch.try_hints],
+        [partial(HappyPathSearch.sign_in_first, searches=searches)],
+        [HappyPathSearch.branch_out, *review],
+        [HappyPathSearch.try_hints, HappyPathSearch.branch_out],
+    ]
+    for steps, search in product(rounds, searches):
         with suppress(Outage):
-            await search.set_out()
+            for step in steps:
+                await step(search)
         _share_values(search, searches)
-    for search in searches:
-        with suppress(Outage):
-            await search.try_hints()
-    done = [path for search in searches if (path := search.reference) and path.finished]
-    for search in searches:
-        needed = {slot for start in search.task.starts for slot in search.map.project.domain.unmet(start.slots)}
-        leads = [path for path in done if needed & path.trace.last.slots.keys() or _SIGNS_IN.search(path.task.name)]
-        for path in leads[:_MOST_STARTS]:
-            if (own := search.reference) and not (own.started or own.trace.crashed):
-                with suppress(Outage):
-                    await search.set_out([replace(act, slot=None) for act in path.trace.acts])
-
-
-async def find_further_ways(searches: Sequence[HappyPathSearch]) -> None:
-    """Try the values that the branches of other tasks have shown, and branch out where one gets further."""
-    for search in searches:
-        _share_values(search, searches)
-    for search in searches:
-        with suppress(Outage):
-            before = search.reference
-            await search.try_hints()
-            if search.reference is not before:
-                await search.branch_out()
 
 
 def _share_values(search: HappyPathSearch, searches: Sequence[HappyPathSearch]) -> None:

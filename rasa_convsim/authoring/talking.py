@@ -93,17 +93,6 @@ class Talker:
         events = tuple(dialogue.events)
         return trace, PlayedConversation(ending, dialogue.conversation, transcript=trace.turns, events=events)
 
-    async def first_understood(self, before: Sequence[Act], wordings: Sequence[Act]) -> Trace | None:
-        """The acts, and then the first wording that NLU takes as it is meant."""
-        for wording in wordings:
-            trace = await self.play([*before, wording])
-            if (exchange := trace.exchange(len(before) + 1)) is None:
-                self.note_early_end(trace)
-                return None
-            if exchange.understood:
-                return trace
-        return None
-
     def note_early_end(self, trace: Trace) -> None:
         """Record the gap of a conversation that ended before the act to be tried, unless a crash explains it."""
         if not trace.crashed:

@@ -36,6 +36,10 @@ class Exchange:
         return self.act.intent in (heard.intent, heard.topic, *commands)
 
     @property
+    def misheard(self) -> bool:
+        return bool(self.act.intent) and not self.understood
+
+    @property
     def accepted(self) -> bool:
         """Whether the act's answer got the conversation past the question."""
         question = self.before.question

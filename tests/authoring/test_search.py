@@ -2,7 +2,7 @@
 
 import asyncio
 
-from rasa_convsim.authoring.search import find_further_ways, searches_for
+from rasa_convsim.authoring.search import find_ways, searches_for
 from rasa_convsim.authoring.traces import Trace
 from rasa_convsim.project import Project
 from rasa_convsim.scenario.exploring import Exploring
@@ -37,9 +37,8 @@ def test_a_value_that_another_task_names_later_finishes_a_task():
     searches = {each.task.name: each for each in searches_for(Centre(), Project.read(SOURCE), Exploring())}
     login, complaint = searches["login_form"], searches["complaint_form"]
     asyncio.run(login.set_out())
-    asyncio.run(complaint.set_out())
     assert not login.outcome.finished
 
-    asyncio.run(find_further_ways([login, complaint]))
+    asyncio.run(find_ways([login, complaint]))
 
     assert login.outcome.finished

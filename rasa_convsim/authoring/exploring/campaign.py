@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import combinations
 
 from rasa_convsim.authoring.exploring.explorer import Explorer
@@ -11,7 +12,7 @@ from rasa_convsim.authoring.exploring.finishing import judge_paths
 from rasa_convsim.authoring.exploring.perturbations import Perturber, Wordings
 from rasa_convsim.authoring.exploring.scope import Scope
 from rasa_convsim.authoring.exploring.trial import Perturbation
-from rasa_convsim.authoring.search import HappyPath, HappyPathSearch, find_further_ways, find_ways, searches_for
+from rasa_convsim.authoring.search import HappyPath, HappyPathSearch, find_ways, searches_for
 from rasa_convsim.authoring.talking import Outage, Stopped
 from rasa_convsim.authoring.traces import Trace, actions_in
 from rasa_convsim.conversation import Turn
@@ -31,12 +32,7 @@ async def explore_all(explorer: Explorer, tell: Callable[[str], None]) -> None:
     campaign = _Campaign(explorer, {search.task.name: search.map for search in searches})
     try:
         tell("Finding a way through each task")
-        await find_ways(searches)
-        for search in searches:
-            with suppress(Outage):
-                await search.branch_out()
-                await judge_paths(explorer, search)
-        await find_further_ways(searches)
+        await find_ways(searches, [partial(judge_paths, explorer)])
         tell("Disturbing the tasks")
         campaign.plan(searches)
         await campaign.try_each()

@@ -13,7 +13,7 @@ from rasa_convsim.authoring.starting.plans import plan_from_files, plan_from_pat
 from rasa_convsim.authoring.starting.replies import scripted
 from rasa_convsim.authoring.starting.steps import Omission, in_words, line_seen
 from rasa_convsim.authoring.starting.suite import Suite, first_suite
-from rasa_convsim.authoring.talking import Outage, Stopped, Talker
+from rasa_convsim.authoring.talking import Stopped, Talker
 from rasa_convsim.authoring.traces import actions_in
 from rasa_convsim.conversation import show_understanding, show_value
 from rasa_convsim.errors import AssistantUnavailable
@@ -47,9 +47,6 @@ async def played_suite(talker: Talker, tell: Callable[[str], None]) -> PlayedSui
     tell("Finding a way through each task")
     with suppress(Stopped):
         await find_ways(searches)
-        for search in searches:
-            with suppress(Outage):
-                await search.branch_out()
     if talker.errors and not any(search.paths for search in searches):
         raise AssistantUnavailable(f"No conversation could be held: {talker.errors[0]}. Nothing was written.")
     tell("Trying each scenario")
@@ -86,7 +83,7 @@ def _of_task(search: HappyPathSearch) -> Iterator[ScenarioDraft | Omission]:
             )
         return
     # Paths that differ only in a value need no scenario of their own.
-    paths = [each for each in search.paths if each is path or each.trace.crashed or (each.finished and each.varies)]
+    paths = [each for each in search.paths if each is path or each.trace.crashed or each.finished]
     known = [_course(path)] if plan and path else []
     drafts = list(form_scenarios(plan)) if plan else []
     for each in sorted(paths, key=lambda each: each is not path):
