@@ -19,7 +19,7 @@ from rasa_convsim.project.sections import as_list, as_map, names_in
 from rasa_convsim.project.skills import mantle_vocabulary
 from rasa_convsim.project.stories import Stories
 from rasa_convsim.project.tasks import TaskIndex
-from rasa_convsim.project.words import word_for
+from rasa_convsim.project.words import language_of, word_for
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,12 @@ class Project:
         """`config.yml`, read only when it is needed: a trained model can be tested with a faulty one."""
         return self.layout.read_config()
 
+    @cached_property
+    def language(self) -> str:
+        """That of the config; but many projects leave it at "en" whatever they speak."""
+        declared = str(self.config.get("language") or "en")
+        return language_of([each.text() for each in self.examples]) if declared == "en" else declared
+
     def components(self, section: str = "pipeline") -> list[str]:
         """The names in the config's `pipeline` or `policies`."""
         return [str(as_map(each).get("name")) for each in as_list(self.config.get(section))]
@@ -100,7 +106,7 @@ class Project:
     def _commands(self) -> dict[str, list[Example]]:
         """Words for CALM's commands, which need no NLU data."""
         words = {f"{START} {name}": flow.request for name, flow in self.domain.flows.items()}
-        words |= {CANCEL: word_for("cancels", str(self.config.get("language")))} if words else {}
+        words |= {CANCEL: word_for("cancels", self.language)} if words else {}
         return {command: [Example(command, (text,))] for command, text in words.items()}
 
 

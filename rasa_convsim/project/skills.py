@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from rasa_convsim.files import read_text, read_yaml
 from rasa_convsim.project import builtin
+from rasa_convsim.project.flows import first_sentence
 from rasa_convsim.project.layout import files_under, skill_folders
 from rasa_convsim.project.names import Names
 from rasa_convsim.project.sections import as_map, names_in
 
+_FRONT_MATTER = re.compile(r"\A\s*---\s*\n(.*?)\n---", re.DOTALL)
 _TOOL = re.compile(r"""^\s*(?:async\s+)?def\s+([^\W_]\w*)|\bname\s*=\s*["'](\w+)["']""", re.MULTILINE)
 
 
@@ -28,6 +33,17 @@ def mantle_vocabulary(root: Path) -> dict[str, Names]:
         return names
     tools = Names(frozenset(_functions(root)), builtin.TOOLS, ("",))
     return {**names, "tool": tools, "action": tools}
+
+
+def skill_purposes(root: Path) -> Iterator[tuple[str, str]]:
+    """Each skill that a customer can ask for, with the first sentence of its description."""
+    for folder in skill_folders(root):
+        file = next(file for file in folder.iterdir() if file.name.casefold() == "skill.md")
+        head: dict[str, Any] = {}
+        with suppress(yaml.YAMLError):
+            head = as_map(yaml.safe_load(found[1])) if (found := _FRONT_MATTER.match(read_text(file))) else {}
+        if not (folder.name.startswith(builtin.SKILL_PREFIXES) or as_map(head.get("routing")).get("engine_managed")):
+            yield folder.name, first_sentence(head.get("description"))
 
 
 def seed_fields(root: Path) -> frozenset[str]:

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 import regex  # type: ignore[import-untyped]
 from rstr import Rstr
@@ -17,12 +17,13 @@ from rasa_convsim.files import read_yaml
 from rasa_convsim.project import Slot, SlotMapping
 from rasa_convsim.project.conditions import comparisons, holds
 from rasa_convsim.project.words import pattern_for, word_for
-from rasa_convsim.users.acts import Source
+from rasa_convsim.users.acts import Act, Source
 from rasa_convsim.users.filling import SlotFilling
 from rasa_convsim.users.payloads import read_payload
 from rasa_convsim.values import as_written
 
 _MOST_OF_A_SOURCE = 8
+_EQUALITIES = ("=", "==", "is", "!=", "is not")
 _DATE_FORMAT = re.compile(r"\b(?:DD|MM|YYYY|JJ|TT|AAAA)([-/.])(?:DD|MM|JJ)\1(?:DD|JJ|YY(?:YY)?|AAAA|JJJJ)\b", re.I)
 _DATE_FIELDS = {"YYYY": "%Y", "AAAA": "%Y", "JJJJ": "%Y", "YY": "%y", "MM": "%m", "DD": "%d", "JJ": "%d", "TT": "%d"}
 
@@ -33,6 +34,13 @@ class Candidate:
 
     value: Any
     source: Source
+
+    @property
+    def is_made_up(self) -> bool:
+        return self.source in ("made_up", "today")
+
+
+Valued = TypeVar("Valued", bound=Candidate | Act)
 
 
 def candidates(filling: SlotFilling, name: str, form: str | None = None, question: str = "") -> list[Candidate]:
@@ -55,14 +63,12 @@ def candidates(filling: SlotFilling, name: str, form: str | None = None, questio
     compared = [each for condition in conditions for each in comparisons(condition) if each.slot == name and each.sign]
     patterns += [each.literal for each in compared if each.sign == "matches"]
     limits = [each.literal for each in compared if isinstance(each.literal, float)]
-    meant = sorted(
-        (m for m in mappings if m.type == "from_intent"), key=lambda m: m.value is False or _is_no(m, filling)
-    )
+    by_intent = (m for m in mappings if m.type == "from_intent")
+    meant = sorted(by_intent, key=lambda m: m.value is False or not project.tasks.no.isdisjoint(m.intents))
     asked = question or project.domain.texts.get(asker, "")
     # CALM's slots often begin with their flow's name, whose words say nothing of the value.
     kind = kind_of(name.removeprefix(f"{form}_"), described, asked) if step else kind_of(name, *names, asked)
-    language = str(project.config.get("language"))
-    made_up = [word_for(each, language) if each == "tomorrow" else each for each in kind["values"]]
+    made_up = [word_for(each, project.language) if each == "tomorrow" else each for each in kind["values"]]
     if slot.type == "float" and not any(map(str.isdigit, made_up[:1])):
         made_up = [*kind_of("number")["values"], *made_up]
     kinds = filling.kinds(name)
@@ -72,14 +78,7 @@ def candidates(filling: SlotFilling, name: str, form: str | None = None, questio
         # NLU may not extract a button's or a category's value when it is typed.
         ("button", sorted(buttons, key=lambda value: value not in taught)),
         ("category", sorted((v for v in slot.values if v != "__other__"), key=lambda value: value not in taught)),
-        (
-            "category",
-            [
-                each.literal
-                for each in compared
-                if each.sign in ("=", "==", "is", "!=", "is not") and isinstance(each.literal, str)
-            ],
-        ),
+        ("category", [each.literal for each in compared if each.sign in _EQUALITIES and isinstance(each.literal, str)]),
         ("heard", heard_in(described)),
         ("heard", re.findall(kind["shown"], question, re.IGNORECASE)[:_MOST_OF_A_SOURCE] if "shown" in kind else []),
         ("example", _modest_first(taught)[:_MOST_OF_A_SOURCE]),
@@ -93,19 +92,16 @@ def candidates(filling: SlotFilling, name: str, form: str | None = None, questio
         ("example", _whole_answers(filling, mappings, kind)),
         ("limit", [f"{limit + beside:.15g}" for limit in limits for beside in (1, -1)]),
     ]
-    by_intent: tuple[Source, list[Any]] = (
-        "intent",
-        [*(m.value for m in meant), *[True, False] * (slot.type == "bool")],
-    )
     # Beside an entity, "yes" means something like "the same as last time".
-    found.insert(len(found) if "from_entity" in kinds and slot.type != "bool" else 0, by_intent)
+    place = len(found) if "from_entity" in kinds and slot.type != "bool" else 0
+    found.insert(place, ("intent", [*(m.value for m in meant), *[True, False] * (slot.type == "bool")]))
     every = distinct(Candidate(value, source) for source, values in found for value in values)
     return [each for each in every if not any(holds(rule, {name: each.value}) for rule in rejections)]
 
 
-def distinct(found: Iterable[Candidate]) -> list[Candidate]:
+def distinct(found: Iterable[Valued]) -> list[Valued]:
     """The first of each value that can be said."""
-    first: dict[str, Candidate] = {}
+    first: dict[str, Valued] = {}
     for each in found:
         if isinstance(each.value, str | int | float) and each.value != "":
             first.setdefault(str(as_written(each.value)).casefold(), each)
@@ -122,10 +118,6 @@ def kind_of(*names: str) -> dict[str, Any]:
 @cache
 def _kinds() -> list[dict[str, Any]]:
     return list(read_yaml(Path(__file__).with_name("kinds.yml")).data)
-
-
-def _is_no(mapping: SlotMapping, filling: SlotFilling) -> bool:
-    return not filling.project.tasks.no.isdisjoint(mapping.intents)
 
 
 def _sent(payload: str, *names: str) -> list[Any]:
@@ -171,19 +163,15 @@ def heard_in(text: str, *, refusal: bool = False) -> list[str]:
     found += re.findall(r"(?<!\w)[\"'“«]([^\"'”»\n]{1,40})[\"'”»](?!\w)", text)
     for row in re.finditer(rf"((?:[\w-]+[,،] )*[\w-]+),? {pattern_for('or').pattern} (?:an? |the )?([\w-]+)", text):
         found += [*_items(row[1]), row[2]] if refusal or text[row.end() :].startswith(("?", "؟")) else []
-    found += [
-        ("1234567890" * 3)[: int(count)] for count in re.findall(r"\b(\d\d?)\+?[- ](?:digit|chiffre|stell)", text)
-    ]
+    found += [("1234567890" * 3)[: int(n)] for n in re.findall(r"\b(\d\d?)\+?[- ](?:digit|chiffre|stell)", text)]
     found += re.findall(r"(?<![\w.,])\d+(?![\w,]|\.\d)", text)[:3] if refusal else []
     return [each for each in dict.fromkeys(found) if each][: 2 * _MOST_OF_A_SOURCE]
 
 
 def _as_asked(text: str, days: Sequence[date]) -> list[str]:
     """The days in each date format that a message names."""
-    layouts = (
-        found[1].join(_DATE_FIELDS[each] for each in found[0].upper().split(found[1]))
-        for found in _DATE_FORMAT.finditer(text)
-    )
+    formats = ((found[1], found[0].upper()) for found in _DATE_FORMAT.finditer(text))
+    layouts = (mark.join(map(_DATE_FIELDS.__getitem__, fields.split(mark))) for mark, fields in formats)
     return [day.strftime(layout) for layout in layouts for day in days]
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rasa_convsim.project import Project, SlotMapping
+from rasa_convsim.project import Mention, Project, SlotMapping
 from rasa_convsim.project.flows import Collect
 from rasa_convsim.project.tasks import Task
 
@@ -24,6 +24,10 @@ class SlotFilling:
 
     def kinds(self, slot: str) -> set[str]:
         return {mapping.type for mapping in self.mappings(slot)}
+
+    def mentions(self, slot: str) -> list[Mention]:
+        """Every annotation of the entities that fill the slot."""
+        return self.project.nlu.mentions(mapping.entity for mapping in self.mappings(slot))
 
     def collect(self, slot: str) -> Collect | None:
         """The step at which one of the task's CALM flows asks for it."""

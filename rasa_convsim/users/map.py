@@ -254,7 +254,7 @@ class TaskMap:
     def _heard(self, asking: Asking, text: str, *, refusal: bool = False) -> list[Candidate]:
         """The values that the assistant names: first those that the project's data has too."""
         slot = asking.slot or asking.key
-        own = [each for each in candidates(self.filling, slot, asking.flow) if each.source not in ("made_up", "today")]
+        own = [each for each in candidates(self.filling, slot, asking.flow) if not each.is_made_up]
         known = [each for each in own if isinstance(each.value, str) and self.wording.names(text, slot, each.value)]
         return distinct([*known, *(Candidate(words, "heard") for words in heard_in(text, refusal=refusal))])
 

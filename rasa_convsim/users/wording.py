@@ -30,7 +30,8 @@ class Wording:
         self._project = project
         self._task = task
         self._rng = rng
-        self._mappings = SlotFilling(project, task).mappings
+        self._filling = SlotFilling(project, task)
+        self._mappings = self._filling.mappings
 
     def saying(self, intent_or_text: str) -> str:
         """An example of the intent, best one that names no values; any other text is said as it stands."""
@@ -82,14 +83,14 @@ class Wording:
     def answer(self, slot: str, value: Any, *, correcting: bool = False, in_flow: bool = True) -> str:
         """Give a slot's value in a way that its mappings can take; outside a flow, never by asking for the task."""
         mappings = self._mappings(slot)
-        if correcting and self._is_read_by_llm(slot):
-            return f"{self._word('corrects')} {self.afterthought(slot, value)}"
+        if correcting and "from_llm" in self._filling.kinds(slot):
+            return f"{word_for('corrects', self._project.language)} {self.afterthought(slot, value)}"
         if taught := self.intents_meaning(slot, value):
             return self.saying(self._rng.pick(taught))
         if isinstance(value, bool):
-            return self._word("yes" if value else "no")
+            return word_for("yes" if value else "no", self._project.language)
         # A slot that takes the whole text would take the words around the value too.
-        if any(mapping.type == "from_text" for mapping in mappings) and not correcting:
+        if "from_text" in self._filling.kinds(slot) and not correcting:
             return str(as_written(value))
         if not (examples := self._carriers(mappings, correcting, in_flow)):
             return self._words(slot, value)
@@ -106,7 +107,7 @@ class Wording:
 
     def afterthought(self, slot: str, value: Any) -> str:
         """A value to add to a request, in as few words as will do, since more would blur the request's intent."""
-        if self._is_read_by_llm(slot):
+        if "from_llm" in self._filling.kinds(slot):
             return f"{slot.replace('_', ' ')}: {self.answer(slot, value)}"
         needs_context = isinstance(value, int | float) or any(mapping.role for mapping in self._mappings(slot))
         return self.answer(slot, value) if needs_context else self._words(slot, value)
@@ -126,9 +127,8 @@ class Wording:
 
     def can_say(self, slot: str, value: Any) -> bool:
         """Whether the project teaches words for this answer; where it does not, a button is the way it expects."""
-        mappings = self._mappings(slot)
-        free = any(mapping.type == "from_text" for mapping in mappings)
-        return bool(free or self.intents_meaning(slot, value) or self._carriers(mappings, False, True))
+        free = "from_text" in self._filling.kinds(slot)
+        return bool(free or self.intents_meaning(slot, value) or self._carriers(self._mappings(slot), False, True))
 
     def names(self, text: str, slot: str, value: Any) -> bool:
         """Whether the text gives this value, in any of the project's words for it."""
@@ -138,15 +138,8 @@ class Wording:
 
     def rivals(self, text: str, slot: str, value: Any) -> list[str]:
         """The project's words in this text for values of the slot other than this one."""
-        mentions = self._project.nlu.mentions(mapping.entity for mapping in self._mappings(slot))
-        others = {m.words for m in mentions if not alike(m.value, as_written(value))}
+        others = {m.words for m in self._filling.mentions(slot) if not alike(m.value, as_written(value))}
         return sorted(words for words in others if re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text, re.IGNORECASE))
-
-    def _is_read_by_llm(self, slot: str) -> bool:
-        return any(mapping.type == "from_llm" for mapping in self._mappings(slot))
-
-    def _word(self, meaning: str) -> str:
-        return word_for(meaning, str(self._project.config.get("language")))
 
     def _pick(self, examples: Sequence[Example]) -> Example:
         return self._manner.mistyped(self._rng.pick(self._manner.preferred(examples)))
@@ -166,8 +159,7 @@ class Wording:
 
     @cached_property
     def _value_words(self) -> set[str]:
-        entities = [mapping.entity for slot in self._task.slots for mapping in self._mappings(slot)]
-        return {mention.words.casefold() for mention in self._project.nlu.mentions(entities)}
+        return {mention.words.casefold() for slot in self._task.slots for mention in self._filling.mentions(slot)}
 
     def _slots_in(self, example: Example, values: Mapping[str, Any]) -> dict[Mention, str]:
         """The slot that each mention would fill, where the customer has a value for it."""
@@ -204,8 +196,7 @@ class Wording:
     def _spellings(self, slot: str, value: Any) -> list[str]:
         """The project's words for a value, which may be a code that nobody says; else the value itself."""
         written = str(as_written(value))
-        mentions = self._project.nlu.mentions(mapping.entity for mapping in self._mappings(slot))
-        return sorted({m.words for m in mentions if m.value == written}) or [written]
+        return sorted({m.words for m in self._filling.mentions(slot) if m.value == written}) or [written]
 
     def _words(self, slot: str, value: Any) -> str:
         return self._rng.pick(self._spellings(slot, value))

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from rasa_convsim.authoring.draft import Data, ScenarioDraft, present
@@ -14,102 +15,68 @@ from rasa_convsim.users.planner import MOST_TRIES
 from rasa_convsim.values import as_written
 
 _SPARE_TURNS = 6
-
-
-@dataclass(frozen=True)
-class _Case:
-    """What sets one scenario apart from the form's others."""
-
-    plan: FormPlan
-    claim: str
-    comment: str
-    assertions: Sequence[Data] = ()
-    """Besides those that the task is done."""
-    manner: str = "You answer each question as it comes."
-    behaviour: Data | None = None
-    finishes: bool = True
+_MOST_SIDE_QUESTIONS = 10
+_GUESSES = "\nThe facts named under user.chooses are guesses: if one is refused, the user tries others."
 
 
 def form_scenarios(plan: FormPlan) -> Iterator[ScenarioDraft | Omission]:
     """Each scenario, or the reason against it."""
-    comment = "Fails if an answer is not taken, the form does not end, or what should follow it does not run."
-    happy = _draft("happy_path", _Case(plan, "can be completed", comment))
-    if plan.form in plan.filling.project.domain.flows and not plan.questions:
-        yield happy
-        return
-    cases = {"cancelling": _cancelling(plan)}
+    happy = happy_path(plan)
     if slots := ", ".join(plan.unknown):
         yield replace(happy, needs=f"a value that the assistant accepts for {slots}, under user.facts")
-        reason = f"the project's files show no value that is accepted for {slots}"
-        yield Omission(subject=f"{plan.form}: correction, digression, up front", reason=reason)
-    else:
+        yield _omitted(plan, "correction, digression, up front", f"the files show no accepted value for {slots}")
+        yield _cancelling(plan)
+    elif plan.is_flow and not plan.questions:
         yield happy
-        changeable = [each for each in plan.asked if _can_correct(plan, each)]
-        never = "no slot with two known values can still be filled while a later question is open"
-        cases |= {
-            "correction": _corrected(plan, changeable[-1]) if changeable else never,
-            "digression": _digression(plan),
-        }
-        cases |= {"up_front": _up_front(plan), **dict(_afterwards(plan))}
-        cases |= {f"correction_{each.slot}": _corrected(plan, each) for each in changeable[:-1]}
-    for kind, case in cases.items():
-        yield (
-            Omission(subject=f"{plan.form}: {in_words(kind)}", reason=case)
-            if isinstance(case, str)
-            else _draft(kind, case)
-        )
+    else:
+        yield from (happy, _cancelling(plan), *_corrections(plan), _digression(plan), _up_front(plan))
+        yield from _afterwards(plan)
 
 
-def _draft(kind: str, case: _Case) -> ScenarioDraft:
-    plan = case.plan
-    request = plan.filling.project.nlu.example_with(plan.intent, ())
-    flow = plan.filling.project.domain.flows.get(plan.form)
-    words = plan.opening or (flow and flow.request) or (request.text() if request else in_words(plan.form))
-    details = "; ".join(f"{in_words(slot)}: {_spoken(value)}" for slot, value in plan.facts.items())
-    chooses = plan.guesses((case.behaviour or {}).get("corrects", {}))
-    chooses = chooses if case.finishes else [slot for slot in chooses if slot in plan.facts]
+def happy_path(plan: FormPlan) -> ScenarioDraft:
+    comment = "Fails if an answer is not taken, the form does not end, or what should follow it does not run."
+    return _draft(plan, "happy_path", "can be completed", comment)
+
+
+def _omitted(plan: FormPlan, kind: str, reason: str) -> Omission:
+    return Omission(subject=f"{plan.form}: {kind}", reason=reason)
+
+
+def _draft(
+    plan: FormPlan, kind: str, claim: str, comment: str, checks: Sequence[Data] = (), **behaviour: Any
+) -> ScenarioDraft:
+    """Unless the customer cancels, the task must also be done."""
+    finishes = "cancels" not in behaviour
+    chooses = [slot for slot in plan.guesses(behaviour.get("corrects", {})) if finishes or slot in plan.facts]
     turns = _turns(plan) + _SPARE_TURNS + (MOST_TRIES - 1) * len(chooses)
     script = [*(line.written for line in plan.lead), {"simulate": turns}, *(line.written for line in plan.then)]
     # A guess that is not understood makes a healthy assistant fall back and ask again.
     detectors = ["asked_again", "placeholder", *([] if chooses else ["loop", "fallback"])]
-    detectors += ["silence"] if (list(plan.endings.values())[-1] if case.finishes else case.assertions[1:]) else []
-    prose = [f'You want this: "{words}".', details and f"Your details are {details}.", case.manner]
+    detectors += ["silence"] if (list(plan.endings.values())[-1] if finishes else checks[1:]) else []
+    user = present(wants=plan.wants, opening=plan.opening, facts=plan.facts, chooses=chooses, answers=plan.answers)
     head = {
-        "name": f"{in_words(plan.form).capitalize()} {case.claim}",
+        "name": f"{in_words(plan.form).capitalize()} {claim}",
         "tags": [plan.form, kind],
-        "simulation_context": " ".join(filter(None, prose)),
         "max_turns": turns,
-        "user": present(
-            wants=plan.wants,
-            opening=plan.opening,
-            facts=dict(plan.facts),
-            chooses=chooses,
-            answers=dict(plan.answers),
-            behaviours=case.behaviour and [case.behaviour],
-        ),
+        "user": user | present(behaviours=behaviour and [behaviour]),
         "steps": script if script[1:] else None,
         "setup": present(initial_slots=plan.preset),
     }
-    assertions = [*case.assertions, *(_done(plan) if case.finishes else ())]
+    assertions = [*checks, *(_done(plan) if finishes else ())]
     goals = {"assertions": assertions, "detectors": "fail" if detectors[4:] else dict.fromkeys(detectors, "fail")}
-    advice = "\nThe facts named under user.chooses are guesses: if one is refused, the user tries others." * bool(
-        chooses
-    )
-    return ScenarioDraft(head, goals=goals, slug=f"{plan.form} {kind}", comment=case.comment + advice)
+    return ScenarioDraft(head, goals=goals, slug=f"{plan.form} {kind}", comment=comment + (_GUESSES if chooses else ""))
 
 
 def _done(plan: FormPlan) -> list[Data]:
     """That every fact is taken, and each form ends as it should."""
-    guesses = plan.guesses({})
-    given = [each for each in plan.questions if each.check and each.slot in plan.facts]
-    checks = [
-        _holds(q.slot, plan.facts[q.slot]) if q.check == "value" and q.slot not in guesses else q.slot for q in given
-    ]
+    exact = {each.slot for each in plan.questions if each.check == "value"} - set(plan.guesses({}))
+    given = (each.slot for each in plan.questions if each.check and each.slot in plan.facts)
+    checks = [_holds(slot, plan.facts[slot]) if slot in exact else slot for slot in given]
     done = []
     for form, ending in plan.endings.items():
         # A form's actions follow it, and a flow's are its own last steps.
         completed = {"flow_completed": form}
-        done += [*ending, completed] if form in plan.filling.project.domain.flows else [completed, *ending]
+        done += [*ending, completed] if form in plan.project.domain.flows else [completed, *ending]
     return [*([{"slot_was_set": checks}] if checks else []), *in_order(done)]
 
 
@@ -120,9 +87,9 @@ def _holds(slot: str, value: Any) -> Data:
     return {"name": slot, "value": value}
 
 
-def _afterwards(plan: FormPlan) -> Iterator[tuple[str, _Case]]:
+def _afterwards(plan: FormPlan) -> Iterator[ScenarioDraft]:
     """Each answer to a question that follows the form, where all stories agree on what it leads to."""
-    project, ending = plan.filling.project, list(plan.endings.values())[-1]
+    project, ending = plan.project, list(plan.endings.values())[-1]
     # A story that was written without entities need not hold with them, and an action may steer elsewhere.
     if not ending or plan.told or any("action_executed" in check for check in ending[:-1]):
         return
@@ -131,20 +98,19 @@ def _afterwards(plan: FormPlan) -> Iterator[tuple[str, _Case]]:
         first, *rest = [line_for(project, turn, [intent]) for turn in found if intent in turn.intents] or [None]
         if first and first.checks and all(each == first for each in rest):
             comment = f"Fails unless {intent}, said after the form, leads to what the rules or stories show."
-            yield f"then_{intent}", _Case(replace(plan, then=(first,)), f"is followed by {intent}", comment)
+            yield _draft(replace(plan, then=(first,)), f"then_{intent}", f"is followed by {intent}", comment)
 
 
-def _corrected(plan: FormPlan, question: PlannedQuestion) -> _Case:
-    slot, others = question.slot, [each for each in question.values if not alike(each, plan.facts[question.slot])]
-    wrong = next((each for each in others if not any(alike(each, fact) for fact in plan.facts.values())), others[0])
-    return _Case(
-        plan,
-        f"takes a corrected {in_words(slot)}",
-        f"Fails unless {slot} takes a second, different value before the form ends.",
-        in_order([{"slot_was_set": slot}, {"slot_was_set": slot}, {"flow_completed": question.form}]),
-        f"For {in_words(slot)} you first say {_spoken(wrong)}, and correct that at a later question.",
-        {"corrects": {slot: wrong}},
-    )
+def _corrections(plan: FormPlan) -> Iterator[ScenarioDraft | Omission]:
+    if not (changeable := [each for each in plan.asked if _can_correct(plan, each)]):
+        yield _omitted(plan, "correction", "no slot with two known values can be filled at a later question")
+    for question in changeable:
+        slot, others = question.slot, [each for each in question.values if not alike(each, plan.facts[question.slot])]
+        wrong = min(others, key=lambda each: any(alike(each, fact) for fact in plan.facts.values()))
+        kind = "correction" if question is changeable[-1] else f"correction_{slot}"
+        comment = f"Fails unless {slot} takes a second, different value before the form ends."
+        checks = in_order([{"slot_was_set": slot}, {"slot_was_set": slot}, {"flow_completed": question.form}])
+        yield _draft(plan, kind, f"takes a corrected {in_words(slot)}", comment, checks, corrects={slot: wrong})
 
 
 def _can_correct(plan: FormPlan, question: PlannedQuestion) -> bool:
@@ -154,112 +120,80 @@ def _can_correct(plan: FormPlan, question: PlannedQuestion) -> bool:
     if not (question.sure and question.values[1:] and any(each.sure for each in moments)):
         return False
     # NLU may take a bare value that it was never taught for a "yes".
-    taught = bool(filling.project.nlu.mentions(each.entity for each in filling.mappings(slot)))
     by_intent = any("from_intent" in filling.kinds(each.slot) for each in moments)
     reached = all(each.form == question.form and filling.takes_entity(slot, each.slot) for each in moments)
-    return reached and (taught or not by_intent)
+    return reached and (bool(filling.mentions(slot)) or not by_intent)
 
 
-def _digression(plan: FormPlan) -> _Case | str:
-    filling, project = plan.filling, plan.filling.project
-    if plan.form in project.domain.flows:
-        return _side_flow(plan)
-    leaving, options = {way.intents[0] for way in project.tasks.ways_out()}, []
-    for example in project.tasks.side_questions:
+def _digression(plan: FormPlan) -> ScenarioDraft | Omission:
+    # A response is surer than a custom action.
+    options = islice(_side_questions(plan), _MOST_SIDE_QUESTIONS)
+    about, reply = min(options, key=lambda each: "action_executed" in each[1], default=("", {}))
+    if not about:
+        return _omitted(plan, "digression", "no side question gets a reply where it would not pass for the answer")
+    done = {"flow_completed": plan.form if plan.is_flow else list(plan.endings)[-1]}
+    turns = _turns(plan) + 1 + bool(plan.project.tasks.resumptions(about))
+    deadline = [] if plan.is_flow or plan.guesses({}) else [{"within_turns": {"turns": turns, "assertions": [done]}}]
+    comment = "Fails if the side question gets no reply, or the task is lost or asks again for what it had."
+    checks = [*in_order([reply, done]), *deadline]
+    return _draft(plan, "digression", "survives a side question", comment, checks, digresses=about)
+
+
+def _side_questions(plan: FormPlan) -> Iterator[tuple[str, Data]]:
+    """Each intent or text that can be said in passing, with the assertion that it is answered."""
+    filling, project, tasks = plan.filling, plan.project, plan.project.tasks
+    if plan.is_flow:
+        has_moment = any(each.sure and not filling.mistakes(each.slot, "") for each in plan.asked)
+        for side in tasks.side_flows[:has_moment]:
+            yield project.examples_of(side.intents[0])[0].text(), {"flow_completed": side.name}
+        return
+    leaving = {way.intents[0] for way in tasks.ways_out()}
+    for example in tasks.side_questions:
         intent = example.intent.partition("/")[0]
-        if intent in leaving or not (actions := project.tasks.side_reply(plan.form, intent)):
+        if intent in leaving or not (actions := tasks.side_reply(plan.form, intent)):
             continue
         moments = [each for each in plan.asked if not filling.mistakes_digression(each.slot, intent)]
-        same = all(project.tasks.side_reply(each.form, intent) == actions for each in moments)
-        reply = evidence(project, actions, example.intent)[:1]
-        if reply and same and any(each.sure for each in moments) and not filling.swallows(plan.form, intent):
-            options.append((example, reply))
-            # A response is surer than a custom action.
-            if "bot_uttered" in reply[0]:
-                break
-    if not options:
-        return "no rule or story answers a side question at a point where the form would not take it for an answer"
-    example, reply = min(options, key=lambda option: "action_executed" in option[1][0])
-    done = {"flow_completed": list(plan.endings)[-1]}
-    turns = _turns(plan) + 1 + bool(project.tasks.resumptions(example.intent))
-    deadline = [] if plan.guesses({}) else [{"within_turns": {"turns": turns, "assertions": [done]}}]
-    return _Case(
-        plan,
-        "survives a side question",
-        "Fails if the side question gets no reply, or the form is lost or asks again for what it had.",
-        [*in_order([*reply, done]), *deadline],
-        f'Once, in place of an answer, you say "{example.text()}". Then you carry on.',
-        {"digresses": example.intent},
-    )
+        same = all(tasks.side_reply(each.form, intent) == actions for each in moments)
+        if same and any(each.sure for each in moments) and not filling.swallows(plan.form, intent):
+            yield from ((example.intent, reply) for reply in evidence(project, actions, example.intent)[:1])
 
 
-def _side_flow(plan: FormPlan) -> _Case | str:
-    project = plan.filling.project
-    side = next(iter(project.tasks.side_flows), None)
-    if side is None or not any(each.sure and not plan.filling.mistakes(each.slot, "") for each in plan.asked):
-        return "it needs a question that is sure to come, and another flow that only gives a response"
-    words = project.examples_of(side.intents[0])[0].text()
-    return _Case(
-        plan,
-        "survives a side question",
-        "Fails if the side question gets no reply, or the flow is lost or asks again for what it had.",
-        in_order([{"flow_completed": side.name}, {"flow_completed": plan.form}]),
-        f'Once, in place of an answer, you say "{words}". Then you carry on.',
-        {"digresses": words},
-    )
-
-
-def _up_front(plan: FormPlan) -> _Case | str:
+def _up_front(plan: FormPlan) -> ScenarioDraft | Omission:
     if not (eager := plan.fullest_opening()):
-        return f"no example of {plan.intent} gives an acceptable value that the form takes unasked"
+        return _omitted(plan, "up front", f"no example of {plan.intent} gives a value that the form takes unasked")
     filled = [{"slot_was_set": slot} for slot in eager.told if slot not in eager.guesses({})]
-    return _Case(
-        eager,
-        "uses what is said up front",
-        f"Fails if the first message does not fill {' and '.join(eager.told)}, or that is asked for anyway.",
-        [{"within_turns": {"turns": len(plan.lead) + 1, "assertions": filled}}] if filled else [],
-        f"Your first message already gives {' and '.join(map(in_words, eager.told))}.",
-        {"volunteers": list(eager.told)},
-    )
+    checks = [{"within_turns": {"turns": len(plan.lead) + 1, "assertions": filled}}] if filled else []
+    comment = f"Fails if the first message does not fill {' and '.join(eager.told)}, or that is asked for anyway."
+    return _draft(eager, "up_front", "uses what is said up front", comment, checks, volunteers=list(eager.told))
 
 
-def _cancelling(plan: FormPlan) -> _Case | str:
-    filling, project = plan.filling, plan.filling.project
-    way = None if plan.form in project.domain.flows else next(iter(project.tasks.ways_out(plan.form)), None)
-    if not (way or plan.form in project.domain.flows):
-        return "no rule or story ends it early, so a customer may be unable to leave it"
+def _cancelling(plan: FormPlan) -> ScenarioDraft | Omission:
+    filling, way = plan.filling, None if plan.is_flow else next(iter(plan.project.tasks.ways_out(plan.form)), None)
+    if not (way or plan.is_flow):
+        return _omitted(plan, "cancelling", "no rule or story ends it early, so a customer may be unable to leave it")
     intents, actions = (way.intents, way.turn.actions) if way else ((CANCEL,), ())
     own = [each for each in plan.asked if each.form == plan.form]
     places = [
-        index
+        each
         for index, each in enumerate(own)
         if each.sure and not any(before.slot in plan.unknown for before in own[:index])
         if not any(filling.mistakes(each.slot, intent) or filling.swallows(plan.form, intent) for intent in intents)
     ]
     if not places:
-        return f"no question is sure to come at which {intents[0]} would not be taken for the answer"
+        return _omitted(plan, "cancelling", f"every question that is sure to come takes {intents[0]} for its answer")
     # With no fact for the next question, the user cancels there at the latest. A story is surest where it begins.
     place = places[:2][-1] if way is None or way.story.is_rule else places[0]
-    dropped = {each.slot for each in plan.asked[plan.asked.index(own[place]) :]}
+    dropped = {each.slot for each in plan.asked[plan.asked.index(place) :]}
     deeds = (check.get("action_executed") for ending in plan.endings.values() for check in ending)
     spared = [action for action in deeds if action and action not in actions]
-    reply = evidence(project, actions)
-    return _Case(
-        replace(plan, facts={slot: value for slot, value in plan.facts.items() if slot not in dropped}, then=()),
-        "can be cancelled",
-        "Fails if the form goes on asking, or the task is carried out all the same.",
-        [{"flow_cancelled": plan.form}, *reply, *([{"action_not_executed": spared}] if spared else [])],
-        "Before it is done you change your mind, and call it off.",
-        {"cancels": intents[0] if way else True},
-        finishes=False,
-    )
+    checks = [{"flow_cancelled": plan.form}, *evidence(plan.project, actions)]
+    checks += [{"action_not_executed": spared}] if spared else []
+    short = replace(plan, facts={slot: value for slot, value in plan.facts.items() if slot not in dropped}, then=())
+    comment = "Fails if the form goes on asking, or the task is carried out all the same."
+    return _draft(short, "cancelling", "can be cancelled", comment, checks, cancels=intents[0] if way else True)
 
 
 def _turns(plan: FormPlan) -> int:
     """The most that the plain task takes. One is for a "yes" with which a story may start the form."""
-    offered = plan.form not in plan.filling.project.tasks.started.get(plan.intent, ())
+    offered = plan.form not in plan.project.tasks.started.get(plan.intent, ())
     return len(plan.lead) + 1 + offered + len(plan.asked) + len(plan.answers) + len(plan.then)
-
-
-def _spoken(value: Any) -> str:
-    return ("yes" if value else "no") if isinstance(value, bool) else str(as_written(value))

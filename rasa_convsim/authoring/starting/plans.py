@@ -1,6 +1,6 @@
 """How a customer gets through a form and those that it leads to: as the files suggest, or as was seen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any
@@ -16,7 +16,6 @@ from rasa_convsim.users import Observation
 from rasa_convsim.users.acts import Act
 from rasa_convsim.users.candidates import Candidate, candidates, distinct
 from rasa_convsim.users.filling import SlotFilling
-from rasa_convsim.users.map import Asking
 
 
 @dataclass(frozen=True)
@@ -59,6 +58,15 @@ class FormPlan:
     """The slots for which the files show nothing that NLU could extract."""
 
     @property
+    def project(self) -> Project:
+        return self.filling.project
+
+    @property
+    def is_flow(self) -> bool:
+        """Whether it is CALM's, and so has no rules or NLU examples."""
+        return self.form in self.project.domain.flows
+
+    @property
     def asked(self) -> list[PlannedQuestion]:
         return [each for each in self.questions if each.slot not in self.told]
 
@@ -80,12 +88,12 @@ class FormPlan:
 
     def fullest_opening(self) -> "FormPlan | None":
         """Begun with the example that gives the most, and the likeliest, values."""
-        if self.form in self.filling.project.domain.flows:
+        if self.is_flow:
             named = (q.slot for q in self.questions if q.sure and self.filling.takes_by_name(q.slot))
             told = tuple(slot for slot in named if not isinstance(self.facts.get(slot, False), bool))
             return replace(self, told=told) if told else None
         values, rated = {each.slot: each.values for each in self.questions}, []
-        for example in self.filling.project.examples_of(self.intent):
+        for example in self.project.examples_of(self.intent):
             plan = self.opened_with(example)
             ranks = [n for slot in plan.told for n, value in enumerate(values[slot]) if alike(value, plan.facts[slot])]
             others = [value for slot, value in self.facts.items() if slot not in plan.told]
@@ -121,45 +129,43 @@ def _planned(project: Project, task: Task, start: Start, preset: Data) -> FormPl
         for slot in _slots_of(filling, flow, validated):
             if slot in questions or slot in preset or filling.fills_itself(slot):
                 continue
-            found, kinds = candidates(filling, slot, flow), filling.kinds(slot)
-            required = slot in project.domain.forms[flow]
-            # A made-up value is only a guess where an extractor has to find it.
-            trusted = [c for c in found if c.source not in ("made_up", "today") or "from_text" in kinds]
-            trusted = [c for c in trusted if c.source == "intent" or not validated]
-            if by_llm := "from_llm" in kinds:
-                # A later step may send any other value back.
-                trusted = [
-                    c for c in found if c.source in ("intent", "button") or c.value in project.domain.slots[slot].values
-                ]
-            asked = sure and required and filling.is_sure_to_be_asked(flow, slot)
-            verbatim = (
-                not by_llm
-                and len(kinds) == 1
-                and bool(trusted)
-                and not any(each.source == "button" for each in found[:1])
-            )
-            verbatim = verbatim and project.domain.slots[slot].type != "list" and not _converts(project, found)
-            check = None if validated or not asked else "value" if verbatim else "set"
-            questions[slot] = PlannedQuestion(slot, flow, _values(found), _values(trusted), asked, check)
+            found, required = candidates(filling, slot, flow), slot in project.domain.forms[flow]
+            questions[slot] = _question(filling, flow, slot, found, sure=sure and required, validated=validated)
             if required and found:
                 free = (c for c in found if c.source == "intent" or not any(alike(c.value, v) for v in facts.values()))
                 facts[slot] = next(free, found[0]).value
-            if required and not (
-                extracts or by_llm or "from_text" in kinds or any(c.source not in ("made_up", "today") for c in found)
-            ):
-                unknown.append(slot)
+            takes_any = extracts or filling.kinds(slot) & {"from_text", "from_llm"}
+            unknown += [slot] if required and not takes_any and all(each.is_made_up for each in found) else []
             # A validator may drop the questions that follow a yes or no.
             sure = sure and not (validated and _is_bool(project, slot))
     plain = not (start.lead or start.entities) and project.tasks.started.get(start.intent) == (task.name,)
     wants = start.intent if plain else task.name
-    plan = FormPlan(task.name, wants, start.intent, filling, endings, tuple(questions.values()), facts, preset=preset)
-    plan, example = replace(plan, unknown=tuple(unknown)), project.nlu.example_with(start.intent, start.entities)
-    if task.name in project.domain.flows:
+    plan = FormPlan(task.name, wants, start.intent, filling, endings, tuple(questions.values()), facts)
+    plan, examples = replace(plan, preset=preset, unknown=tuple(unknown)), project.examples_of(start.intent)
+    if plan.is_flow or not examples:
         return plan
-    if (example and not example.mentions) or not project.examples_of(start.intent):
-        return plan.opened_with(example) if example and not plain else plan
-    fullest = None if start.entities else plan.fullest_opening()
-    return fullest or plan.opened_with(example or project.examples_of(start.intent)[0])
+    if (example := project.nlu.example_with(start.intent, start.entities)) and not example.mentions:
+        return plan if plain else plan.opened_with(example)
+    return (not start.entities and plan.fullest_opening()) or plan.opened_with(example or examples[0])
+
+
+def _question(
+    filling: SlotFilling, form: str, slot: str, found: Sequence[Candidate], *, sure: bool, validated: bool
+) -> PlannedQuestion:
+    kinds, declared = filling.kinds(slot), filling.project.domain.slots[slot]
+    # A made-up value is only a guess where an extractor has to find it.
+    trusted = [c for c in found if "from_text" in kinds or not c.is_made_up]
+    trusted = [c for c in trusted if c.source == "intent" or not validated]
+    if "from_llm" in kinds:
+        # A later step may send any other value back.
+        trusted = [c for c in found if c.source in ("intent", "button") or c.value in declared.values]
+    # What Duckling or a button delivers is not what was typed.
+    duckling = any("Duckling" in name for name in filling.project.components())
+    as_typed = trusted and found[0].source != "button" and (found[0].source == "intent" or not duckling)
+    verbatim = as_typed and len(kinds) == 1 and "from_llm" not in kinds and declared.type != "list"
+    sure = sure and filling.is_sure_to_be_asked(form, slot)
+    check = None if validated or not sure else "value" if verbatim else "set"
+    return PlannedQuestion(slot, form, _values(found), _values(trusted), sure, check)
 
 
 def _slots_of(filling: SlotFilling, form: str, validated: bool) -> list[str]:
@@ -170,81 +176,53 @@ def _slots_of(filling: SlotFilling, form: str, validated: bool) -> list[str]:
     return [slot for slot in (*domain.forms[form], *further) if slot in domain.slots and domain.asker(form, slot)]
 
 
-def _converts(project: Project, found: Sequence[Candidate]) -> bool:
-    """What Duckling delivers is not what was typed."""
-    return any("Duckling" in name for name in project.components()) and found[0].source != "intent"
-
-
 def _is_bool(project: Project, name: str) -> bool:
     slot = project.domain.slots.get(name)
     return slot is not None and (slot.type == "bool" or any(each.value is True for each in slot.mappings))
 
 
-def _values(found: Sequence[Candidate]) -> tuple[Any, ...]:
-    return tuple(each.value for each in found)
+def _values(found: Iterable[Candidate | Act]) -> tuple[Any, ...]:
+    return tuple(each.value for each in distinct(found))
 
 
-def _last_steps(turn: Turn, flow: str) -> list[str]:
-    """The actions with which a CALM flow ended: those since any other flow changed."""
-    actions: list[str] = []
-    for fact in turn.facts:
-        if isinstance(fact, FlowChanged) and (fact.flow, fact.change) == (flow, "completed"):
-            break
-        actions = (
-            [*actions, fact.name] if isinstance(fact, ActionRan) else [] if isinstance(fact, FlowChanged) else actions
-        )
-    return actions
+def _ending_seen(project: Project, turn: Turn, form: str) -> list[Data]:
+    """The actions after a form, up to the next; of a CALM flow, those since any other flow changed."""
+    if form in (actions := actions_in(turn)):
+        own = list(takewhile(lambda name: name not in project.domain.forms, actions[actions.index(form) + 1 :]))
+    else:
+        end = next(f for f in turn.facts if isinstance(f, FlowChanged) and (f.flow, f.change) == (form, "completed"))
+        last = takewhile(lambda f: not isinstance(f, FlowChanged), reversed(turn.facts[: turn.facts.index(end)]))
+        own = [fact.name for fact in last if isinstance(fact, ActionRan)][::-1]
+    return evidence(project, own, seen=True)
 
 
 def plan_from_path(search: HappyPathSearch, path: HappyPath) -> FormPlan | None:
     """By a conversation that was finished; None if it filled no form."""
     project, exchanges = search.map.project, list(path.trace.exchanges())
-    endings: dict[str, list[Data]] = {}
-    for each in exchanges[path.lead :]:
-        for form in changed(each.turn, "completed"):
-            actions, last = actions_in(each.turn), each.turn.number
-            after = actions[actions.index(form) + 1 :] if form in actions else _last_steps(each.turn, form)
-            endings[form] = evidence(
-                project, takewhile(lambda name: name not in project.domain.forms, after), seen=True
-            )
-    if not endings:
+    ends = [(form, each.turn) for each in exchanges[path.lead :] for form in changed(each.turn, "completed")]
+    if not ends:
         return None
-    request = exchanges[path.lead]
-    filling = SlotFilling(project, replace(path.task, flows=tuple(endings), starts=(Start(request.act.intent or ""),)))
-    questions, facts, answers = {}, {}, {}
+    endings, last = {form: _ending_seen(project, turn, form) for form, turn in ends}, ends[-1][1].number
+    request, questions, facts, answers = path.opening[-1], {}, {}, {}
     # A value that was taken, but ended the form early, cannot be corrected.
-    given: dict[Asking, list[Act]] = {}
-    for asked, act in (pair for each in search.paths if each.complete or each is path for pair in each.answered):
-        given.setdefault(asked, []).append(act)
+    worked = [pair for each in search.paths if each.complete or each is path for pair in each.answered]
     for each in exchanges[path.lead + 1 : last]:
         if (asking := search.map.asking(Observation.of(each.before))) is None or each.act.purpose != "answers":
             continue
-        record, slot, value = search.map.questions[asking], asking.key, each.act.value
-        if not (asking.flow and isinstance(value, str | int | float)) or (
-            each.act.button and value == each.act.text[1:]
-        ):
+        slot, value, held = asking.key, each.act.value, held_in(each.turn, asking.key)
+        is_bare_payload = each.act.button and value == each.act.text[1:]
+        if is_bare_payload or not (asking.flow and isinstance(value, str | int | float)):
             answers[slot] = each.act.text
         elif slot not in questions:
-            accepted = distinct(Candidate(act.value, act.source) for act in (each.act, *given.get(asking, ())))
-            untried = [Candidate(act.value, act.source) for act in record.open if accepted[1:]]
-            values = _values(distinct([*accepted, *untried]))
-            held = held_in(each.turn, slot)
+            accepted = distinct([each.act, *(act for asked, act in worked if asked == asking)])
+            values = _values([*accepted, *(search.map.questions[asking].open if accepted[1:] else ())])
             # A date that was counted from today will be refused one day, and the customer must then find another.
-            lasting = _values([candidate for candidate in accepted if candidate.source != "today"])
+            lasting = _values(act for act in accepted if act.source != "today")
             same = type(held) is type(value) and held == value and value in lasting
             check = "value" if same else "set" if held is not None else None
-            questions[slot] = PlannedQuestion(slot, asking.flow, values, lasting, True, check)
-            facts[slot] = value
-    return FormPlan(
-        path.task.flows[0] if path.task.flows else next(iter(endings)),
-        path.task.name,
-        request.act.intent or "",
-        filling,
-        endings,
-        tuple(questions.values()),
-        facts,
-        opening=request.act.text,
-        lead=tuple(line_seen(project, each) for each in exchanges[: path.lead]),
-        then=tuple(line_seen(project, each) for each in exchanges[last:]),
-        answers=answers,
-    )
+            questions[slot], facts[slot] = PlannedQuestion(slot, asking.flow, values, lasting, True, check), value
+    form, intent = [*path.task.flows, *endings][0], request.intent or ""
+    filling = SlotFilling(project, replace(path.task, flows=tuple(endings), starts=(Start(intent),)))
+    plan = FormPlan(form, path.task.name, intent, filling, endings, tuple(questions.values()), facts, request.text)
+    lines = tuple(line_seen(project, each) for each in exchanges)
+    return replace(plan, lead=lines[: path.lead], then=lines[last:], answers=answers)

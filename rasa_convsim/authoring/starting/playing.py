@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from rasa_convsim.authoring.draft import ScenarioDraft, present
 from rasa_convsim.authoring.reduce import replay
 from rasa_convsim.authoring.search import HappyPath, HappyPathSearch, avoided_in, find_ways, searches_for
-from rasa_convsim.authoring.starting.forms import form_scenarios
+from rasa_convsim.authoring.starting.forms import form_scenarios, happy_path
 from rasa_convsim.authoring.starting.plans import plan_from_files, plan_from_path
 from rasa_convsim.authoring.starting.replies import scripted
 from rasa_convsim.authoring.starting.steps import Omission, in_words, line_seen
@@ -50,17 +50,17 @@ async def played_suite(talker: Talker, tell: Callable[[str], None]) -> PlayedSui
     if talker.errors and not any(search.paths for search in searches):
         raise AssistantUnavailable(f"No conversation could be held: {talker.errors[0]}. Nothing was written.")
     tell("Trying each scenario")
-    found = [(each, search) for search in searches for each in _of_task(search)]
-    words = {(each.head["tags"][0]): _words(search) for each, search in found if isinstance(each, ScenarioDraft)}
+    accepted = (each.act for search in searches if search.reference for each in search.reference.answers)
+    words = {(act.slot, str(act.value)): act.text for act in accepted}
     intents = {each.text(): each.intent for each in project.examples}
     avoided = avoided_in(project, settings)
     suite, failing = Suite(), {}
-    for each in first_suite(project, (each for each, _ in found)):
+    for each in first_suite(project, chain.from_iterable(map(_of_task, searches))):
         if isinstance(each, ScenarioDraft) and not each.needs:
             if avoided.intersection([*each.head["tags"], *(intents.get(line.text) for line in each.lines)]):
                 suite.append(Omission(subject=each.slug, reason="explore.avoid keeps it from being tried"))
                 continue
-            each, run = await _tried(talker, each, words.get(each.head["tags"][0], {}))
+            each, run = await _tried(talker, each, words)
             if run and (why := _our_fault(run, intents)):
                 each = replace(each, needs=f"other words or values, since {why}")
             elif run:
@@ -75,12 +75,8 @@ def _of_task(search: HappyPathSearch) -> Iterator[ScenarioDraft | Omission]:
     plan = plan_from_path(search, path) if path and path.sound and not search.refused_yes else None
     if plan is None and not (path and (path.finished or path.trace.crashed)):
         guess = plan_from_files(project, task) if task.flows and task.name in project.domain.forms else None
-        for draft in list(form_scenarios(guess))[:1] if guess else ():
-            yield (
-                replace(draft, needs=f"a way through: {search.outcome.why_not}")
-                if isinstance(draft, ScenarioDraft)
-                else draft
-            )
+        if guess:
+            yield replace(happy_path(guess), needs=f"a way through: {search.outcome.why_not}")
         return
     # Paths that differ only in a value need no scenario of their own.
     paths = [each for each in search.paths if each is path or each.trace.crashed or each.finished]
@@ -90,10 +86,8 @@ def _of_task(search: HappyPathSearch) -> Iterator[ScenarioDraft | Omission]:
         if _course(each) not in known and (each.trace.crashed or each.repeat is None or each is path):
             lines = [line_seen(project, exchange) for exchange in each.trace.exchanges()]
             other = f" another way ({len(known) + 1})" if known else ""
-            name, slug = (
-                f"{in_words(task.name).capitalize()} can be finished{other}",
-                f"{task.name} {'branch' if known else 'task'}",
-            )
+            name = f"{in_words(task.name).capitalize()} can be finished{other}"
+            slug = f"{task.name} {'branch' if known else 'task'}"
             drafts.append(scripted(name, task.name, slug, lines, "From a conversation that init held."))
             known.append(_course(each))
     for draft in drafts:
@@ -105,33 +99,20 @@ def _course(path: HappyPath) -> list[object]:
     return [(turn.question, actions_in(turn), bool(turn.crashes)) for turn in path.trace.turns]
 
 
-def _words(search: HappyPathSearch) -> dict[str, tuple[object, str]]:
-    """For each slot, the value and the very words that were accepted."""
-    answers = search.reference.answers if search.reference else ()
-    return {str(each.act.slot): (each.act.value, each.act.text) for each in answers}
-
-
 async def _tried(
-    talker: Talker, draft: ScenarioDraft, words: Mapping[str, tuple[object, str]]
+    talker: Talker, draft: ScenarioDraft, words: Mapping[tuple[str | None, str], str]
 ) -> tuple[ScenarioDraft, RunResult | None]:
-    """The draft, if need be with the words that were seen to work; and a run of it that does not pass, if any."""
-    versions = [draft]
+    """The draft, if need be with the `words` that were accepted for its facts; and a run of it that does not pass."""
     user = draft.head.get("user", {})
-    if fixed := {slot: text for slot, (value, text) in words.items() if user.get("facts", {}).get(slot) == value}:
-        versions.append(
-            replace(draft, head={**draft.head, "user": {**user, "answers": fixed | user.get("answers", {})}})
-        )
-    bad = None
-    for version in versions:
-        for index in range(1, (_SEEDS if user else 1) + 1):
-            run = await replay(
-                talker.context, talker.assistant, version, RunId(slug=draft.slug, index=index).seed(talker.seed)
-            )
-            if bad := (None if run.outcome == "passed" else run):
-                break
-        else:
-            return version, None
-    return versions[-1], bad
+    for index in range(1, (_SEEDS if user else 1) + 1):
+        seed = RunId(slug=draft.slug, index=index).seed(talker.seed)
+        if (run := await replay(talker.context, talker.assistant, draft, seed)).outcome == "passed":
+            continue
+        if fixed := {slot: words[slot, str(v)] for slot, v in user.get("facts", {}).items() if (slot, str(v)) in words}:
+            user = {**user, "answers": fixed | user.get("answers", {})}
+            return await _tried(talker, replace(draft, head={**draft.head, "user": user}), {})
+        return draft, run
+    return draft, None
 
 
 def _our_fault(run: RunResult, intents: Mapping[str, str]) -> str | None:

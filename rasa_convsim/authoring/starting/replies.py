@@ -67,12 +67,8 @@ def _reply(project: Project, rule: Story, examples: Sequence[Example], preset: D
     # An action or a response may need what the message names.
     example = max(examples, key=lambda each: len(each.mentions))
     when = "".join(f" when {slot} is {str(value).lower()}" for slot, value in preset.items())
-    head = {
-        "name": f"{in_words(example.intent).capitalize()} gets its reply{when}",
-        "tags": ["replies"],
-        "simulation_context": f'You say something like "{example.text()}", read the reply and leave.',
-        "setup": present(initial_slots=preset),
-    }
+    name = f"{in_words(example.intent).capitalize()} gets its reply{when}"
+    head = {"name": name, "tags": ["replies"], "setup": present(initial_slots=preset)}
     goals = {"assertions": in_order(evidence(project, rule.turns[1].actions, example.intent)), "detectors": "fail"}
     comment = f'From the rule "{rule.name}" ({_place(project, rule)}).'
     return ScenarioDraft(head, (Line(example.text()),), goals, f"reply {example.intent}{when}", comment)
@@ -99,9 +95,7 @@ def _of_stories(project: Project, stories: Sequence[Story], ruled: set[str]) -> 
     within = {key[:length] for key in scripts for length in range(len(key))}
     kept = [script for key, script in scripts.items() if key not in within]
     for story, lines in kept[:MOST]:
-        extent = (
-            "" if len(lines) == len(story.turns) - 1 else ", as far as it needs no form and rests on no action's result"
-        )
+        extent = ", as far as it needs no form and rests on no action's result" if story.turns[len(lines) + 1 :] else ""
         comment = f'From the story "{story.name}" ({_place(project, story)}){extent}.'
         yield scripted(f"The story goes as written: {story.name}", "stories", f"story {story.name}", lines, comment)
     if kept[MOST:]:
@@ -110,10 +104,8 @@ def _of_stories(project: Project, stories: Sequence[Story], ruled: set[str]) -> 
 
 def scripted(name: str, tag: str, slug: str, lines: Sequence[Line], comment: str) -> ScenarioDraft:
     """A script whose steps carry its checks."""
-    said = ", then ".join(f'"{line.text}"' for line in lines)
     goals = {"detectors": "fail" if all(line.checks for line in lines) else {"placeholder": "fail"}}
-    head = {"name": name, "tags": [tag], "simulation_context": f"You say {said}."}
-    return ScenarioDraft(head, tuple(lines), goals, slug, comment)
+    return ScenarioDraft({"name": name, "tags": [tag]}, tuple(lines), goals, slug, comment)
 
 
 def _beginnings(story: Story) -> Iterator[tuple[int, StoryTurn]]:

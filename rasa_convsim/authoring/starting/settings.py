@@ -19,7 +19,7 @@ _STUBS = """
 """
 
 _MODELS = f"""
-# Name a model to have it play the customer from `simulation_context`, in place of the `user` data.
+# Name a model to have it play the customers, in place of the offline user.
 # simulation:
 #   llm:
 #     provider: {suggested.PROVIDER}

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from rasa_convsim.authoring.draft import ScenarioDraft
+from rasa_convsim.authoring.draft import Line, ScenarioDraft
 from rasa_convsim.authoring.starting.forms import form_scenarios
 from rasa_convsim.authoring.starting.plans import plan_from_files
-from rasa_convsim.authoring.starting.prose import DescribedFlow, described_skills, opening_scenario, prose_scenarios
+from rasa_convsim.authoring.starting.prose import opening_scenario, prose_scenarios
 from rasa_convsim.authoring.starting.replies import reply_scenarios
 from rasa_convsim.authoring.starting.steps import Omission, in_words
 from rasa_convsim.authoring.writing import slugs_for
 from rasa_convsim.project import Project
+from rasa_convsim.project.skills import skill_purposes
 
 Suite = list[ScenarioDraft | Omission]
 
@@ -46,14 +47,12 @@ def _of_forms(project: Project) -> Iterator[ScenarioDraft | Omission]:
             continue
         examples = sorted(project.examples_of(plan.intent), key=lambda each: len(each.mentions))
         opening = plan.opening or (examples[0].text() if examples else f"/{plan.intent}")
-        flow = DescribedFlow(form, in_words(form), opening, project.domain.forms[form])
-        yield from form_scenarios(plan) if examples else prose_scenarios(flow)
-        direct = form in project.domain.flows or form in project.tasks.started.get(plan.intent, ())
-        if (plan.unknown or not examples) and direct:
-            yield opening_scenario(flow, plan.lead, plan.preset)
+        yield from form_scenarios(plan) if examples else prose_scenarios(project, form, in_words(form))
+        if (plan.unknown or not examples) and (plan.is_flow or form in project.tasks.started.get(plan.intent, ())):
+            yield opening_scenario(project, form, (*plan.lead, Line(opening)), plan.preset)
 
 
 def _of_skills(project: Project) -> Iterator[ScenarioDraft]:
-    for skill in described_skills(project):
-        yield opening_scenario(skill)
-        yield from prose_scenarios(skill)
+    for skill, purpose in skill_purposes(project.layout.root):
+        yield opening_scenario(project, skill, [Line(in_words(skill))])
+        yield from prose_scenarios(project, skill, purpose or in_words(skill))

@@ -267,7 +267,7 @@ def test_a_skill_gets_prose_and_nothing_that_would_be_skipped():
     result = init()
 
     assert slugs(result.scenarios) == {"track_start"}
-    assert "Find a parcel" in scenario("track_start")["simulation_context"]
+    assert "Find a parcel" in Path("eval/drafts/track_happy_path.yml").read_text()
     assert len(validate(["eval/drafts"]).files) == 5
     assert result.custom_actions == ("action_find",)
 
