@@ -11,13 +11,16 @@ from pathlib import Path
 from urllib.parse import parse_qs
 
 from rasa_convsim.api.explore import ExploreOptions, explore
+from rasa_convsim.api.importing import ImportOptions, import_scenarios
 from rasa_convsim.api.init import init
+from rasa_convsim.files import read_yaml
 from tests.support.suites import Suite, runs_of
 from tests.support.werkstatt import FIXTURES
 
 FACTS = {"payee": "City Water", "amount": 20, "due_date": "14/03/2031", "receipt_to": "kim@example.com"}
 PAID = {"assertions": [{"bot_uttered": {"text_matches": "I paid 20 to City Water"}}]}
 REDEEMED = {"assertions": [{"flow_completed": "address_form"}]}
+IMPORTED = ("hall_form_happy_path", "report_pothole_task", "track_case_task")
 CUSTOMERS = {
     "digresses": {"behaviours": [{"digresses": "ask_hours"}]},
     "chooses": {"facts": {**FACTS, "payee": "Acme Gas"}, "chooses": ["payee"]},
@@ -47,6 +50,18 @@ class Duckling(BaseHTTPRequestHandler):
         pass
 
 
+def reimported(suite, runs):
+    """For some runs, the customer that `import --simulate` makes of the tracker, and what it says when played."""
+    found = {}
+    for run in (run for run in runs if run.scenario_slug in IMPORTED):
+        tracker = suite.write(f"{run.scenario_slug}.json", {"events": [dict(event) for event in run.events]})
+        [made] = import_scenarios(ImportOptions(files=[tracker], simulate=True, out=Path(run.scenario_slug))).scenarios
+        user = read_yaml(Path(made.file)).data["scenario"].get("user")
+        again = runs_of(suite.run(scenarios=[made.file])) if user else []
+        found[run.scenario_slug] = {"notes": made.notes, "runs": [each.model_dump(mode="json") for each in again]}
+    return found
+
+
 def main(folder):
     duckling = HTTPServer(("127.0.0.1", 0), Duckling)
     threading.Thread(target=duckling.serve_forever, daemon=True).start()
@@ -55,13 +70,14 @@ def main(folder):
     made, suite = init(play=True), Suite(folder, folder)
     suite.settings({"strict": True})
     runs = runs_of(suite.run())
+    imported = reimported(suite, runs)
     for slug, customer in CUSTOMERS.items():
         goals = REDEEMED if "wants" in customer else PAID
         suite.scenario(slug, user={"wants": "pay_form", "facts": FACTS, **customer}, goals=goals)
     runs += runs_of(suite.run(scenarios=list(CUSTOMERS)[1:])) + runs_of(suite.run(scenarios=["digresses"], runs=12))
     suite.settings({"explore": {"facts": {"voucher": "QX-SUMMER"}}})
     explored = explore(ExploreOptions(runs=30))
-    results = {"init": made.model_dump(mode="json"), "explore": explored.model_dump(mode="json")}
+    results = {"init": made.model_dump(mode="json"), "explore": explored.model_dump(mode="json"), "imported": imported}
     results["runs"] = [run.model_dump(mode="json") for run in runs]
     (folder / "results.json").write_text(json.dumps(results))
 

@@ -1,90 +1,118 @@
 """A simulated customer with the goal of one who really came."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
-from rasa_convsim.authoring.draft import present
+from rasa_convsim.authoring.draft import Data, present
 from rasa_convsim.authoring.importing.drafts import Check
 from rasa_convsim.authoring.importing.expectations import checks_of, is_in, repeats, settled
 from rasa_convsim.authoring.importing.recorded import ProjectFilter, flows_in, text_of, until_expiry
-from rasa_convsim.conversation import Turn, call_in, show_value
+from rasa_convsim.conversation import Turn, Understanding, call_in, show_value
+from rasa_convsim.project import Project
 from rasa_convsim.results.secret_sources import is_secret_name
+from rasa_convsim.scenario import Customer
+from rasa_convsim.users import BrokenRole, Observation
+from rasa_convsim.users.acts import Act
+from rasa_convsim.users.map import TaskMap
+from rasa_convsim.users.planner import Planner
 
 
 def customer_of(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[str, Any]:
-    changes = [(turn, fact) for turn in turns for fact in flows_in(turn)]
-    finished = (fact.flow for _, fact in changes if fact.change == "completed")
-    flow = next(finished, changes[0][1].flow if changes else None)
-    if flow is None:
-        return _without_task(turns, project_filter)
-    own = [(turn, fact) for turn, fact in changes if fact.flow == flow]
-    ending: str | None
-    last, ending = next(((turn, fact.change) for turn, fact in own if fact.change == "completed"), (turns[-1], None))
-    if ending is None and own[-1][1].change == "cancelled":
-        last, ending = own[-1][0], "cancelled"
-    starts = (turn for turn, fact in own[::-1] if fact.change == "started" and turn.number <= last.number)
-    first = next(starts, own[0][0])
-    task = [turn for turn in turns if first.number <= turn.number <= last.number]
-    if aside := [str(turn.number) for turn in turns if turn is not first and not _is_part_of_task(turn, task, flow)]:
-        project_filter.notes.append(
-            f"the customer is after {flow} alone; what was said in turn {', '.join(aside)} was left out"
-        )
-    # Mantle leaves a skill open after it has answered; only a question left hanging shows that the user gave up.
-    if ending is None and last.question is None:
-        ending = "started"
-    if ending is None:
-        project_filter.notes.append(
-            f'{flow} was never finished, but is now expected to be; add what it needs under "facts"'
-        )
-    return _task(flow, task, turns, ending, project_filter)
-
-
-def _task(
-    flow: str, task: list[Turn], turns: Sequence[Turn], ending: str | None, project_filter: ProjectFilter
-) -> dict[str, Any]:
-    facts = {
-        name: value
-        for name, value in _facts(turns[: turns.index(task[-1]) + 1]).items()
-        if _fits(name, value, project_filter)
-    }
-    # An opening that names a value which was corrected later would give the wrong one.
-    outdated = any(fact.value != facts.get(name, fact.value) for name, fact in settled(task[0]).items())
-    user = present(
-        wants=flow if project_filter.admits(user={"wants": flow}) else None,
-        opening=None if outdated else text_of(task[0]),
-        facts=facts,
-        behaviours=ending == "cancelled" and [{"cancels": text_of(task[-1])}],
-    )
-    checks: list[Check] = [{f"flow_{ending or 'completed'}": flow if ending == "started" else {"flow_id": flow}}]
-    if ending in ("completed", "started"):
+    """The keys of a scenario for the first task that was completed, or else the first that was begun."""
+    changes = [(index, fact) for index, turn in enumerate(turns) for fact in flows_in(turn)]
+    if not changes:
+        return _without_flow(turns, project_filter)
+    flow = min((fact for _, fact in changes), key=lambda fact: fact.change != "completed").flow
+    own = [(index, fact.change) for index, fact in changes if fact.flow == flow]
+    last, ending = next((each for each in own if each[1] == "completed"), own[-1])
+    if ending not in ("completed", "cancelled"):
+        # Mantle leaves a skill open after it has answered; only a question left hanging shows that the user gave up.
+        last, ending = len(turns) - 1, "interrupted" if turns[-1].question else "started"
+    first = max((index for index, change in own if change == "started" and index <= last), default=own[0][0])
+    task = [turns[first], *(turn for turn in turns[first + 1 : last + 1] if settled(turn) or turn is turns[last])]
+    answers, after = _answers(project_filter.project, turns[last:]) if ending == "completed" else ({}, [])
+    _note_asides(turns, [*task, *after], flow, project_filter)
+    facts = {name: value for name, value in _facts(turns[: last + 1]).items() if _fits(name, value, project_filter)}
+    wants = flow if project_filter.admits(user={"wants": flow}) else None
+    user = present(wants=wants, opening=text_of(task[0]), facts=facts, answers=answers)
+    goal = f"You want what this customer wanted, who began with {show_value(text_of(task[0]))}."
+    end = "flow_cancelled" if ending == "cancelled" else "flow_completed"
+    checks: list[Check] = [{"flow_started": flow} if ending == "started" else {end: {"flow_id": flow}}]
+    if ending == "cancelled":
+        user["behaviours"], goal = [{"cancels": text_of(task[-1])}], f"{goal} Midway you call it off."
+    elif lack := _rehearsal(project_filter.project, user, task)[1]:
+        project_filter.notes.append(f"the customer cannot finish without an LLM: {lack}")
+    if ending == "interrupted":
+        project_filter.notes.append(f"{flow} was never finished, but is now expected to be")
+    elif ending != "cancelled":
         given = (name for turn in task for name in settled(turn) if name in facts and repeats(facts[name], turns))
         checks += [{"slot_was_set": [{"name": name, "value": facts[name]}]} for name in dict.fromkeys(given)]
-        acting = task[-1:] if ending == "completed" else task
-        calls = filter(None, (call_in(fact) for turn in acting for fact in until_expiry(turn)[0].facts))
-        checks += [
-            {"action_executed": name} for name in dict.fromkeys(call.name for call in calls if not call.steering)
-        ]
-    goal = f"You want what this customer wanted, who began with {show_value(text_of(task[0]))}."
-    caveat = " Where that differs from your facts, the facts hold." if outdated else ""
-    return {
-        "simulation_context": goal + caveat + (" Midway you call it off." if ending == "cancelled" else ""),
-        "user": user if user.keys() & {"wants", "opening"} else None,
-        "goals": present(assertions=project_filter.checks(checks)),
-    }
+        checks += _actions([task[-1], *after] if ending == "completed" else turns[first:])
+    # An opening that names a value which was corrected later would give the wrong one.
+    if any(fact.value != facts.get(name, fact.value) for name, fact in settled(task[0]).items()):
+        user = present(**{**user, "opening": None}) if wants else {}
+        goal += " Where that differs from your facts, the facts hold."
+    return {"simulation_context": goal, "user": user, "goals": present(assertions=project_filter.checks(checks))}
 
 
-def _without_task(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[str, Any]:
-    """With no task to go by, the goal is to get the answers that were given."""
-    checks = [check for turn in turns for check in checks_of(until_expiry(turn)[0], turns)]
+def _without_flow(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[str, Any]:
+    """The goal is to get the replies that were given: to a request and its answers, or else to every message."""
+    project = project_filter.project
+    requests = {task.name for task in project.tasks.all}
+    first = next((n for n, turn in enumerate(turns) if turn.understood and turn.understood.intent in requests), 0)
+    answers, after = _answers(project, turns[first:])
+    task, user = [turns[first], *after], present(opening=text_of(turns[first]), answers=answers)
+    if (after or not turns[1:]) and _rehearsal(project, user, task)[0] == list(map(text_of, task)):
+        _note_asides(turns, task, show_value(user["opening"]), project_filter)
+    else:
+        task, user = list(turns), {}
+        project_filter.notes.append("neither a flow nor a story shows the goal, so only an LLM can play this customer")
+    checks = [check for turn in task for check in checks_of(until_expiry(turn)[0], turns)]
     checks = [check for index, check in enumerate(checks) if check not in checks[:index]]
-    messages = ", then ".join(show_value(text_of(turn)) for turn in turns)
-    if len(turns) > 1:
-        project_filter.notes.append("no flow shows the goal, so only an LLM can play this customer")
-    return {
-        "simulation_context": f"Say in your own words what this customer said: {messages}.",
-        "user": {"opening": text_of(turns[0])} if len(turns) == 1 else None,
-        "goals": present(assertions=project_filter.checks(checks)),
-    }
+    context = f"Say in your own words what this customer said: {', then '.join(show_value(text_of(t)) for t in task)}."
+    return {"simulation_context": context, "user": user, "goals": present(assertions=project_filter.checks(checks))}
+
+
+def _answers(project: Project, turns: Sequence[Turn]) -> tuple[dict[str, str], list[Turn]]:
+    """The words that were accepted for each question that follows the first turn outside a flow, and their turns."""
+    tasks, domain, answers, taken = project.tasks, project.domain, {}, []
+    task_map, askers = TaskMap(project, tasks.task(None), 0), {*domain.slots, *domain.responses, *domain.actions}
+    for before, turn in pairwise(turns):
+        asking, intent = task_map.asking(asked := Observation.of(before)), (turn.understood or Understanding()).intent
+        if asking is None or asking.key not in askers or flows_in(turn):
+            break
+        task_map.options(asking, asked)
+        act = Act(text_of(turn), "answers", intent, source="intent" if intent in tasks.closed else "given")
+        if task_map.learn(asking, act, Observation.of(turn)):
+            answers[asking.key] = act.text
+            taken.append(turn)
+    # A scenario has one answer for each action, however many questions that asks.
+    return (answers, taken) if len(answers) == len(taken) else ({}, [])
+
+
+def _rehearsal(project: Project, user: Data, turns: Sequence[Turn]) -> tuple[list[str], str]:
+    """What the offline user says when it gets the replies that the real one got, and what it then lacks."""
+    customer, seen = Customer.model_validate(user), [Observation(None, (), None)]
+    planner, said = Planner(customer, TaskMap(project, project.tasks.task(customer.wants), 0), 0), list[str]()
+    try:
+        while isinstance(act := planner.next_act(seen), Act) and len(said) < len(turns):
+            seen.append(replace(Observation.of(turns[len(said)]), sent=act.message))
+            said.append(act.text)
+    except BrokenRole as lack:
+        return said, str(lack)
+    return said, ""
+
+
+def _note_asides(turns: Sequence[Turn], kept: Sequence[Turn], wish: str, project_filter: ProjectFilter) -> None:
+    if asides := ", ".join(str(turn.number) for turn in turns if turn not in kept):
+        project_filter.notes.append(f"the customer is after {wish} alone; what was said in turn {asides} was left out")
+
+
+def _actions(turns: Sequence[Turn]) -> Iterator[Check]:
+    calls = filter(None, (call_in(fact) for turn in turns for fact in until_expiry(turn)[0].facts))
+    return ({"action_executed": name} for name in dict.fromkeys(call.name for call in calls if not call.steering))
 
 
 def _facts(turns: Sequence[Turn]) -> dict[str, Any]:
@@ -93,12 +121,10 @@ def _facts(turns: Sequence[Turn]) -> dict[str, Any]:
     asked = None
     for turn in turns:
         entities = {entity.name for entity in turn.understood.entities} if turn.understood else set()
-        for name, fact in settled(turn).items():
-            sayable = isinstance(fact.value, str | int | float) and fact.value != "" and fact.overruled is None
-            if sayable and (name == asked or name in entities or is_in(fact.value, text_of(turn))):
-                facts[name] = (
-                    int(fact.value) if isinstance(fact.value, float) and fact.value.is_integer() else fact.value
-                )
+        for name, value in ((name, fact.value) for name, fact in settled(turn).items() if fact.overruled is None):
+            sayable = isinstance(value, str | int | float) and value != ""
+            if sayable and (name == asked or name in entities or is_in(value, text_of(turn))):
+                facts[name] = int(value) if isinstance(value, float) and value.is_integer() else value
         asked = turn.question.slot if turn.question else None
     return facts
 
@@ -107,8 +133,3 @@ def _fits(name: str, value: Any, project_filter: ProjectFilter) -> bool:
     if is_secret_name(name):
         return bool(project_filter.metadata({name: value}))
     return project_filter.admits(user={"opening": "part", "facts": {name: value}})
-
-
-def _is_part_of_task(turn: Turn, task: list[Turn], flow: str) -> bool:
-    ends = any(fact.flow == flow and fact.change in ("completed", "cancelled") for fact in flows_in(turn))
-    return turn in task and (ends or bool(settled(turn)))

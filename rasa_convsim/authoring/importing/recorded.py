@@ -93,7 +93,7 @@ class ProjectFilter:
     """Lets through what the project of today can take, and notes the rest. A past conversation cannot be mended."""
 
     def __init__(self, project: Project) -> None:
-        self._project = project
+        self.project = project
         self.notes: list[str] = []
 
     def checks(self, checks: Sequence[Check]) -> list[Check]:
@@ -125,6 +125,6 @@ class ProjectFilter:
 
     def admits(self, **part: Any) -> bool:
         """Whether this part of a scenario is valid."""
-        if fault := ScenarioDraft({"name": "part", "simulation_context": "part", **part}).fault(self._project):
+        if fault := ScenarioDraft({"name": "part", "simulation_context": "part", **part}).fault(self.project):
             self.notes.append(f"left out, as it does not fit the project: {fault.split('; ')[0]}")
         return fault is None

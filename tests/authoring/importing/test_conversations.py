@@ -67,6 +67,13 @@ def test_a_refused_value_must_be_refused_again(importing):
     assert list(importing.outcomes().values()) == ["passed"]
 
 
+def test_the_fact_that_an_unfinished_task_lacks_is_named(importing):
+    importing("t.json", held(importing.suite, ["I need to pay Bob"]), simulate=True)
+
+    assert 'transfer_form asked for "amount", which is not among the facts' in importing.notes
+    assert list(importing.outcomes().values()) == ["invalid"]
+
+
 def test_trackers_and_interleaved_events_give_the_same_scenarios(importing):
     trackers = [tracker(user(text), "A:utter_greet B:utter_greet L", sender=text) for text in ("hi", "hello")]
     loose = [

@@ -18,6 +18,7 @@ class Townhall:
     def __init__(self, folder):
         results = json.loads((folder / "results.json").read_text())
         self.folder, self.init, self.explore = folder, results["init"], results["explore"]
+        self.imported = results["imported"]
         self.runs = [RunResult.model_validate(run) for run in results["runs"]]
 
     def runs_of(self, slug):
@@ -88,6 +89,19 @@ def test_a_task_is_taken_to_its_real_end(townhall, slug, ending):
     [run] = townhall.runs_of(slug)
 
     assert last_words(run).startswith(ending)
+
+
+@pytest.mark.parametrize("slug", ["hall_form_happy_path", "report_pothole_task"])
+def test_an_imported_customer_answers_questions_outside_forms_as_the_real_one_did(townhall, slug):
+    [real], [again] = townhall.runs_of(slug), map(RunResult.model_validate, townhall.imported[slug]["runs"])
+
+    assert (again.outcome, again.user, last_words(again)) == ("passed", "offline", last_words(real))
+
+
+def test_a_conversation_that_the_offline_user_could_not_hold_is_imported_for_an_llm(townhall):
+    imported = townhall.imported["track_case_task"]
+
+    assert (imported["runs"], "only an LLM can play" in str(imported["notes"])) == ([], True)
 
 
 def test_a_behaviour_always_finds_its_moment_and_no_opening_contradicts_a_fact(townhall):
