@@ -7,7 +7,6 @@ from typing import Protocol
 from uuid import uuid4
 
 from rasa_convsim.api.importing import Importer
-from rasa_convsim.authoring.importing.recorded import RecordedConversation
 from rasa_convsim.authoring.importing.saving import Imported
 from rasa_convsim.authoring.writing import free_path, require_scenario_path, require_writable
 from rasa_convsim.conversation import Message, Turn
@@ -102,7 +101,8 @@ def _keep(session: _ChatSession, out: Path | None, workspace: Workspace, options
             raise AssistantUnavailable(f"{trouble}\nNothing was saved.")
         raise UsageError("nothing was said, so nothing was saved")
     importer = Importer(workspace, options, simulate=options.simulate, keep_data=options.keep_personal_data)
-    importer.add(RecordedConversation(Path("a chat"), 1, "", tuple(turns)), importer.batch)
+    importer.conversations.add(turns, importer.source(Path("a chat")), "a chat")
+    importer.batch.faults.raise_any()
     if trouble:
         importer.batch.left_out.append(f"what came after turn {len(turns) - 1} was left out: {trouble}")
     [draft] = importer.batch.drafts

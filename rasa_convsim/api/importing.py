@@ -1,26 +1,32 @@
 """Importing tests and conversations."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from rasa_convsim.authoring.draft import Batch, ScenarioDraft
-from rasa_convsim.authoring.importing.conversations import add_conversation
+from rasa_convsim.authoring.importing.conversations import ConversationReader
 from rasa_convsim.authoring.importing.csv_tests import read_behaviours
-from rasa_convsim.authoring.importing.exports import SavedTracker, read_export
-from rasa_convsim.authoring.importing.fetching import fetch
-from rasa_convsim.authoring.importing.formats import format_of, read_rasa_tests, sources_in
+from rasa_convsim.authoring.importing.drafts import Source
+from rasa_convsim.authoring.importing.e2e import read_e2e
+from rasa_convsim.authoring.importing.nodes import Node
 from rasa_convsim.authoring.importing.personal import Pseudonymiser
-from rasa_convsim.authoring.importing.recorded import RecordedConversation
 from rasa_convsim.authoring.importing.saving import Imported, PartlyImported, not_yet_imported, save
+from rasa_convsim.authoring.importing.stories import read_stories
+from rasa_convsim.authoring.importing.trackers import SavedTracker, fetch, read_export
 from rasa_convsim.authoring.writing import free_paths
-from rasa_convsim.errors import UsageError, shown
+from rasa_convsim.conversation.trackers import InvalidEvents
+from rasa_convsim.errors import FileError, InvalidFiles, UsageError, shown
+from rasa_convsim.project import YAML_SUFFIXES, files_under
+from rasa_convsim.project.sections import as_map
 from rasa_convsim.results.secret_sources import configuration
 from rasa_convsim.running.environments import TargetOptions, chosen_environment, target_of
 from rasa_convsim.running.interrupts import run_interruptibly
 from rasa_convsim.scenario import Workspace
 from rasa_convsim.scenario.workspace import open_settings
 from rasa_convsim.values import Many, UserInput
+
+_TABLES = (".csv", ".tsv", ".txt")
+_EXPORTS = (".json", ".jsonl", ".ndjson")
 
 
 class ImportOptions(UserInput):
@@ -75,9 +81,8 @@ class Importer:
 
     def __init__(self, workspace: Workspace, flags: UserInput, *, simulate: bool, keep_data: bool) -> None:
         self._workspace = workspace
-        self._settings = configuration(workspace), flags.model_dump()
-        self._simulate = simulate
-        self._pseudonymiser = None if keep_data else Pseudonymiser()
+        settings = configuration(workspace), flags.model_dump()
+        self.conversations = ConversationReader(settings, Pseudonymiser(), simulate, keep_data)
         self.batch = Batch()
 
     @property
@@ -85,54 +90,56 @@ class Importer:
         """The slugs that the suite has already. Results go by slug, so no other file may take one."""
         return [path.stem for path in (self._workspace.eval_folder / "scenarios").rglob("*.y*ml")]
 
-    def read(self, files: Sequence[Path], fetched: Sequence[SavedTracker]) -> None:
-        """Read everything. A fault costs only the test, or the file, that has it."""
-        sources, others = sources_in(files)
-        self.batch.left_out += [f"{shown(path)}: holds no tests or conversations" for path in others]
-        for path in sources:
-            with self._reading(path) as batch:
-                self._read_file(path, batch)
-        for saved in fetched:
-            with self._reading(saved.source) as batch:
-                self.add(RecordedConversation.of(saved), batch)
+    def source(self, path: Path) -> Source:
+        return Source(path, self._workspace.project, self.batch)
 
-    def add(self, recorded: RecordedConversation, batch: Batch) -> None:
-        """Add a conversation's scenario, without its secrets."""
-        clean = recorded.without_secrets(*self._settings)
-        add_conversation(clean, self._workspace.project, self._pseudonymiser, batch, simulate=self._simulate)
+    def read(self, named: Sequence[Path], fetched: Sequence[SavedTracker]) -> None:
+        """Read everything. A fault costs only the test, or the file, that has it."""
+        if missing := [path for path in named if not path.exists()]:
+            raise UsageError(f"no file or folder {shown(missing[0])}")
+        themselves = {path.resolve() for path in named}
+        for path in dict.fromkeys(file.resolve() for each in named for file in files_under(each)):
+            with self.batch.faults.gathering():
+                self._read_file(self.source(path), is_named=path in themselves)
+        self._read_trackers(fetched, self.source(Path("server")))
 
     def save(self, drafts: Mapping[Path, ScenarioDraft]) -> Imported:
-        """Write them, all or none."""
+        """Write each draft to its path."""
         return Imported(
-            scenarios=save(drafts, self._workspace.project),
+            scenarios=tuple(save(draft, path) for path, draft in drafts.items()),
             left_out=tuple(self.batch.left_out),
-            replaced=self._pseudonymiser.counts if self._pseudonymiser else {},
+            replaced={} if self.conversations.keep_personal_data else self.conversations.pseudonymiser.counts,
             names_checked=bool(self._workspace.project.vocabulary),
         )
 
-    def _read_file(self, path: Path, batch: Batch) -> None:
-        if (kind := format_of(path)) == "json":
-            for saved in read_export(path):
-                with batch.faults.gathering():
-                    self.add(RecordedConversation.of(saved), batch)
-        elif kind == "table":
-            read_behaviours(path, batch)
-        else:
-            read_rasa_tests(path, self._workspace.project, batch)
-            if self._simulate:
-                batch.left_out.append("--simulate applies to conversations only, so its tests are scripts")
+    def _read_file(self, source: Source, *, is_named: bool) -> None:
+        """A file that holds no tests is a fault if it was named, and worth a note if it was found in a folder."""
+        path, suffix = source.path, source.path.suffix.lower()
+        file = Node.read(path) if suffix in YAML_SUFFIXES else None
+        if suffix in _EXPORTS:
+            self._read_trackers(read_export(path), source)
+        elif suffix in _TABLES and (is_named or suffix != ".txt"):
+            read_behaviours(source)
+        elif file and any(map(as_map(file.value).get, ("test_cases", "stories"))):
+            read = read_e2e if file["test_cases"].value else read_stories
+            read(file, source)
+            if self.conversations.simulate:
+                source.leave_out("--simulate applies to conversations only, so its tests are scripts")
+        elif is_named and file:
+            raise file.refusal('this file has nothing under "test_cases" or "stories", so there is nothing to import')
+        elif is_named:
+            suffixes = ", ".join((*_TABLES, *YAML_SUFFIXES, *_EXPORTS))
+            raise InvalidFiles([FileError(path, None, f"cannot be imported; save it as one of {suffixes}")])
+        elif path.stem.lower() != "conftest":
+            source.leave_out("holds no tests or conversations")
 
-    @contextmanager
-    def _reading(self, path: Path) -> Iterator[Batch]:
-        """A batch for one file, whose valid drafts are then kept."""
-        batch = Batch(faults=self.batch.faults)
-        with batch.faults.gathering():
-            yield batch
-        for draft in batch.drafts:
-            with batch.faults.gathering():
-                draft.validated(self._workspace.project)
-                self.batch.drafts.append(draft)
-        self.batch.left_out += [f"{shown(path)}: {note}" for note in batch.left_out]
+    def _read_trackers(self, trackers: Sequence[SavedTracker], source: Source) -> None:
+        for saved in trackers:
+            origin = f"conversation {saved.sender}" if saved.sender else f"line {saved.line}"
+            try:
+                self.conversations.add(saved.turns(), source, f"{source.path.name}, {origin}", saved.line)
+            except InvalidEvents as error:
+                self.batch.faults.found.append(FileError(source.path, saved.line, str(error)))
 
 
 async def _fetched(workspace: Workspace, options: ImportOptions) -> list[SavedTracker]:

@@ -95,7 +95,7 @@ def read_examples(files: Iterable[dict[str, Any]]) -> tuple[Example, ...]:
     """Every intent's examples, in the order of the files."""
     blocks = list(items_of(files, "nlu"))
     synonyms = {words.lower(): value for value, words in _entries(blocks, "synonym")}
-    return tuple(_with_synonyms(parse_example(intent, line), synonyms) for intent, line in _entries(blocks, "intent"))
+    return tuple(with_synonyms(parse_example(intent, line), synonyms) for intent, line in _entries(blocks, "intent"))
 
 
 def parse_example(intent: str, line: str) -> Example:
@@ -114,7 +114,7 @@ def _entries(blocks: Iterable[dict[str, Any]], kind: str) -> Iterator[tuple[str,
             yield from ((str(as_written(block[kind])), line) for line in _lines(block.get("examples")) if line)
 
 
-def _with_synonyms(example: Example, synonyms: Mapping[str, str]) -> Example:
+def with_synonyms(example: Example, synonyms: Mapping[str, str]) -> Example:
     """As in Rasa, a `synonym` block gives the value of words that are annotated with none, whatever their case."""
     parts = (
         replace(part, value=synonyms.get(part.words.lower(), part.value))

@@ -1,68 +1,73 @@
 """A recorded conversation as a script, or as a simulated customer with the same goal."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from rasa_convsim.authoring.draft import Batch, present
+from rasa_convsim.authoring.draft import present
 from rasa_convsim.authoring.importing.customers import customer_of
-from rasa_convsim.authoring.importing.drafts import Check, imported, quoted, title
+from rasa_convsim.authoring.importing.drafts import Check, Source, quoted, title
 from rasa_convsim.authoring.importing.expectations import checks_of, settled
 from rasa_convsim.authoring.importing.personal import Pseudonymiser
-from rasa_convsim.authoring.importing.recorded import (
-    ProjectFilter,
-    RecordedConversation,
-    flows_in,
-    text_of,
-    until_expiry,
-)
+from rasa_convsim.authoring.importing.recorded import ProjectFilter, flows_in, text_of, until_expiry
 from rasa_convsim.conversation import Turn, show_crash
-from rasa_convsim.project import Project
 from rasa_convsim.project.builtin import FALLBACKS
+from rasa_convsim.results import Secrets
 from rasa_convsim.results.secret_sources import is_secret_name
 
 
-def add_conversation(
-    recorded: RecordedConversation,
-    project: Project,
-    pseudonymiser: Pseudonymiser | None,
-    batch: Batch,
-    *,
-    simulate: bool,
-) -> None:
-    """Add the conversation's scenario, with stand-ins for personal data if there are any to be had."""
-    if pseudonymiser:
-        _learn(recorded, pseudonymiser)
-    spoken = [turn for turn in recorded.turns if text_of(turn).strip()]
-    if not spoken:
-        origin = pseudonymiser.replaced(recorded.origin) if pseudonymiser else recorded.origin
-        batch.left_out.append(f"{origin} was left out: the user says nothing in it")
-        return
-    project_filter = ProjectFilter(project)
-    setup = project_filter.setup(recorded.turns)
-    metadata = setup.get("metadata", {})
-    body = customer_of(spoken, project_filter) if simulate else _script(recorded.turns, metadata, project_filter)
-    opening = next((turn for turn in spoken if flows_in(turn)), spoken[0])
-    scenario = present(name=text_of(opening), setup=setup, **body)
-    notes = (*project_filter.notes, *_notes_on_failures(recorded.turns), *_notes_on_secrets(recorded.turns, scenario))
-    origin = recorded.origin
-    if pseudonymiser and (hidden := pseudonymiser.replaced((origin, scenario, notes))) != (origin, scenario, notes):
-        origin, scenario, notes = hidden
-        notes += ("personal data was replaced; an action that looks it up will not find it",)
-    # Only now, since half of an address would not have been recognised.
-    scenario["name"] = title(scenario["name"])
-    private = pseudonymiser is not None and _is_personal(recorded.source.stem)
-    draft = imported(recorded.source, origin, scenario, notes, {(): recorded.line})
-    batch.drafts.append(replace(draft, origin=origin) if private else draft)
+@dataclass(frozen=True)
+class ConversationReader:
+    """Makes scenarios of conversations, without their secrets and personal data."""
+
+    settings: Sequence[Mapping[str, Any]]
+    """Whatever may hold a secret, besides the environment and the conversation itself."""
+    pseudonymiser: Pseudonymiser
+    simulate: bool
+    keep_personal_data: bool
+
+    def add(self, turns: Sequence[Turn], source: Source, origin: str, line: int = 1) -> None:
+        """Add the scenario of one conversation, which begins with its start-up."""
+        typed = [{name: value} for turn in turns for name, value in _slots(turn) if is_secret_name(name)]
+        secrets = Secrets(*(turn.user.metadata for turn in turns if turn.user), *self.settings, typed=typed)
+        turns = [secrets.hidden_in(turn) for turn in turns]
+        if not self.keep_personal_data:
+            # Trackers are often saved under their sender's address or number, so the origin may be personal too.
+            self.pseudonymiser.learn([origin, *_personal(turns)])
+        if not (spoken := [turn for turn in turns if text_of(turn).strip()]):
+            source.leave_out(f"{self.pseudonymiser.replaced(origin)} was left out: the user says nothing in it")
+            return
+        project_filter = ProjectFilter(source.project)
+        setup = project_filter.setup(turns)
+        metadata = setup.get("metadata", {})
+        body = customer_of(spoken, project_filter) if self.simulate else _script(turns, metadata, project_filter)
+        opening = next((turn for turn in spoken if flows_in(turn)), spoken[0])
+        scenario = present(name=text_of(opening), setup=setup, **body)
+        notes = [*project_filter.notes, *_notes_on_failures(turns), *_notes_on_secrets(turns, scenario)]
+        if (hidden := self.pseudonymiser.replaced((origin, scenario, notes))) != (origin, scenario, notes):
+            origin, scenario, notes = hidden
+            notes.append("personal data was replaced; an action that looks it up will not find it")
+        # Only now, since half of an address would not have been recognised.
+        scenario["name"] = title(scenario["name"])
+        source.add(scenario, origin, notes, {(): line})
 
 
-def _is_personal(file_name: str) -> bool:
-    """Trackers are often saved under their sender's address or number."""
-    probe = Pseudonymiser()
-    probe.learn(file_name)
-    return any(probe.counts.values())
+def _slots(turn: Turn) -> list[tuple[str, Any]]:
+    """Those that the turn left filled, and those that it filled for a while."""
+    return [*turn.slots.items(), *((name, fact.value) for name, fact in settled(turn).items())]
+
+
+def _personal(turns: Sequence[Turn]) -> Iterator[Any]:
+    """All that may hold personal data. An answer stands under the slot that was asked for, which may name a phone."""
+    asked = ""
+    for turn in turns:
+        if turn.user:
+            yield [{asked: turn.user.text}, turn.user.metadata]
+        yield [{name: value} for name, value in _slots(turn)]
+        yield [crash.error for crash in turn.crashes]
+        asked = turn.question.slot if turn.question else ""
 
 
 def _notes_on_secrets(turns: Sequence[Turn], scenario: dict[str, Any]) -> Iterator[str]:
@@ -71,18 +76,6 @@ def _notes_on_secrets(turns: Sequence[Turn], scenario: dict[str, Any]) -> Iterat
     for before, turn in pairwise(turns):
         if before.question and is_secret_name(before.question.slot) and "${" not in text_of(turn):
             yield f'turn {turn.number} answers the question for "{before.question.slot}"; see that it holds no secret'
-
-
-def _learn(recorded: RecordedConversation, pseudonymiser: Pseudonymiser) -> None:
-    pseudonymiser.learn(recorded.origin)
-    asked = ""
-    for turn in recorded.turns:
-        if turn.user:
-            pseudonymiser.learn(turn.user.text, asked)
-            pseudonymiser.learn(turn.user.metadata)
-        pseudonymiser.learn([turn.slots, *({name: fact.value} for name, fact in settled(turn).items())])
-        pseudonymiser.learn([crash.error for crash in turn.crashes])
-        asked = turn.question.slot if turn.question else ""
 
 
 def _notes_on_failures(turns: Sequence[Turn]) -> Iterator[str]:

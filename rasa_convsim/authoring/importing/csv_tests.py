@@ -2,13 +2,13 @@
 
 import json
 import re
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from rasa_convsim.authoring.draft import Batch, ScenarioDraft, present
-from rasa_convsim.authoring.importing.drafts import imported, quoted, title
-from rasa_convsim.errors import FileError, InvalidFiles, nearest
-from rasa_convsim.files.tables import Row, Table, column_key, read_table
+from rasa_convsim.authoring.draft import present
+from rasa_convsim.authoring.importing.drafts import Source, quoted, title
+from rasa_convsim.errors import InvalidFiles, nearest
+from rasa_convsim.files.tables import column_key, read_table
 
 _REQUIRED = ("goal", "user_persona")
 _NAMES = (*_REQUIRED, "input", "stopping_criterias", "max_iterations", "scenario")
@@ -18,52 +18,39 @@ _SENTENCE_END = re.compile(r"""[.!?…。！？؟।][)"'”“’»«」]*$""")
 _AMPLE_TURNS = 1000
 
 
-def read_behaviours(path: Path, batch: Batch) -> None:
+def read_behaviours(source: Source) -> None:
     """Add a scenario for each sound row, and the faults of the others."""
-    table = read_table(path, _REQUIRED)
-    columns = _columns(table)
+    table = read_table(source.path, _REQUIRED)
+    names = [_COLUMNS.get(column_key(heading), heading) for heading in table.header.cells]
+    if twice := [name for name in _NAMES if names.count(name) > 1]:
+        raise InvalidFiles(table.fault(table.header, f'the column "{name}" is there twice; keep one') for name in twice)
     if not table.rows:
         raise InvalidFiles([table.fault(table.header, "no row follows the header; add one for each test")])
-    batch.left_out += [f"row {row.number} stands above the header, and was taken for a title" for row in table.title]
+    source.leave_out(*(f"row {row.number} stands above the header, and was taken for a title" for row in table.title))
     for row in table.rows:
         try:
-            batch.drafts.append(_draft(table, row, columns))
+            if any(row.cells[len(names) :]):
+                raise ValueError("it has more cells than the header; put quotes around a cell that holds the delimiter")
+            scenario = _scenario(dict(zip(names, row.cells, strict=False)))
         except ValueError as error:
-            batch.faults.found.append(table.fault(row, str(error)))
+            source.batch.faults.found.append(table.fault(row, str(error)))
+        else:
+            source.add(scenario, f"{source.path.name}, row {row.number}", _notes(names, row.cells), {(): row.line})
 
 
-def _columns(table: Table) -> dict[str, int]:
-    columns: dict[str, int] = {}
-    faults: list[FileError] = []
-    for place, heading in enumerate(table.header.cells):
-        if (name := _COLUMNS.get(column_key(heading))) and columns.setdefault(name, place) != place:
-            faults.append(table.fault(table.header, f'the column "{name}" is there twice; keep one'))
-    if faults:
-        raise InvalidFiles(faults)
-    return columns
-
-
-def _draft(table: Table, row: Row, columns: dict[str, int]) -> ScenarioDraft:
-    headings = table.header.cells
-    if any(row.cells[len(headings) :]):
-        raise ValueError("it has more cells than the header; put quotes around a cell that holds the delimiter")
-    cells = {name: row.cells[place] for name, place in columns.items() if place < len(row.cells)}
-    if empty := [name for name in _REQUIRED if not cells.get(name)]:
-        raise ValueError(f"{quoted(empty)} {'is' if len(empty) == 1 else 'are'} empty; fill it in or remove the row")
-    unknown = [place for place, cell in enumerate(row.cells) if cell and place not in columns.values()]
-    notes = [_unknown_column(headings[place], place) for place in unknown]
-    if len(row.cells) < len(headings) and (lacking := [name for name in columns if name not in cells]):
-        notes.append(f"the row ends before {quoted(lacking)}, which counts as empty")
-    return imported(table.path, f"row {row.number}", _scenario(cells), notes, {(): row.line})
-
-
-def _unknown_column(heading: str, place: int) -> str:
-    close = nearest(heading, _NAMES, 0.7)
-    which = f'the column "{heading}"' if heading else f"column {place + 1}, which has no heading,"
-    return f"{which} was left out" + (f'; if it means "{close}", rename it' if close else "")
+def _notes(names: Sequence[str], cells: Sequence[str]) -> Iterator[str]:
+    for number, (name, cell) in enumerate(zip(names, cells, strict=False), 1):
+        if cell and name not in _NAMES:
+            close = nearest(name, _NAMES, 0.7)
+            which = f'the column "{name}"' if name else f"column {number}, which has no heading,"
+            yield f"{which} was left out" + (f'; if it means "{close}", rename it' if close else "")
+    if lacking := [name for name in names[len(cells) :] if name in _NAMES]:
+        yield f"the row ends before {quoted(lacking)}, which counts as empty"
 
 
 def _scenario(cells: dict[str, str]) -> dict[str, Any]:
+    if empty := [name for name in _REQUIRED if not cells.get(name)]:
+        raise ValueError(f"{quoted(empty)} {'is' if len(empty) == 1 else 'are'} empty; fill it in or remove the row")
     goal, persona, situation = cells["goal"], cells["user_persona"], cells.get("scenario", "")
     message, metadata = _opening(cells.get("input", ""))
     return present(

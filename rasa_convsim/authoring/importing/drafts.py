@@ -1,56 +1,70 @@
 """What a reader makes of a file, before anything is written."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from textwrap import fill
 from typing import Any
 
-from rasa_convsim.authoring.draft import Data, ScenarioDraft
+from rasa_convsim.authoring.draft import Batch, Data, ScenarioDraft
+from rasa_convsim.errors import shown
 from rasa_convsim.files import Location
+from rasa_convsim.project import Project
+from rasa_convsim.project.names import UNLISTED, unlisted_names
 
 Check = dict[str, Any]
 """An assertion as it is written."""
 
 
-def imported(
-    source: Path, origin: str, scenario: Data, notes: Iterable[str], lines: Mapping[Location, int]
-) -> ScenarioDraft:
-    """The draft for one part of a file."""
-    origin = f"{source.name}, {origin}" if origin else source.name
-    return ScenarioDraft(scenario, source=source, origin=origin, notes=tuple(dict.fromkeys(notes)), source_lines=lines)
+@dataclass(frozen=True)
+class Source:
+    """A file, server or chat, whose tests go into the batch."""
+
+    path: Path
+    project: Project
+    batch: Batch
+
+    def add(self, scenario: Data, origin: str, notes: Iterable[str], lines: Mapping[Location, int]) -> None:
+        """Keep a test's scenario if it is valid, or else its faults, at the lines from which they came."""
+        draft = ScenarioDraft(scenario, source=self.path, origin=origin, source_lines=lines)
+        with self.batch.faults.gathering(), unlisted_names() as unlisted:
+            if not any(part.assertions or part.needs_judge for part in draft.validated(self.project).checked_parts):
+                notes = [*notes, "it checks nothing, so only a crash can fail it; add an assertion or a criterion"]
+            notes = tuple(dict.fromkeys([*notes, *(f'"{name}" {UNLISTED}' for name in unlisted)]))
+            listed = (fill(note, 110, initial_indent="Note: ", subsequent_indent="  ") for note in notes)
+            comment = "\n".join([f"Imported from {origin}.", *listed])
+            self.batch.drafts.append(replace(draft, notes=notes, comment=comment))
+
+    def leave_out(self, *notes: str) -> None:
+        """Report what went into no scenario."""
+        self.batch.left_out += [f"{shown(self.path)}: {note}" for note in notes]
 
 
+@dataclass
 class Script:
-    """Gathers steps and their checks, with the line of each. Checks before the first message go to the first step."""
+    """Gathers a test's steps and their checks, with the line of each, and notes on what was lost."""
 
-    def __init__(self, line: int) -> None:
-        self.steps: list[dict[str, Any]] = []
-        self.lines: dict[Location, int] = {(): line, ("steps",): line}
-        self._early: list[tuple[Check, int]] = []
+    line: int
+    notes: list[str]
+    steps: list[dict[str, Any]] = field(default_factory=list)
+    lines: dict[Location, int] = field(default_factory=dict)
 
     def add(self, step: dict[str, Any], line: int) -> None:
         """Begin the next step."""
         self.lines["steps", len(self.steps)] = line
         self.steps.append(step)
-        early, self._early = self._early, []
-        for check, its_line in early:
-            self.expect(check, its_line)
 
     def expect(self, check: Check, line: int) -> None:
         """Add a check to the latest step."""
-        if not self.steps:
-            self._early.append((check, line))
-            return
         checks = self.steps[-1].setdefault("assertions", [])
         place = ("steps", len(self.steps) - 1, "assertions")
-        self.lines.setdefault(place, line)
-        item = (*place, len(checks))
-        self.lines[item] = line
+        self.lines |= {place: line, (*place, len(checks)): line}
         checks.append(check)
 
-    @property
-    def checks(self) -> list[Check]:
-        """Those of the latest step."""
-        return list(self.steps[-1].get("assertions", ())) if self.steps else [check for check, _ in self._early]
+    def finish(self, source: Source, **head: Any) -> None:
+        """Hand over the scenario that has these keys and the steps."""
+        lines = {(): self.line, ("steps",): self.line, **self.lines}
+        source.add({**head, "steps": self.steps}, f"{source.path.name}, line {self.line}", self.notes, lines)
 
 
 def title(text: str) -> str:

@@ -1,11 +1,11 @@
 """The files of `rasa test e2e`, in the style of assertions and in that of steps."""
 
-from dataclasses import dataclass
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from rasa_convsim.authoring.draft import Batch, ScenarioDraft, present
-from rasa_convsim.authoring.importing.drafts import Check, Script, imported, quoted
+from rasa_convsim.authoring.draft import present
+from rasa_convsim.authoring.importing.drafts import Check, Script, Source, quoted
 from rasa_convsim.authoring.importing.nodes import Node
 from rasa_convsim.checks.assertion import BY_KEY, Occurrence
 from rasa_convsim.errors import suggestion
@@ -15,47 +15,30 @@ _USER_KEYS = ("user", "metadata", "assertions", "assertion_order_enabled")
 _EXPECTATIONS = ("utter", "bot", "slot_was_set", "slot_was_not_set")
 
 
-@dataclass(frozen=True)
-class _Shared:
-    """What a file's cases refer to by name."""
-
-    fixtures: dict[str, Node]
-    metadata: dict[str, Node]
-    stubs: dict[str, Node]
-
-    def slots_of(self, case: Node) -> dict[str, Any]:
-        fixtures = (_looked_up(name, self.fixtures, "fixture") for name in case["fixtures"].items())
-        return {slot: node.value for each in fixtures for slot, node in _by_name(each).items()}
-
-    def metadata_of(self, owner: Node) -> dict[str, Any]:
-        named = owner["metadata"]
-        if named.value is None:
-            return {}
-        found = named if isinstance(named.value, dict) else _looked_up(named, self.metadata, "metadata")
-        return {key: node.value for key, node in found.entries().items()}
-
-    def stubs_of(self, name: str) -> dict[str, Any]:
-        common = {key: stub.value for key, stub in self.stubs.items() if "::" not in key}
-        own = {key: stub.value for key, stub in self.stubs.items() if _is_for(key, name)}
-        return common | {key.rpartition("::")[2]: stub for key, stub in own.items()}
-
-
-def read_e2e(file: Node, batch: Batch) -> None:
+def read_e2e(file: Node, source: Source) -> None:
     """Add a scenario for each sound test case, and the faults of the others."""
-    conftests = _conftests(file.document.path)
+    conftests = _conftests(source.path)
     fixtures = {name: node for each in (*conftests, file) for name, node in _by_name(each["fixtures"]).items()}
-    shared = _Shared(fixtures, _by_name(file["metadata"]), file["stub_custom_actions"].entries())
-    unused = file.other_keys("test_cases", "fixtures", "metadata", "stub_custom_actions", "version")
-    batch.left_out += [f'the section "{key}" was left out' for key in unused]
+    metadata = _by_name(file["metadata"])
+    stubs = _stubs_by_case(file["stub_custom_actions"])
+    common, unused = stubs.pop("", {}), set(stubs)
+    source.leave_out(*file.left_out("test_cases", "fixtures", "metadata", "stub_custom_actions", "version"))
     for case in file["test_cases"].items():
-        with batch.faults.gathering():
-            batch.drafts.append(_draft(case, shared))
-    for key in shared.stubs:
-        if "::" in key and not any(_is_for(key, draft.head["name"]) for draft in batch.drafts):
-            batch.left_out.append(f'the stub "{key}" is for no test case of this file, and was left out')
+        with source.batch.faults.gathering():
+            name = case["test_case"].text()
+            unused.discard(prefix := name.replace(" ", "_"))
+            own = (_by_name(_looked_up(each, fixtures, "fixture")) for each in case["fixtures"].items())
+            setup = present(
+                initial_slots={slot: node.value for each in own for slot, node in each.items()},
+                metadata=_metadata_of(case, metadata),
+                stub_custom_actions=common | stubs.get(prefix, {}),
+            )
+            _script(case, metadata).finish(source, name=name, setup=setup)
+    if unused:
+        source.leave_out(f"the stubs for {quoted(sorted(unused))} fit no test case of this file, and were left out")
     for key in dict.fromkeys(key for each in conftests for key in each.entries() if key != "fixtures"):
         mend = "; name the judge as evaluation.llm in eval/conftest.yml" if key == "llm_judge" else ""
-        batch.left_out.append(f'"{key}" of conftest.yml was left out{mend}')
+        source.leave_out(f'"{key}" of conftest.yml was left out{mend}')
 
 
 def _conftests(path: Path) -> list[Node]:
@@ -79,62 +62,62 @@ def _looked_up(name: Node, known: dict[str, Node], kind: str) -> Node:
     return known[name.text()]
 
 
-def _is_for(stub: str, case: str) -> bool:
-    return stub.rpartition("::")[0].replace(" ", "_") == case.replace(" ", "_")
+def _metadata_of(owner: Node, known: dict[str, Node]) -> dict[str, Any]:
+    given = owner["metadata"]
+    found = given if isinstance(given.value, dict | None) else _looked_up(given, known, "metadata")
+    return {key: node.value for key, node in found.entries().items()}
 
 
-def _draft(case: Node, shared: _Shared) -> ScenarioDraft:
-    notes = [f'"{key}" was left out' for key in case.other_keys("test_case", "steps", "fixtures", "metadata")]
-    name, script, steps = case["test_case"].text(), Script(case.line), case["steps"].items()
+def _stubs_by_case(section: Node) -> dict[str, dict[str, Any]]:
+    """A stub's key is `case::action`, or the action alone for every case."""
+    stubs: dict[str, dict[str, Any]] = defaultdict(dict)
+    for key, stub in section.entries().items():
+        case, _, action = key.rpartition("::")
+        stubs[case.replace(" ", "_")][action] = stub.value
+    return stubs
+
+
+def _script(case: Node, metadata: dict[str, Node]) -> Script:
+    script = Script(case.line, case.left_out("test_case", "steps", "fixtures", "metadata"))
+    steps = case["steps"].items()
     for step in steps:
-        notes += _add(step, script, shared)
-    if not script.steps:
-        raise case.refusal(f'the test case "{name}" has no "user" step; add one')
+        script.notes += step.left_out(*_USER_KEYS, *_EXPECTATIONS)
+    first = next((index for index, step in enumerate(steps) if "user" in step), None)
+    if first is None:
+        raise case.refusal(f'the test case "{case["test_case"].text()}" has no "user" step; add one')
+    # The first step's checks see the start-up too, so what is expected before the first message joins them.
+    steps.insert(0, steps.pop(first))
+    for step in steps:
+        if "user" in step:
+            script.add(present(user=step["user"].text(), metadata=_metadata_of(step, metadata)), step.line)
+        _expect(step, script)
     plain = [key for step in steps for key in step.entries() if key in _EXPECTATIONS]
     if plain and any(step["assertions"].value for step in steps):
-        notes.append(f"Rasa ignores the {quoted(plain)} steps of a case that has assertions; here they are checked too")
-    setup = present(
-        initial_slots=shared.slots_of(case),
-        metadata=shared.metadata_of(case),
-        stub_custom_actions=shared.stubs_of(name),
-    )
-    scenario = present(name=name, setup=setup, steps=script.steps)
-    return imported(case.document.path, f"line {case.line}", scenario, notes, script.lines)
+        script.notes.append(f"Rasa ignores the {quoted(plain)} steps of a case with assertions; here they count too")
+    return script
 
 
-def _add(step: Node, script: Script, shared: _Shared) -> list[str]:
-    """Carry one step over, and say what that lost."""
-    keys = step.entries()
-    notes = [f'"{key}" on line {step[key].line} was left out' for key in step.other_keys(*_USER_KEYS, *_EXPECTATIONS)]
-    if "user" in keys:
-        script.add(present(user=step["user"].text(), metadata=shared.metadata_of(step)), step.line)
+def _expect(step: Node, script: Script) -> None:
     for assertion in step["assertions"].items():
         script.expect(assertion.value, assertion.line)
     ordered = step["assertion_order_enabled"]
     if not isinstance(ordered.value, bool | None):
         raise ordered.refusal('"assertion_order_enabled" must be true or false')
     if ordered.value:
-        notes += _keep_order(step["assertions"], script)
-    for key in (key for key in keys if key in _EXPECTATIONS):
-        _expect(key, step[key], script)
-    return notes
+        _keep_order(step["assertions"], script)
+    for key, node in step.entries().items():
+        if key in ("slot_was_set", "slot_was_not_set"):
+            for slot in step.slots(key):
+                script.expect({key: [slot]}, node.line)
+        elif key in ("utter", "bot"):
+            check = {"bot_uttered": {"utter_name" if key == "utter" else "text": node.text()}}
+            script.expect(check, node.line)
+            # A message that is listed twice must be sent twice.
+            if (times := script.steps[-1]["assertions"].count(check)) > 1:
+                script.expect({"sequencing": [check] * times}, node.line)
 
 
-def _expect(key: str, node: Node, script: Script) -> None:
-    if key.startswith("slot"):
-        for place, slot in node.slots():
-            script.expect({key: [slot]}, place.line)
-        return
-    field = "utter_name" if key == "utter" else "text"
-    check = {"bot_uttered": {field: node.text()}}
-    # A message that is listed twice must be sent twice.
-    times = script.checks.count(check) + 1
-    script.expect(check, node.line)
-    if times > 1:
-        script.expect({"sequencing": [check] * times}, node.line)
-
-
-def _keep_order(assertions: Node, script: Script) -> list[str]:
+def _keep_order(assertions: Node, script: Script) -> None:
     places: list[list[Check]] = []
     unordered = []
     for key, node in (entry for each in assertions.items() for entry in each.entries().items()):
@@ -146,5 +129,6 @@ def _keep_order(assertions: Node, script: Script) -> list[str]:
         # The items of one list have no order among themselves, so each gets a sequence of its own.
         for index in range(max(map(len, places))):
             script.expect({"sequencing": [each[min(index, len(each) - 1)] for each in places]}, assertions.line)
-    note = f"{quoted(unordered)} below line {assertions.line} has no place in the order, and sees the whole turn"
-    return [note] if unordered and len(assertions.items()) > 1 else []
+    if unordered and len(assertions.items()) > 1:
+        note = f"{quoted(unordered)} below line {assertions.line} has no place in the order, and sees the whole turn"
+        script.notes.append(note)

@@ -34,6 +34,9 @@ class Node:
     def __getitem__(self, key: str) -> "Node":
         return self.entries().get(key) or Node(self.document, (*self.location, key), None)
 
+    def __contains__(self, key: str) -> bool:
+        return key in self.entries()
+
     def entries(self) -> dict[str, "Node"]:
         """A map's values by key."""
         if self.value is not None and not isinstance(self.value, dict):
@@ -55,24 +58,28 @@ class Node:
             raise self.refusal(f"{self._name} is missing or empty; write it")
         return text if isinstance(text, Variable) else str(text).strip()
 
-    def other_keys(self, *known: str) -> list[str]:
-        """The keys besides these. One that looks like a misspelling is refused, for it may hold a check."""
-        others = [key for key in self.entries() if key not in known]
-        for key in others:
-            if close := nearest(key, known, 0.8):
-                raise self[key].refusal(f'unknown key "{key}"; did you mean "{close}"?')
-        return others
+    def text_of(self, key: str) -> str | None:
+        """The text under a key that need not be there."""
+        return self[key].text() if key in self else None
 
-    def slots(self) -> list[tuple["Node", dict[str, Any]]]:
-        """Each slot of a list such as `[parcel, {status: sent}]`, by `name` and, where one is given, `value`."""
-        if not self.items():
-            raise self.refusal(f"{self._name} is empty; name a slot or remove it")
-        found: list[tuple[Node, dict[str, Any]]] = []
-        for item in self.items():
+    def left_out(self, *known: str) -> list[str]:
+        """A note on each key besides these. One that looks like a misspelling is refused, for it may hold a check."""
+        others = {key: node for key, node in self.entries().items() if key not in known}
+        for key, node in others.items():
+            if close := nearest(key, known, 0.8):
+                raise node.refusal(f'unknown key "{key}"; did you mean "{close}"?')
+        return [f'"{key}" on line {node.line} was left out' for key, node in others.items()]
+
+    def slots(self, key: str = "slot_was_set") -> list[dict[str, Any]]:
+        """Each slot of a step's list such as `[parcel, {status: sent}]`, by `name` and, if one is given, `value`."""
+        found: list[dict[str, Any]] = []
+        for item in self[key].items():
             if isinstance(item.value, dict):
-                found += [(node, {"name": name, "value": node.value}) for name, node in item.entries().items()]
+                found += [{"name": name, "value": value} for name, value in item.value.items()]
             else:
-                found.append((item, {"name": item.text()}))
+                found.append({"name": item.text()})
+        if key in self and not found:
+            raise self[key].refusal(f'"{key}" is empty; name a slot or remove it')
         return found
 
     @property

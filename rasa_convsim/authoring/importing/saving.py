@@ -1,10 +1,8 @@
-"""Writing drafts out, all or none, and the account of it."""
+"""The account of what was written, and what need not be written again."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
-from textwrap import fill
 from typing import Literal
 
 from pydantic import Field
@@ -13,11 +11,7 @@ from rasa_convsim.authoring.draft import ScenarioDraft
 from rasa_convsim.authoring.writing import yaml_text
 from rasa_convsim.errors import FileError, InvalidFiles, shown
 from rasa_convsim.files import read_text
-from rasa_convsim.project import Vocabulary
-from rasa_convsim.project.names import UNLISTED, unlisted_names
 from rasa_convsim.values import Record
-
-_NO_CHECKS = "it checks nothing, so only a crash can fail it; add an assertion or a criterion"
 
 
 class ImportedScenario(Record):
@@ -53,30 +47,10 @@ class PartlyImported(InvalidFiles):
         self.details = imported.model_dump(mode="json", exclude={"format_version"})
 
 
-def save(drafts: Mapping[Path, ScenarioDraft], vocabulary: Vocabulary) -> tuple[ImportedScenario, ...]:
-    """Write each draft to its path, all or none."""
-    written = []
-    with ExitStack() as undo:
-        for path, draft in drafts.items():
-            written.append(_write(path, draft, vocabulary))
-            undo.callback(path.unlink)
-        undo.pop_all()
-    return tuple(written)
-
-
-def _write(path: Path, draft: ScenarioDraft, vocabulary: Vocabulary) -> ImportedScenario:
-    with unlisted_names() as unlisted:
-        scenario = draft.validated(vocabulary)
-    checked = any(part.assertions or part.needs_judge for part in scenario.checked_parts)
-    notes = draft.notes if checked else (*draft.notes, _NO_CHECKS)
-    notes += tuple(f'"{name}" {UNLISTED}' for name in dict.fromkeys(unlisted))
-    replace(draft, comment=_comment(draft.origin, notes)).write(path)
-    return ImportedScenario(file=shown(path), name=scenario.name, source=draft.origin, notes=notes)
-
-
-def _comment(source: str, notes: Sequence[str]) -> str:
-    listed = (fill(note, 110, initial_indent="Note: ", subsequent_indent="  ") for note in notes)
-    return "\n".join([f"Imported from {source}.", *listed])
+def save(draft: ScenarioDraft, path: Path) -> ImportedScenario:
+    """Write it to a new file."""
+    draft.write(path)
+    return ImportedScenario(file=shown(path), name=draft.head["name"], source=draft.origin, notes=draft.notes)
 
 
 def not_yet_imported(drafts: Sequence[ScenarioDraft], folder: Path) -> list[ScenarioDraft]:
@@ -85,7 +59,7 @@ def not_yet_imported(drafts: Sequence[ScenarioDraft], folder: Path) -> list[Scen
     for path in folder.rglob("*.yml"):
         with suppress(InvalidFiles):
             there.add(_source_and_body(read_text(path)))
-    texts = (yaml_text({"scenario": each.written}, _comment(each.origin, ())) if there else "" for each in drafts)
+    texts = (yaml_text({"scenario": each.written}, each.comment) if there else "" for each in drafts)
     return [draft for draft, text in zip(drafts, texts, strict=True) if _source_and_body(text) not in there]
 
 

@@ -1,42 +1,34 @@
 """Every way through a file of stories, which checkpoints join and `or` steps branch."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from rasa_convsim.authoring.importing.nodes import Node
 from rasa_convsim.project.stories import Checkpoints, segments_of
 
-MOST_PATHS = 32
 
-
-def paths_through(stories: Sequence[Node], initial: Mapping[str, Any]) -> Callable[[int], list[list[Node]]]:
-    """For a story's number, the plain steps of each way to its end; at most one way more than `MOST_PATHS`."""
-    own = [story["steps"].items() for story in stories]
-    for step in (step for steps in own for step in steps if "checkpoint" in step.entries()):
-        step["checkpoint"].text()  # Refuses one without a name.
-    segments = [segments_of(steps) for steps in own]
+def paths_through(stories: Sequence[Node], initial: Mapping[str, Any]) -> list[Iterator[list[Node]]]:
+    """For each story, the plain steps of each way to its end."""
+    for step in (step for story in stories for step in story["steps"].items()):
+        step.text_of("checkpoint")  # Refuses one without a name.
+    segments = [segments_of(story["steps"].items()) for story in stories]
     joined = Checkpoints(chain.from_iterable(segments), _choices, partial(_admits, initial=initial))
-    return lambda number: list(islice(joined.ways_to(segments[number][-1], sys.maxsize), MOST_PATHS + 1))
+    return [joined.ways_to(own[-1], sys.maxsize) for own in segments]
 
 
 def is_message(step: Node) -> bool:
     """Whether the user speaks in this step."""
-    return bool(step.entries().keys() & {"user", "intent"})
-
-
-def slots_of(step: Node) -> list[tuple[Node, dict[str, Any]]]:
-    """Those that the step sets, or that a checkpoint requires."""
-    return step["slot_was_set"].slots() if "slot_was_set" in step.entries() else []
+    return "user" in step or "intent" in step
 
 
 def _admits(checkpoint: Node, way: list[Node], initial: Mapping[str, Any]) -> bool:
-    if not (required := slots_of(checkpoint)):
+    if not (required := checkpoint.slots()):
         return True
-    held = {**initial, **{slot["name"]: slot.get("value") for step in way for _, slot in slots_of(step)}}
-    return all(held.get(slot["name"]) == slot.get("value") for _, slot in required)
+    held = {**initial, **{slot["name"]: slot.get("value") for step in way for slot in step.slots()}}
+    return all(held.get(slot["name"]) == slot.get("value") for slot in required)
 
 
 def _choices(before: list[Node], steps: list[Node]) -> Iterator[list[Node]]:
@@ -44,7 +36,7 @@ def _choices(before: list[Node], steps: list[Node]) -> Iterator[list[Node]]:
     begun = any(map(is_message, before))
     for step in steps:
         options = step["or"].items()
-        if "or" in step.entries() and not options:
+        if "or" in step and not options:
             raise step.refusal('"or" is empty; list the alternatives or remove it')
         speaks = any(map(is_message, options or [step]))
         yield options if options and (speaks or not begun or len(options) == 1) else [step]

@@ -135,6 +135,12 @@ def test_secrets_and_a_personal_file_name_reach_no_file(importing, monkeypatch, 
     assert '"${SHOP_API_KEY}", "${password}"' in importing.notes
 
 
+def test_a_file_that_is_named_for_its_sender_has_the_same_stand_in(importing):
+    importing("14158675309.json", PRIVATE)
+
+    assert importing.result.scenarios[0].source == "14155550100.json, conversation 14155550100"
+
+
 def test_short_secrets_reach_no_file(importing, monkeypatch):
     monkeypatch.setenv("DB_PWD", "zq-71")
     monkeypatch.setenv("OTHER_PASSWORD", "then")

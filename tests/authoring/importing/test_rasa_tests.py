@@ -265,6 +265,12 @@ def test_stubs_in_a_conftest_are_not_passed_over_in_silence(importing):
     assert '"stub_custom_actions" of conftest.yml was left out' in importing.notes
 
 
+def test_a_stub_for_no_test_case_is_not_passed_over_in_silence(importing):
+    importing("e2e.yml", E2E.replace("stubbed_payment::", "stubed_payment::"))
+
+    assert 'the stubs for "stubed_payment" fit no test case' in importing.notes
+
+
 def test_one_bad_test_does_not_stop_the_others(suite):
     cases = [
         {"test_case": name, "steps": [{"user": "hi"}, {"utter": name}]} for name in ("utter_greet", "utter_greeet")
