@@ -33,7 +33,6 @@ from rasa_convsim.running.providers import ProviderOptions, Providers
 from rasa_convsim.scenario import Workspace, open_workspace
 from rasa_convsim.scenario.loading import read_scenarios
 from rasa_convsim.scenario.providers import Cap
-from rasa_convsim.users.language import language_of
 from rasa_convsim.values import Count, Many, Record
 
 _SCENARIOS_BY_DEFAULT = 12
@@ -164,7 +163,7 @@ class _DraftCollector:
         workspace, options, project = self._workspace, self._options, self._workspace.project
         if not self._brief:
             project.require()
-        language = language_of(project, workspace.conftest.convsim.language) or "that of the product"
+        language = workspace.language or "that of the product"
         catalog = read_catalog(options.catalog) if options.catalog else None
         self.dropped += catalog.left_out if catalog else ()
         described = self.secrets.hidden(overview(project, [file.scenario for file in workspace.scenarios]))

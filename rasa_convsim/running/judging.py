@@ -20,7 +20,6 @@ from rasa_convsim.running.scoring import assessment_of, threshold_result, with_f
 from rasa_convsim.scenario import Scenario, Step, Workspace
 from rasa_convsim.scenario.judged import Judging
 from rasa_convsim.scenario.metrics import scored_limits
-from rasa_convsim.users.language import language_of
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ class JudgeRunner:
         judge = Judge(
             providers.llm("evaluation", choice),
             votes=settings.votes,
-            language=language_of(workspace.project, workspace.conftest.convsim.language),
+            language=workspace.language,
             engine="mantle" if (workspace.project.layout.root / "skills").is_dir() else "calm",
             criteria_prompt=_prompt(workspace.prompt_file(evaluation.criteria_judge_prompt)),
             metrics_prompt=_prompt(workspace.prompt_file(evaluation.metrics_judge_prompt)),

@@ -22,7 +22,6 @@ from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.custom import CustomUser, Function
 from rasa_convsim.users.generated import Author, TurnWriter
 from rasa_convsim.users.guard import Guard
-from rasa_convsim.users.language import language_of
 from rasa_convsim.users.llm_user import USER_PROMPT, PromptedLlm
 
 
@@ -55,7 +54,7 @@ class UserFactory:
             simulator = PromptedLlm(providers.llm("simulation", choice), Prompt(prompt or USER_PROMPT))
         authors = authors_for([file.scenario for file in files], workspace, None if offline else providers)
         functions = _functions(files, workspace)
-        language = language_of(workspace.project, settings.language) if simulator or authors or functions else None
+        language = workspace.language if simulator or authors or functions else None
         return cls(workspace, simulator, authors, functions, language)
 
     def kind_of_user(self, scenario: Scenario) -> Literal["scripted", "offline", "llm", "custom"] | None:

@@ -13,6 +13,7 @@ from dotenv import dotenv_values
 from rasa_convsim.errors import FileErrors, UsageError, shown, suggestion
 from rasa_convsim.files import read_text
 from rasa_convsim.project import Project
+from rasa_convsim.project.words import language_name
 from rasa_convsim.scenario.discovery import conftest_in, find_eval_folder, find_scenarios
 from rasa_convsim.scenario.loading import ScenarioFile, load_checks, read_scenarios, threshold_faults
 from rasa_convsim.scenario.settings import Conftest, read_conftest
@@ -31,6 +32,13 @@ class Workspace:
     def root(self) -> Path:
         """The folder that holds `eval/`, to which paths in settings and scenarios are relative."""
         return self.eval_folder.parent
+
+    @property
+    def language(self) -> str | None:
+        """The name of the language in which customers write, if the settings or the project give one."""
+        code = self.conftest.convsim.language or self.project.config.get("language")
+        # To Rasa, "xx" means several.
+        return language_name(code) if isinstance(code, str) and code != "xx" else None
 
     def prompt_file(self, name: str | None) -> Path | None:
         """The template that a setting names, which must lie inside the project."""

@@ -7,9 +7,8 @@ from collections.abc import Iterator, Sequence
 from rasa_convsim.conversation import Conversation, FlowChanged
 from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.filling import SlotFilling
-from rasa_convsim.users.guard import phrases
 from rasa_convsim.users.guard.fact_rules import Facts
-from rasa_convsim.users.guard.text_rules import tokens
+from rasa_convsim.users.guard.text_rules import stock_words, tokens
 from rasa_convsim.users.protocol import Observation
 from rasa_convsim.values import as_written
 
@@ -44,7 +43,7 @@ def must_only_answer(briefing: Briefing, seen: Sequence[Observation]) -> bool:
 
 def says_no_farewell(briefing: Briefing, farewell: str) -> bool:
     """Whether a customer given as data leaves in silence: it was not told to say this, nor was NLU taught it."""
-    words = set(tokens(farewell)) & phrases.FAREWELLS
+    words = stock_words(tokens(farewell), "farewell")
     if briefing.scenario.user is None or not words or not briefing.project.examples:
         return False
     texts = (briefing.text, *(example.text() for example in briefing.project.examples))

@@ -6,9 +6,9 @@ from pydantic import ValidationError
 from rasa_convsim import UsageError
 from rasa_convsim.project import Project
 from rasa_convsim.project.nlu import read_examples
-from rasa_convsim.scenario import Scenario, is_folder_name, variants_of
+from rasa_convsim.scenario import Scenario, Workspace, is_folder_name, variants_of
 from rasa_convsim.scenario.personas import Persona, resolve
-from rasa_convsim.users.language import language_of
+from rasa_convsim.scenario.settings import Conftest
 from rasa_convsim.users.manner import Manner
 from tests.support.suites import runs_of, spoken
 from tests.support.werkstatt import SOURCE
@@ -96,8 +96,12 @@ def test_a_user_who_skips_questions_still_gets_there(suite):
         assert run.transcript[2].question == run.transcript[1].question
 
 
-def test_the_language_is_the_projects_unless_it_is_set():
-    assert [language_of(PROJECT, setting) for setting in (None, "Swabian", "xx")] == ["German", "Swabian", None]
+@pytest.mark.parametrize(
+    ("setting", "language"), [(None, "German"), ("ZH", "Chinese"), ("Swabian", "Swabian"), ("xx", None)]
+)
+def test_the_language_is_the_projects_unless_it_is_set(setting, language):
+    conftest = Conftest.model_validate({"convsim": {"language": setting}})
+    assert Workspace(SOURCE / "eval", conftest, PROJECT, ()).language == language
 
 
 def test_a_synonym_block_gives_words_their_value():

@@ -6,10 +6,10 @@ from rasa_convsim.conversation import show_value
 from rasa_convsim.scenario.playing import GuardRule
 from rasa_convsim.users.brief import Briefing
 from rasa_convsim.users.doubts import in_task, provoked
-from rasa_convsim.users.guard import phrases, text_rules
+from rasa_convsim.users.guard import text_rules
 from rasa_convsim.users.guard.fact_rules import Facts, had_trouble
 from rasa_convsim.users.guard.proposal import Objection, Proposal
-from rasa_convsim.users.guard.text_rules import is_farewell, is_greeting, tokens
+from rasa_convsim.users.guard.text_rules import is_farewell, is_greeting, stock_words, tokens
 from rasa_convsim.users.protocol import BrokenRole, Observation, worded
 
 _CARRY_ON = "You have not done what you came for. Carry on with it, and set done to false."
@@ -98,7 +98,7 @@ class Guard:
         leaves = not proposal.text or proposal.purpose == "closes" or is_farewell(proposal.text)
         if not any(turn.sent and not is_greeting(turn.typed) for turn in seen):
             idle = leaves or proposal.why == "gave_up" or (bool(self.facts) and is_greeting(proposal.text))
-            told_to = set(tokens(proposal.text)) & set(tokens(self._briefing.text)) & phrases.FAREWELLS
+            told_to = stock_words(tokens(proposal.text), "farewell") & set(tokens(self._briefing.text))
             # After a greeting, it is only the facts that show that the customer came for more.
             if idle and not told_to and (first or (self.facts and seen[-1].replies and proposal.why != "gave_up")):
                 return Objection("quit before pursuing its goal", _CARRY_ON)

@@ -1,11 +1,11 @@
 """Faults that show in a message's words alone."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-from rasa_convsim.users.guard import phrases
+from rasa_convsim.project.words import stock_phrases
 from rasa_convsim.users.guard.proposal import Objection
 from rasa_convsim.users.protocol import Observation
 
@@ -13,6 +13,9 @@ _QUOTED = re.compile(r"\"[^\"\n]*\"|[“„«「][^”“»」\n]*[”“»」]|
 _ASIDE = re.compile(r"[(\uff08\[*]([^()\uff08\uff09\[\]*]+)[)\uff09\]*]")
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
 _TOKEN = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"
+# A customer may well complain that "you keep saying how can I help you", so some phrases count only here.
+_SENTENCE_START = r"(?:^|[.!?。！？\n]\s*|^\w+(?: \w+)?,\s*)¿?"
+_MARKUP = r"</?(?:think|thinking|reasoning)>|<\|\w+\|>|<what you type>|\"(?:message|done)\"\s*:"
 _FEWEST_COPIED = 4
 _ENOUGH_COPIED = 8
 _LONGEST_ANSWER = 35
@@ -22,6 +25,11 @@ _NEARLY = 0.85
 def tokens(text: str) -> list[str]:
     """The words, without case or punctuation; a character each in scripts that have no spaces."""
     return re.findall(_TOKEN, text.casefold())
+
+
+def stock_words(words: Iterable[str], kind: str) -> set[str]:
+    """Those of the words that `words.yml` lists under this kind."""
+    return set(filter(re.compile(stock_phrases(kind)).fullmatch, words))
 
 
 def command(text: str, brief: str) -> Objection | None:
@@ -74,7 +82,8 @@ def _is_long(text: str, brief: str, words: int) -> bool:
 def as_assistant(text: str, seen: Sequence[Observation], brief: str) -> Objection | None:
     """Offering service, or saying the assistant's own lines back to it."""
     mend = "You are the customer, not the assistant. Say what the customer says next, or goodbye if you are done."
-    if _matches_unasked(text, brief, phrases.SERVICE, phrases.SPEAKER):
+    label = rf"^\W*{stock_phrases('speaker')}\W{{0,2}}[:：]"
+    if _matches_unasked(text, brief, _SENTENCE_START + stock_phrases("serves"), label):
         return Objection("spoke as the assistant", mend)
     words = tokens(text)
     # The assistant may be the one who echoes, or may have suggested the very words.
@@ -93,7 +102,7 @@ def _echoes(text: str, line: str) -> bool:
 def recital(text: str, brief: str, prompt: str) -> Objection | None:
     """Thinking aloud, or copying sentences that were addressed to the player. Copying a request is no fault."""
     mend = "Write only what the customer would type, in the first person, and nothing about your instructions."
-    if _matches_unasked(text, brief, phrases.THINKING):
+    if _matches_unasked(text, brief, _SENTENCE_START + stock_phrases("narrates"), stock_phrases("thinks"), _MARKUP):
         return Objection("wrote out its reasoning", mend)
     said = f" {' '.join(tokens(text))} "
     copied = {" ".join(words) for words in _sentences(brief, prompt) if f" {' '.join(words[:_ENOUGH_COPIED])} " in said}
@@ -107,8 +116,7 @@ def _addresses_player(said: str, brief: str) -> bool:
     """Whether a long stretch of the brief was copied with its "you" still in it."""
     stretches = (words[at : at + _ENOUGH_COPIED] for words in _sentences(brief, "") for at in range(len(words)))
     return any(
-        len(each) == _ENOUGH_COPIED and phrases.PLAYER & set(each) and f" {' '.join(each)} " in said
-        for each in stretches
+        len(each) == _ENOUGH_COPIED and stock_words(each, "you") and f" {' '.join(each)} " in said for each in stretches
     )
 
 
@@ -116,34 +124,35 @@ def _addresses_player(said: str, brief: str) -> bool:
 def _sentences(brief: str, prompt: str) -> list[list[str]]:
     """The words of each sentence that is long enough, and not in the customer's own voice."""
     sentences = re.split(r"(?<=[.!?])\s+|[。！？\n]", _QUOTED.sub("\n", f"{brief}\n{prompt}"))
-    return [words for words in map(tokens, sentences) if len(words) >= _FEWEST_COPIED and not phrases.OWN & set(words)]
+    return [words for words in map(tokens, sentences) if len(words) >= _FEWEST_COPIED and not stock_words(words, "me")]
 
 
 def _directs(sentence: str, openings: Sequence[list[str]]) -> bool:
     """Whether a copied sentence is still addressed to the player, given the words of the message's own sentences."""
-    if not re.match(phrases.DIRECTION, sentence):
-        return False
-    return not re.match(phrases.VERB, sentence) or any(own[:2] == sentence.split()[:2] for own in openings)
+    if re.match(rf"{stock_phrases('obeyed')}\b", sentence):
+        return any(own[:2] == sentence.split()[:2] for own in openings)
+    return bool(re.match(rf"{stock_phrases('directs')}\b", sentence))
 
 
 def is_farewell(text: str) -> bool:
     """Whether the message holds nothing but thanks and goodbyes."""
-    return _only(text, phrases.FAREWELLS)
+    return _only(text, "farewell")
 
 
 def is_greeting(text: str) -> bool:
-    return _only(text, phrases.GREETINGS)
+    return _only(text, "greeting")
 
 
-def _only(text: str, kind: frozenset[str]) -> bool:
+def _only(text: str, kind: str) -> bool:
     words = set(re.findall(r"[^\s.,;:!?¡'’。，、！()-]+", text.lower()))
-    return bool(words & kind) and all(word in kind | phrases.COURTESIES or not tokens(word) for word in words)
+    own = stock_words(words, kind)
+    return bool(own) and not any(map(tokens, words - own - stock_words(words, "courtesy")))
 
 
 def _matches_unasked(text: str, brief: str, *patterns: str) -> bool:
     """Whether one matches, outside quotation marks, in words that the brief did not ask for."""
     own = text if text.lstrip().startswith("{") else _QUOTED.sub("…", text.replace("’", "'"))
-    found = (match[0] for pattern in patterns for match in re.finditer(pattern, own))
+    found = (match[0] for pattern in patterns for match in re.finditer(f"(?im){pattern}", own))
     return any(words.strip(" .!?\n").casefold() not in brief.casefold() for words in found)
 
 
