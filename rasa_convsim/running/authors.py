@@ -14,14 +14,14 @@ from rasa_convsim.users.llm_user import PromptedLlm
 def authors_for(scenarios: Sequence[Scenario], workspace: Workspace, providers: Providers | None) -> dict[str, Author]:
     """The generators that these scenarios use and that can be called; without providers, only functions can."""
     used = {step.generator for scenario in scenarios for step in scenario.steps}
-    authors = {}
+    authors: dict[str, Author] = {}
     for name, generator in generators_of(workspace.conftest.convsim).items():
         if name in used and generator.function:
-            authors[name] = Author(generator, Function.load(generator.function, workspace.root))
+            authors[name] = Function.load(generator.function, workspace.root)
         elif name in used and providers and (choice := generator.llm or providers.choice("simulation")):
             llm = providers.llm("simulation", _at_temperature(choice, generator.temperature))
             prompt = Prompt(workspace.prompt_file(generator.prompt) or GENERATOR_PROMPT)
-            authors[name] = Author(generator, PromptedLlm(llm, prompt))
+            authors[name] = PromptedLlm(llm, prompt)
     return authors
 
 

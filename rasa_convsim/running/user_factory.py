@@ -15,7 +15,7 @@ from rasa_convsim.running.options import RunOptions
 from rasa_convsim.running.play import PlayedConversation, Players, Review, play
 from rasa_convsim.running.providers import Providers
 from rasa_convsim.scenario import Scenario, ScenarioFile, Workspace
-from rasa_convsim.scenario.casting import casting_faults
+from rasa_convsim.scenario.casting import casting_faults, generators_of
 from rasa_convsim.scenario.personas import resolve
 from rasa_convsim.users import LlmUser, OfflineUser, User, missing_words
 from rasa_convsim.users.brief import Briefing
@@ -63,7 +63,7 @@ class UserFactory:
             return None
         if scenario.simulated:
             return "custom" if scenario.played_by else "llm" if self.simulator else "offline"
-        sources = [self.authors[step.generator].source for step in scenario.steps if step.generator]
+        sources = [self.authors[step.generator] for step in scenario.steps if step.generator]
         return "llm" if any(isinstance(each, PromptedLlm) for each in sources) else "custom" if sources else "scripted"
 
     def obstacle(self, scenario: Scenario) -> Ending | None:
@@ -86,7 +86,7 @@ class UserFactory:
         retries = 0 if is_v1(meter.player) else settings.guard_retries
         guard = Guard(briefing, retries, {*settings.unguarded, *scenario.unguarded})
         user = self._user(briefing, guard, seed, meter) if scenario.simulated else None
-        players = Players(user, TurnWriter(self.authors, briefing, guard, seed, meter), review)
+        players = Players(user, TurnWriter(generators_of(settings), self.authors, briefing, guard, seed, meter), review)
         played = await play(scenario, players, dialogue, scenario.max_turns or settings.max_turns)
         return replace(played, lacking=user.planner.lacking) if isinstance(user, OfflineUser) else played
 

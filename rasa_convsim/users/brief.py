@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from rasa_convsim.conversation import Conversation, FlowChanged, Question
 from rasa_convsim.project import Project
+from rasa_convsim.project.tasks import Task
 from rasa_convsim.scenario import Behaviour, Customer, Scenario
 from rasa_convsim.scenario.personas import Persona
+from rasa_convsim.users.filling import SlotFilling
 from rasa_convsim.values import as_written
 
 
@@ -19,6 +22,15 @@ class Briefing:
     persona: Persona | None = None
     rules: tuple[str, ...] = ()
     language: str | None = None
+
+    @cached_property
+    def customer(self) -> Customer:
+        """The scenario's `user`, which is blank where there is only prose."""
+        return self.scenario.user or Customer.model_construct()
+
+    @cached_property
+    def task(self) -> Task:
+        return self.project.tasks.task(self.customer.wants)
 
     @cached_property
     def character(self) -> str:
@@ -34,11 +46,38 @@ class Briefing:
         """Who the customer is, what they want and know, and when they stop."""
         scenario = self.scenario
         errand = [scenario.simulation_context.strip()] if scenario.simulation_context else []
-        if scenario.user:
-            errand += _customer(scenario.user, self.project)
+        errand += _customer(self.customer, self.project)
         errand = errand or ["Carry on with the errand that you have begun, making up any details that it needs."]
         stops = (f"Stop when: {condition}" for condition in scenario.stop_when)
         return "\n".join(filter(None, [self.character, *errand, *stops]))
+
+    def with_glossary(self) -> str:
+        """The text, and the project's words for each value in it that is a code which nobody says."""
+        wrong = [value for each in self.customer.behaviours for value in (each.corrects or {}).values()]
+        lines = [self.text]
+        for value in sorted({str(as_written(each)) for each in (*self.customer.facts.values(), *wrong)}):
+            words = [m.words for example in self.project.examples for m in example.mentions if m.value == value]
+            if words and value.casefold() not in map(str.casefold, words):
+                lines.append(f'For {value}, say "{words[0]}".')
+        return "\n".join(lines)
+
+    def must_only_answer(self, question: Question) -> bool:
+        """Whether a flow's question would take one of the behaviours for its answer, by the project's design."""
+        filling, asked = SlotFilling(self.project, self.task), question.slot
+        return bool(question.flow) and any(
+            (each.digresses and filling.mistakes_digression(asked, each.digresses))
+            or (each.cancels is not None and any(filling.mistakes(asked, words) for words in each.cancels or [""]))
+            or any(slot != asked and not filling.takes_correction(slot, asked) for slot in each.corrects or ())
+            for each in self.customer.behaviours
+        )
+
+    def is_served(self, conversation: Conversation) -> bool:
+        """Whether the wanted flow is complete, and nothing is asked that the customer has a fact for."""
+        question = conversation.turns[-1].question
+        if question and (question.flow or question.slot in self.customer.facts):
+            return False
+        completed = (fact.flow for _, fact in conversation.facts(FlowChanged) if fact.change == "completed")
+        return any(flow in self.task.flows for flow in completed)
 
 
 def _persona(persona: Persona) -> Iterator[str]:

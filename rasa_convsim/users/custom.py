@@ -22,15 +22,17 @@ class Function:
     def load(cls, name: str, root: Path) -> "Function":
         return cls(name, load_callable(name, root))
 
-    async def words(self, instruction: str, seen: Sequence[Observation], values: dict[str, Any]) -> str | None:
-        """Its message, or None where it has no more to say."""
+    async def words(
+        self, instruction: str, seen: Sequence[Observation], values: dict[str, Any], *, may_leave: bool = False
+    ) -> str:
+        """Its message; an empty one where it may leave, and has returned None."""
         try:
             text = await call(self.function, instruction, _history(seen), deepcopy(values))
         except (Exception, SystemExit) as error:
             raise UserCrashed(f"{self.name} raised {type(error).__name__}: {error}") from None
-        if text is not None and not (isinstance(text, str) and text.strip()):
+        if not (isinstance(text, str) and text.strip()) and not (may_leave and text is None):
             raise UserCrashed(f"{self.name} returned {text!r:.80}; it must return the message's text")
-        return text
+        return text or ""
 
 
 @dataclass(frozen=True)
@@ -41,11 +43,9 @@ class CustomUser:
     briefing: Briefing
 
     async def next(self, seen: Sequence[Observation]) -> Move:
-        customer = self.briefing.scenario.user
-        text = await self.function.words(self.briefing.text, seen, customer.facts if customer else {})
-        if text is None and len(seen) == 1:
-            raise UserCrashed(f"{self.function.name} returned None before it had said anything")
-        return Leave() if text is None else worded(text, seen[-1])
+        brief, facts = self.briefing.text, self.briefing.customer.facts
+        text = await self.function.words(brief, seen, facts, may_leave=len(seen) > 1)
+        return worded(text, seen[-1]) if text else Leave()
 
 
 def _history(seen: Sequence[Observation]) -> list[dict[str, Any]]:

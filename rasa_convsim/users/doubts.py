@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from rasa_convsim.conversation import Conversation, FlowChanged, show_value
+from rasa_convsim.conversation import Conversation, FlowChanged, Turn, show_value
 from rasa_convsim.project import Project
 from rasa_convsim.project.builtin import OWN_FLOW_PREFIXES
 from rasa_convsim.users.protocol import Observation
@@ -60,35 +60,10 @@ def provoked(seen: Sequence[Observation]) -> bool:
     return fell_back or asked_before or any(not turn.replies for turn in seen[1:])
 
 
-def leaving(seen: Sequence[Observation]) -> Iterator[Doubt]:
-    """The doubt that leaving now raises, if a fair question is open."""
-    if (question := open_question(seen[-1])) and not provoked(seen):
-        yield Doubt(len(seen), f"left without answering {show_value(question)}", in_task(seen[-1]), in_task(seen[-1]))
-
-
-def repetitions(conversation: Conversation, turns: Collection[int]) -> Iterator[Doubt]:
-    """Each message that was typed for the third time in these turns."""
-    times: Counter[str] = Counter()
-    for turn in conversation.turns:
-        if turn.number in turns and turn.user and turn.user.button is None:
-            times[turn.user.text.casefold()] += 1
-            if times[turn.user.text.casefold()] == _TOO_OFTEN:
-                yield Doubt(turn.number, f"said {show_value(turn.user.text)} for the third time", spoils_a_pass=False)
-
-
-def other_values(conversation: Conversation, turns: Collection[int], brief: str, project: Project) -> Iterator[Doubt]:
-    """Each value out of the project's NLU data that was given where the brief names another of the same entity."""
-    mentions = [each for example in project.examples for each in example.mentions if not each.words[0].isdigit()]
-    briefed = {(each.entity, str(each.value).casefold()) for each in mentions if has_words(brief, each.words)}
-    rivals = [each for each in mentions if (each.entity, str(each.value).casefold()) not in briefed]
-    for turn in conversation.turns:
-        if turn.number in turns and turn.user and turn.understood:
-            entities = {each.name for each in turn.understood.entities} & {entity for entity, _ in briefed}
-            said = turn.user.button or turn.user.text
-            if found := sorted(
-                each.words for each in rivals if each.entity in entities and has_words(said, each.words)
-            ):
-                yield Doubt(turn.number, f'said "{found[0]}", which is not in its brief', spoils_a_pass=False)
+def had_trouble(seen: Sequence[Observation]) -> bool:
+    """Whether the assistant has done anything but ask one new question after another."""
+    questions = [turn.question for turn in seen[1:]]
+    return provoked(seen) or None in questions or len(set(questions)) < len(questions)
 
 
 def has_words(text: str, words: str) -> bool:
@@ -96,16 +71,37 @@ def has_words(text: str, words: str) -> bool:
     return re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text, re.IGNORECASE) is not None
 
 
-def flow_doubts(conversation: Conversation, turns: Collection[int]) -> Iterator[Doubt]:
-    """Each task that was called off, or begun for a second time, in one of these turns."""
+def repetitions(turns: Iterable[Turn]) -> Iterator[Doubt]:
+    """Each message that was typed for the third time."""
+    times: Counter[str] = Counter()
+    for turn in turns:
+        if turn.user and turn.user.button is None:
+            times[turn.user.text.casefold()] += 1
+            if times[turn.user.text.casefold()] == _TOO_OFTEN:
+                yield Doubt(turn.number, f"said {show_value(turn.user.text)} for the third time", spoils_a_pass=False)
+
+
+def other_values(turns: Iterable[Turn], brief: str, project: Project) -> Iterator[Doubt]:
+    """Each value out of the project's NLU data that was given where the brief names another of the same entity."""
+    mentions = [each for example in project.examples for each in example.mentions if not each.words[0].isdigit()]
+    briefed = {(each.entity, str(each.value).casefold()) for each in mentions if has_words(brief, each.words)}
+    rivals = [each for each in mentions if (each.entity, str(each.value).casefold()) not in briefed]
+    for turn in turns:
+        if turn.user and turn.understood:
+            entities = {each.name for each in turn.understood.entities} & {entity for entity, _ in briefed}
+            said = turn.user.button or turn.user.text
+            if found := [each.words for each in rivals if each.entity in entities and has_words(said, each.words)]:
+                yield Doubt(turn.number, f'said "{min(found)}", which is not in its brief', spoils_a_pass=False)
+
+
+def flow_doubts(conversation: Conversation) -> Iterator[Doubt]:
+    """Each task that was called off, or begun for a second time."""
     ended: dict[str, int] = {}
     for turn, fact in conversation.facts(FlowChanged):
         if fact.undone or fact.block_of or fact.flow.startswith(OWN_FLOW_PREFIXES):
             continue
         if fact.change in ("completed", "cancelled"):
             ended[fact.flow] = turn
-        if turn not in turns:
-            continue
         if fact.change == "started" and ended.get(fact.flow, turn) < turn:
             yield Doubt(turn, f"started {fact.flow} a second time")
         elif fact.change == "cancelled" and (question := conversation.turns[turn - 1].question):

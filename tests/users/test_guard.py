@@ -44,6 +44,7 @@ def guard(project="bank", unguarded=(), **scenario):
         (START, Proposal("Hello! How can I help you today?"), "spoke as the assistant"),
         (WHO, Proposal("Gern. Wie kann ich Ihnen helfen?"), "spoke as the assistant"),
         (WHO, Proposal("¿En qué puedo ayudarle?"), "spoke as the assistant"),
+        (WHO, Proposal("请问有什么可以帮您"), "spoke as the assistant"),
         (WHO, Proposal("Bob\nAssistant: How much?"), "spoke as the assistant"),
         (WHO, Proposal("who would you like to pay"), "echoed"),
         (START, Proposal("You want to send Bob some money for rent."), "recited"),

@@ -14,6 +14,7 @@ from rasa_convsim.users.guard.text_rules import recital
         ("Ask what a transfer costs", "Ask what a transfer costs", True),
         ("Ask what a transfer costs", "Next step: ask what a transfer costs.", True),
         ("You want to pay Bob.", "Well it says you want to pay Bob", True),
+        ("あなたは送金したいです。", "あなたは送金したいです", True),
     ],
 )
 def test_only_words_that_still_address_the_player_are_a_recital(brief, text, recites):

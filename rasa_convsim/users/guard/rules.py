@@ -3,14 +3,16 @@
 from collections.abc import Awaitable, Callable, Collection, Sequence
 
 from rasa_convsim.conversation import show_value
+from rasa_convsim.llm import ChatMessage, Request
 from rasa_convsim.scenario.playing import GuardRule
 from rasa_convsim.users.brief import Briefing
-from rasa_convsim.users.doubts import in_task, provoked
+from rasa_convsim.users.doubts import had_trouble, in_task, provoked
 from rasa_convsim.users.guard import text_rules
-from rasa_convsim.users.guard.fact_rules import Facts, had_trouble
+from rasa_convsim.users.guard.fact_rules import Facts
 from rasa_convsim.users.guard.proposal import Objection, Proposal
 from rasa_convsim.users.guard.text_rules import is_farewell, is_greeting, stock_words, tokens
 from rasa_convsim.users.protocol import BrokenRole, Observation, worded
+from rasa_convsim.users.rng import seed_for
 
 _CARRY_ON = "You have not done what you came for. Carry on with it, and set done to false."
 
@@ -28,21 +30,22 @@ class Guard:
         """Whether the rule is on."""
         return rule not in self._unguarded
 
-    async def checked_proposal(
-        self, write: Callable[[Sequence[str]], Awaitable[Proposal]], object_to: Callable[[Proposal], Objection | None]
+    async def checked(
+        self,
+        ask: Callable[[Request], Awaitable[Proposal]],
+        request: Request,
+        object_to: Callable[[Proposal], Objection | None],
     ) -> tuple[Proposal, Objection | None]:
-        """A proposal to send and the objection that it overrules, or `BrokenRole`. `write` is told what was wrong."""
-        notes: list[str] = []
-        doubted = False
-        while objection := object_to(proposal := await write(notes)):
-            last = len(notes) >= self._retries
-            if not objection.binding and (doubted or last):
+        """A proposal to send and the objection that it overrules, or `BrokenRole`. The model is told what was wrong."""
+        retries, doubted = self._retries, False
+        while objection := object_to(proposal := await ask(request)):
+            if not objection.binding and (doubted or not retries):
                 break
             shown = show_value(proposal.text[:200])
-            if last:
+            if not retries:
                 raise BrokenRole(f"the simulated user {objection.fault}: {shown}")
-            doubted = doubted or not objection.binding
-            notes.append(f"(Your reply {shown} was not sent. {objection.mend})")
+            retries, doubted = retries - 1, doubted or not objection.binding
+            request = with_note(request, f"(Your reply {shown} was not sent. {objection.mend})")
         return proposal, objection
 
     def of_turn(self, proposal: Proposal, seen: Sequence[Observation], prompt: str) -> Objection | None:
@@ -72,43 +75,47 @@ class Guard:
             or (text_rules.recital(text, brief, prompt) if self.is_on("recital") else None)
         )
 
-    def left_too_soon(self, last: Proposal, seen: Sequence[Observation]) -> bool:
-        """Whether a message that was meant as the last has led to a new question of a task."""
-        if not self.is_on("quitting") or last.why == "gave_up" or self.may_stop(last):
-            return False
-        return in_task(seen[-1]) and not provoked(seen)
+    def abandons_task(self, proposal: Proposal, seen: Sequence[Observation]) -> bool:
+        """Whether to leave now is to pass over a task's fair question, with nothing in the scenario's data for it."""
+        return self.is_on("quitting") and in_task(seen[-1]) and not provoked(seen) and not self._may_stop(proposal)
 
-    def may_stop(self, proposal: Proposal) -> bool:
-        """Whether the scenario's data lets the user leave a task unfinished."""
+    def _may_stop(self, proposal: Proposal) -> bool:
         return self.facts.cancels or (bool(self._briefing.scenario.stop_when) and proposal.why in ("stop_when", None))
 
     def _not_lacking(self, now: Observation) -> Objection | None:
-        if self.facts.has(now.question):
+        if now.question and now.question.slot in self.facts.values:
             return Objection("claimed to lack a fact that it has", "Your brief has the answer; give it.")
         if self.facts.cancels:
             return Objection("did not call the task off", "You need no answer to this: call the task off now.")
         return None
 
     def _quitting(self, proposal: Proposal, seen: Sequence[Observation]) -> Objection | None:
-        first = len(seen) == 1
+        first, has_facts, gave_up = len(seen) == 1, bool(self.facts.values), proposal.why == "gave_up"
         if first and not proposal.text:
             return Objection("left without saying anything", _CARRY_ON)
         if not self.is_on("quitting") or not proposal.done:
             return None
         leaves = not proposal.text or proposal.purpose == "closes" or is_farewell(proposal.text)
         if not any(turn.sent and not is_greeting(turn.typed) for turn in seen):
-            idle = leaves or proposal.why == "gave_up" or (bool(self.facts) and is_greeting(proposal.text))
+            idle = leaves or gave_up or (has_facts and is_greeting(proposal.text))
             told_to = stock_words(tokens(proposal.text), "farewell") & set(tokens(self._briefing.text))
             # After a greeting, it is only the facts that show that the customer came for more.
-            if idle and not told_to and (first or (self.facts and seen[-1].replies and proposal.why != "gave_up")):
+            if idle and not told_to and (first or (has_facts and seen[-1].replies and not gave_up)):
                 return Objection("quit before pursuing its goal", _CARRY_ON)
         question = seen[-1].question
-        if not (leaves and question) or self.may_stop(proposal):
+        if not (leaves and question) or self._may_stop(proposal):
             return None
         fault = f'quit when it was asked for its "{question.slot}"'
-        if not self.facts:
-            # Only a reader of the prose can tell whether it has the customer leave here.
-            return Objection(fault, _CARRY_ON, binding=False) if in_task(seen[-1]) and not provoked(seen) else None
-        # Giving up may have grounds that no rule can see, so it is only ever questioned.
-        owed = self.facts.owes(question.slot, seen) and not had_trouble(seen)
-        return Objection(fault, _CARRY_ON, binding=proposal.why != "gave_up") if owed else None
+        if self.facts.owes(question.slot, seen) and not had_trouble(seen):
+            # Giving up may have grounds that no rule can see, so it is only ever questioned.
+            return Objection(fault, _CARRY_ON, binding=not gave_up)
+        # Only a reader of the prose can tell whether it has the customer leave here.
+        doubted = not has_facts and self.abandons_task(proposal, seen)
+        return Objection(fault, _CARRY_ON, binding=False) if doubted else None
+
+
+def with_note(request: Request, note: str) -> Request:
+    """The next attempt. The note joins the last message, since some models refuse two running from one side."""
+    *earlier, last = request.messages
+    messages: list[ChatMessage] = [*earlier, {"role": "user", "content": f"{last['content']}\n{note}"}]
+    return Request("guard", messages, [*request.basis, note], request.schema, seed_for(request.seed or 0, 0, 1))

@@ -116,7 +116,7 @@ def _addresses_player(said: str, brief: str) -> bool:
     """Whether a long stretch of the brief was copied with its "you" still in it."""
     stretches = (words[at : at + _ENOUGH_COPIED] for words in _sentences(brief, "") for at in range(len(words)))
     return any(
-        len(each) == _ENOUGH_COPIED and stock_words(each, "you") and f" {' '.join(each)} " in said for each in stretches
+        len(each) == _ENOUGH_COPIED and f" {' '.join(each)} " in said and stock_words(each, "you") for each in stretches
     )
 
 
