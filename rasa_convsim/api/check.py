@@ -1,15 +1,13 @@
 """Checking a saved conversation."""
 
 import time
-from importlib.metadata import version
 from pathlib import Path
 from typing import cast
 
 from rasa_convsim.checks.tools import tools_meant_to_fail
 from rasa_convsim.errors import UsageError, suggestion
-from rasa_convsim.gate import summarise
-from rasa_convsim.reports import write_run_report, write_suite_reports
-from rasa_convsim.results import Ending, Manifest, Policy, RunId, RunResult, Secrets, SuiteResult, timestamp
+from rasa_convsim.reports import save_suite
+from rasa_convsim.results import Ending, Manifest, Policy, RunId, RunResult, Secrets, SuiteResult
 from rasa_convsim.results.secret_sources import configuration
 from rasa_convsim.running.assistant_setup import AssistantSetup
 from rasa_convsim.running.checking import Checker
@@ -65,8 +63,6 @@ async def check_async(options: CheckOptions) -> SuiteResult:
         job = Job(RunId(slug=file.slug, variant=variant.name, index=1), file, variant, 0, saved.conversation_id)
         context, played = _context(workspace, variant, options), with_steps(saved.played, variant.scenario)
         manifest = Manifest(
-            created=timestamp(),
-            convsim_version=version("rasa-convsim"),
             seed=0,
             policy=Policy(strict=context.strict, assertions_only=options.assertions_only),
             runs=(job.run,),
@@ -79,12 +75,7 @@ async def check_async(options: CheckOptions) -> SuiteResult:
         destination.check(manifest)
         result = await _assessed(context, job, played)
     with destination.opened(manifest) as folder:
-        write_run_report(folder, result)
-        folder.save_run(result)
-        suite = summarise(folder, time.perf_counter() - began)
-        folder.save_summary(suite)
-        write_suite_reports(folder, suite)
-    return suite
+        return save_suite(folder, [result], time.perf_counter() - began)
 
 
 def _has_project(options: CheckOptions) -> bool:

@@ -1,7 +1,6 @@
 """Looking for faults with no scenario and no LLM."""
 
 import math
-import os
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -11,11 +10,12 @@ from pydantic import ValidationError
 
 from rasa_convsim.authoring.draft import Line, ScenarioDraft
 from rasa_convsim.authoring.exploring.campaign import explore_all
-from rasa_convsim.authoring.exploring.confirming import Confirmed, Verdicts, confirm_all
+from rasa_convsim.authoring.exploring.confirming import Confirmed, confirm_all
 from rasa_convsim.authoring.exploring.explorer import Explorer
 from rasa_convsim.authoring.exploring.findings import MENDS
-from rasa_convsim.authoring.exploring.saving import coverage_runs, save_finding, save_results
+from rasa_convsim.authoring.exploring.saving import save_finding, save_results
 from rasa_convsim.authoring.exploring.scope import Scope
+from rasa_convsim.authoring.writing import require_writable
 from rasa_convsim.errors import InvalidFiles, UsageError, shown, suggestion
 from rasa_convsim.gate.coverage import coverage_of, inventory, shortfall
 from rasa_convsim.project import Project, files_under
@@ -70,7 +70,8 @@ async def explore_async(options: ExploreOptions | None = None, *, on_progress: L
         project, settings = workspace.project, workspace.conftest.convsim
         context = _context(workspace, options)
         scope = Scope(project, checked_settings(settings.explore, project))
-        ignore, out = _ignored(settings, options), _writable(options.out or workspace.eval_folder / "findings")
+        ignore, out = _ignored(settings, options), (options.out or workspace.eval_folder / "findings").resolve()
+        require_writable(out)
         destination = Destination.of(options.results or workspace.eval_folder / "results", options.name)
         start, seed = start_of(workspace), settings.seed if options.seed is None else options.seed
         if real := real_actions(context.assistant_setup):
@@ -84,13 +85,12 @@ async def explore_async(options: ExploreOptions | None = None, *, on_progress: L
             )
             await explore_all(explorer, lambda line: tell(Status(line)))
             tell(Status("Confirming"))
-            verdicts = await confirm_all(explorer, settings.explore.setup, ignore)
+            confirmed = await confirm_all(explorer, ignore)
             duration_s = time.perf_counter() - began
         taken = [path.stem for path in files_under(workspace.eval_folder / "scenarios")]
-        saved = [(each, save_finding(each, out, taken, context.secrets)) for each in verdicts.confirmed]
-        others = await coverage_runs(explorer)
-        found = context.secrets.hidden_in(_result(explorer, verdicts, saved, options, duration_s))
-        folder = save_results(explorer, destination, saved, others, found) if saved or others else None
+        saved = [(each, save_finding(each, out, taken, context.secrets)) for each in confirmed]
+        found = context.secrets.hidden_in(_result(explorer, saved, options, duration_s))
+        folder = await save_results(explorer, destination, saved, found)
         return found.model_copy(update={"results_dir": folder and context.secrets.hidden(shown(folder))})
 
 
@@ -133,15 +133,6 @@ def _ignored(settings: Settings, options: ExploreOptions) -> set[str]:
     return {*flagged, *settings.explore.ignore, *switched_off}
 
 
-def _writable(out: Path) -> Path:
-    """Refused before the slow work, whose findings would otherwise be lost."""
-    out = out.resolve()
-    nearest = next(path for path in (out, *out.parents) if path.exists())
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise UsageError(f"cannot save findings in {shown(out)}; give --out a folder that can be written to")
-    return out
-
-
 def start_of(workspace: Workspace) -> Scenario:
     """A scenario with the setup from which every conversation begins."""
     head = {"name": "Explore", "setup": workspace.conftest.convsim.explore.setup}
@@ -153,38 +144,25 @@ def start_of(workspace: Workspace) -> Scenario:
 
 def real_actions(assistant_setup: AssistantSetup) -> list[str]:
     """The project's custom actions for which no stub stands in."""
-    custom = (name for name in assistant_setup.workspace.project.domain.actions if not name.startswith("utter_"))
-    return (
-        []
-        if assistant_setup.target.stubs_only
-        else sorted(name for name in custom if name not in assistant_setup.stubs)
-    )
+    if assistant_setup.target.stubs_only:
+        return []
+    unstubbed = assistant_setup.workspace.project.domain.actions.difference(assistant_setup.stubs)
+    return sorted(name for name in unstubbed if not name.startswith("utter_"))
 
 
 def _result(
-    explorer: Explorer,
-    verdicts: Verdicts,
-    saved: Sequence[tuple[Confirmed, Path]],
-    options: ExploreOptions,
-    duration_s: float,
+    explorer: Explorer, saved: Sequence[tuple[Confirmed, Path]], options: ExploreOptions, duration_s: float
 ) -> Exploration:
     coverage = coverage_of(inventory(explorer.scope.project), explorer.reached)
     short = shortfall(coverage, options.min_coverage)
-    idle = (
-        []
-        if explorer.turns
-        else ["Everything: no rule, story, flow or entry of explore.openings says what a user could say"]
-    )
-    unfinished = explorer.tasks and not any(task.finished for task in explorer.tasks)
+    if not (explorer.turns or explorer.errors):
+        explorer.gaps.append("Everything: no rule, story, flow or entry of explore.openings says what a user could say")
+    idle = not explorer.turns or (explorer.tasks and not any(task.finished for task in explorer.tasks))
     repeat = Repeat.of(options.model_dump())
-    findings, review = (
-        tuple(
-            _discovery(found, path, repeat, explorer.scope) for found, path in saved if found.suspicion.certain is sure
-        )
-        for sure in (True, False)
-    )
+    graded = [(found.suspicion.certain, _discovery(found, path, repeat, explorer.scope)) for found, path in saved]
+    findings = tuple(each for certain, each in graded if certain)
     # Coverage that an outage cut short is not the assistant's failure.
-    exit_code = 1 if findings else 3 if explorer.errors or idle or unfinished else 1 if short else 0
+    exit_code = 1 if findings else 3 if explorer.errors or idle else 1 if short else 0
     kinds = sorted({*+explorer.tried, *+explorer.untried})
     return Exploration(
         passed=exit_code == 0,
@@ -192,12 +170,12 @@ def _result(
         seed=explorer.seed,
         tasks=tuple(explorer.tasks),
         findings=findings,
-        review=review,
+        review=tuple(each for certain, each in graded if not certain),
         tried=tuple(Tried(kind=kind, tried=explorer.tried[kind], left=explorer.untried[kind]) for kind in kinds),
         accepted_edge_values=tuple(sorted(explorer.edges.values(), key=lambda each: (each.slot, each.edge))),
-        not_exercised=tuple(dict.fromkeys([*explorer.gaps, *([] if explorer.errors else idle)])),
-        unconfirmed=tuple(verdicts.unconfirmed),
-        ignored=tuple(dict.fromkeys(verdicts.ignored)),
+        not_exercised=tuple(dict.fromkeys(explorer.gaps)),
+        unconfirmed=tuple(explorer.unconfirmed),
+        ignored=tuple(dict.fromkeys(explorer.ignored)),
         errors=tuple(dict.fromkeys(explorer.errors)),
         coverage=coverage,
         coverage_shortfall=short,
@@ -213,17 +191,18 @@ def _result(
 def _discovery(found: Confirmed, path: Path, repeat: Repeat, scope: Scope) -> Discovery:
     first = found.suspicion
     names = (name for each in (first, *found.sightings) for name in (each.subject, *each.behind))
-    raised = [line for crash in first.trace.last.crashes[:1] for line in scope.sources.raising(crash.traceback)]
+    sources = (line for name in dict.fromkeys(names) for line in scope.sources.of(name))
+    raised = first.raised_at and f"{shown(scope.project.layout.root / first.raised_at)} (where it is raised)"
     return Discovery(
-        kind=found.suspicion.kind,
-        subject=found.suspicion.subject,
-        message=found.suspicion.message,
+        kind=first.kind,
+        subject=first.subject,
+        message=first.message,
         scenario_file=shown(path),
         command=repeat.test(shown(path), 1 if found.every_seed else _RUNS_OF_UNSTEADY),
         steps=tuple(line.text for line in found.script.lines),
         sightings=len(found.sightings),
         every_seed=found.every_seed,
         places=tuple(dict.fromkeys(each.place for each in found.sightings)),
-        sources=tuple(raised or (line for name in dict.fromkeys(names) for line in scope.sources.of(name))),
+        sources=(raised,) if raised else tuple(sources),
         mend=first.mend or MENDS[first.kind],
     )

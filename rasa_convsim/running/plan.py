@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from rasa_convsim.assistants import Identity
 from rasa_convsim.errors import UsageError, shown
 from rasa_convsim.gate import read_baseline
 from rasa_convsim.gate.coverage import inventory
-from rasa_convsim.results import Manifest, Policy, Repeat, ResultsFolder, RunId, ScenarioNotes, Shard, timestamp
+from rasa_convsim.results import Manifest, Policy, Repeat, ResultsFolder, RunId, ScenarioNotes, Secrets, Shard
 from rasa_convsim.running.context import RunContext
 from rasa_convsim.running.destination import Destination
 from rasa_convsim.running.options import Options
@@ -52,27 +51,30 @@ class Plan:
         return Job(run, *self.cases[run.slug, run.variant], run.seed(self.settings.seed))
 
     def manifest(self, identity: Identity | None) -> Manifest:
-        if identity is None:
-            return self.draft
-        steady = identity.uses_llm is False
-        sources = self.draft.sources
-        if identity.url:
-            responses = responses_in(identity.domain or {}) or sources.responses
-            sources = sources.model_copy(update={"digests": {}, "responses": responses})
-        learnt = {
-            "sources": self.context.secrets.hidden_in(sources),
-            "model": identity.model,
-            "model_id": identity.model_id,
-            "code_hash": identity.code_hash,
-            "url": identity.url,
-            "rasa_version": identity.rasa_version,
-            "warnings": (*self.draft.warnings, *map(self.context.secrets.hidden, identity.warnings)),
-            "scenarios": {
-                slug: notes.model_copy(update={"deterministic": notes.deterministic and steady})
-                for slug, notes in self.draft.scenarios.items()
-            },
-        }
-        return self.draft.model_copy(update=learnt)
+        return identified(self.draft, identity, self.context.secrets) if identity else self.draft
+
+
+def identified(draft: Manifest, identity: Identity, secrets: Secrets) -> Manifest:
+    """The manifest, with what only the loaded assistant can tell."""
+    steady = identity.uses_llm is False
+    sources = draft.sources
+    if identity.url:
+        responses = responses_in(identity.domain or {}) or sources.responses
+        sources = sources.model_copy(update={"digests": {}, "responses": responses})
+    learnt = {
+        "sources": secrets.hidden_in(sources),
+        "model": identity.model,
+        "model_id": identity.model_id,
+        "code_hash": identity.code_hash,
+        "url": identity.url,
+        "rasa_version": identity.rasa_version,
+        "warnings": (*draft.warnings, *map(secrets.hidden, identity.warnings)),
+        "scenarios": {
+            slug: notes.model_copy(update={"deterministic": notes.deterministic and steady})
+            for slug, notes in draft.scenarios.items()
+        },
+    }
+    return draft.model_copy(update=learnt)
 
 
 def make_plan(workspace: Workspace, options: Options) -> Plan:
@@ -95,8 +97,6 @@ def make_plan(workspace: Workspace, options: Options) -> Plan:
         own, shard = set(shard_of(list(own), index, count)), Shard(index=index, count=count, suite=suite)
     context = RunContext.of(workspace, files, options)
     draft = Manifest(
-        created=timestamp(),
-        convsim_version=version("rasa-convsim"),
         seed=settings.seed,
         policy=_policy(settings, options),
         runs=tuple(run for run in suite if run.slug in own),

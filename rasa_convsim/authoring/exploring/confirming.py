@@ -1,8 +1,7 @@
 """From suspicions to findings: merged by cause, replayed and shrunk."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Collection
+from dataclasses import dataclass
 
 from rasa_convsim.authoring.draft import ScenarioDraft
 from rasa_convsim.authoring.exploring.explorer import Explorer
@@ -33,34 +32,19 @@ class Confirmed:
     every_seed: bool
 
 
-@dataclass
-class Verdicts:
-    """What became of the suspicions."""
-
-    confirmed: list[Confirmed] = field(default_factory=list)
-    unconfirmed: list[str] = field(default_factory=list)
-    ignored: list[str] = field(default_factory=list)
-
-
-async def confirm_all(explorer: Explorer, setup: Mapping[str, Any], ignore: Collection[str]) -> Verdicts:
+async def confirm_all(explorer: Explorer, ignore: Collection[str]) -> list[Confirmed]:
     """One finding for each cause, from its shortest conversation that fails again."""
-    verdicts = Verdicts()
+    confirmed = []
     for group in sorted(_by_cause(explorer.suspicions), key=lambda group: group[0].name):
         first = group[0]
         # Which of a cause's places gives the finding its name depends on the seed.
         if first.kind in ignore or any(each.name in ignore for each in group if each.kind == first.kind):
-            verdicts.ignored.append(first.name)
-            continue
-        try:
-            found = await _first_confirmed(explorer, group, setup)
-        except Outage as outage:
-            explorer.errors.append(str(outage))
-            found = None
-        if found:
-            verdicts.confirmed.append(found)
+            explorer.ignored.append(first.name)
+        elif found := await _first_confirmed(explorer, group):
+            confirmed.append(found)
         else:
-            verdicts.unconfirmed.append(f"{first.name}: {first.message}")
-    return verdicts
+            explorer.unconfirmed.append(f"{first.name}: {first.message}")
+    return confirmed
 
 
 def _by_cause(suspicions: list[CandidateFinding]) -> list[list[CandidateFinding]]:
@@ -86,17 +70,17 @@ def _preference(suspicion: CandidateFinding) -> tuple[bool, int, int, str]:
     return not suspicion.certain, oddness, len(suspicion.trace.acts), suspicion.name
 
 
-async def _first_confirmed(
-    explorer: Explorer, group: list[CandidateFinding], setup: Mapping[str, Any]
-) -> Confirmed | None:
+async def _first_confirmed(explorer: Explorer, group: list[CandidateFinding]) -> Confirmed | None:
     for suspicion in group[:_CANDIDATES]:
-        head = {"name": f"Found by explore: {suspicion.name}", "tags": ["explored", suspicion.kind], "setup": setup}
         try:
-            if found := await _Replays(explorer, suspicion, suspicion.script(head)).confirmed(group):
+            if found := await _Replays(explorer, suspicion).confirmed(group):
                 return found
         except InvalidFiles:
             # An assistant may use a response or a slot that its domain lacks, and no scenario can name that.
             continue
+        except Outage as outage:
+            explorer.errors.append(str(outage))
+            break
     return None
 
 
@@ -104,29 +88,22 @@ async def _first_confirmed(
 class _Replays:
     explorer: Explorer
     suspicion: CandidateFinding
-    script: ScenarioDraft
 
     async def confirmed(self, sightings: list[CandidateFinding]) -> Confirmed | None:
-        suspicion, seed = self.suspicion, self.suspicion.trace.seed
+        suspicion, seed, setup = self.suspicion, self.suspicion.trace.seed, self.explorer.scope.settings.setup
         seeds = [(seed + offset) % 2**32 for offset in range(_SEEDS)]
         # Only a symptom is known by itself, whatever came before. Each hang would cost a timeout.
         shrinks = suspicion.kind in _SYMPTOMS and not any(each.kind == "hung" for each in suspicion.trace.last.crashes)
-        found = await reduce(self.script, self, seed, seeds, _SHRINKING_BUDGET if shrinks else 0)
-        if not found.confirmations:
-            return None
+        found = await reduce(suspicion.script(setup), self, seed, seeds, _SHRINKING_BUDGET if shrinks else 0)
         every_seed = found.confirmations == len(seeds)
         # A difference between two conversations means something only if each always goes the same way.
-        if suspicion.control and not (every_seed and await self._passes(suspicion.control, seeds)):
+        if not (every_seed if suspicion.control else found.confirmations):
             return None
-        return Confirmed(suspicion, found.draft, found.run, sightings, every_seed)
-
-    async def _passes(self, control: Trace, seeds: list[int]) -> bool:
-        script = self.suspicion.script(self.script.head, control.acts)
-        for seed in seeds:
-            run = await self.play(script, seed)
+        for each in seeds if suspicion.control else ():
+            run = await self.play(suspicion.script(setup, suspicion.control), each)
             if any(check.kind == "assertion" and check.status != "holds" for check in run.checks):
-                return False
-        return True
+                return None
+        return Confirmed(suspicion, found.draft, found.run, sightings, every_seed)
 
     def shows(self, script: ScenarioDraft, run: RunResult, first: RunResult) -> bool:
         """Failing is not enough: with a line gone, a script may fail on any assistant."""

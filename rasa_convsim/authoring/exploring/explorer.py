@@ -42,6 +42,8 @@ class Explorer(Talker):
     firsts: list[tuple[Trace, PlayedConversation]] = field(default_factory=list)
     """The conversations that reached something new."""
     replays: int = 0
+    ignored: list[str] = field(default_factory=list)
+    unconfirmed: list[str] = field(default_factory=list)
 
     async def follow(self, guide: Guide, *, watched: bool = True) -> Trace:
         if time.perf_counter() > self.deadline:
@@ -49,9 +51,9 @@ class Explorer(Talker):
         return await super().follow(guide, watched=watched)
 
     def observe(self, trace: Trace, played: PlayedConversation, *, watched: bool) -> None:
-        if new := set(parts_reached(played.conversation)) - self.reached:
-            self.reached |= new
+        if (new := set(parts_reached(played.conversation)) - self.reached) and trace.acts:
             self.firsts.append((trace, played))
+        self.reached |= new
         if watched:
             self.suspicions += symptoms(trace, self.scope)
 

@@ -41,7 +41,7 @@ class CandidateFinding:
     last_checks: Sequence[Data] = ()
     """The assertions on the last turn."""
     goals: Data = field(default_factory=dict)
-    control: Trace | None = None
+    control: tuple[Act, ...] = ()
     """An undisturbed conversation that must meet the same goals, or else they prove nothing."""
     plan: tuple[Act, ...] = ()
     """All the acts, where the mended assistant would ask for more than the trace has."""
@@ -68,11 +68,12 @@ class CandidateFinding:
             return f"{before.question.flow} at {before.question.slot}"
         return f"after {actions_in(before)[-1]}" if before.number and actions_in(before) else "at the start"
 
-    def script(self, head: Data, acts: Sequence[Act] = ()) -> ScenarioDraft:
+    def script(self, setup: Data, acts: Sequence[Act] = ()) -> ScenarioDraft:
         acts = acts or self.plan or self.trace.acts
         # A scenario needs a step, even for a fault that came before the user spoke.
         lines = [Line(act.text, number) for number, act in enumerate(acts, 1)] or [Line("/session_start", 1)]
         last = replace(lines[-1], checks={"assertions": list(self.last_checks)}, may_go=False)
+        head = {"name": f"Found by explore: {self.name}", "tags": ["explored", self.kind], "setup": setup}
         return ScenarioDraft(head, (*lines[:-1], last), self.goals, from_run=True)
 
 

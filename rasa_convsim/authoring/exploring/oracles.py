@@ -322,7 +322,7 @@ def _other_outcome(trial: Trial) -> Found:
             f"After {occasion}, {difference}: the last reply is {quoted(_text(trace.last))}",
             trace,
             goals={"assertions": [check]},
-            control=twin.trace,
+            control=twin.trace.acts,
             plan=trial.plan,
             cause=differences[0][0],
             behind=twin.task.intents[:1] * lost,

@@ -11,6 +11,7 @@ from rasa_convsim.authoring.traces import Exchange, Trace, actions_in
 from rasa_convsim.checks.detectors import detect
 from rasa_convsim.conversation import Conversation, Crash, FlowChanged, Turn, show_crash
 from rasa_convsim.project.builtin import FALLBACKS
+from rasa_convsim.reports.crashes import crash_place
 
 _REPLIES: Data = {"bot_uttered": {"text_matches": r"\S"}}
 _NO_ACTION = "No policy chose an action. Add a rule for the intent, or switch on RulePolicy's fallback."
@@ -22,7 +23,7 @@ _NO_SERVICE = re.compile(r"Connect\w*Error|Timeout|gaierror|URLError|connection 
 def symptoms(trace: Trace, scope: Scope) -> Iterator[CandidateFinding]:
     """Crashes, silences, unfilled placeholders and needless fallbacks."""
     if trace.crashed:
-        yield _crash(trace, trace.last.crashes[0], scope)
+        yield _crash(trace, trace.last.crashes[0])
     for seen in detect(Conversation(trace.turns)):
         so_far, exchange = trace.until(seen.turn), trace.exchange(seen.turn)
         if so_far.crashed or exchange is None:
@@ -35,15 +36,14 @@ def symptoms(trace: Trace, scope: Scope) -> Iterator[CandidateFinding]:
             yield _silence(so_far)
 
 
-def _crash(trace: Trace, crash: Crash, scope: Scope) -> CandidateFinding:
+def _crash(trace: Trace, crash: Crash) -> CandidateFinding:
     """A crash fails any scenario; the check beside it is one that holds once the action works."""
     occasion = f"After {quoted(trace.acts[-1].text)}" if trace.acts else "As the conversation began"
     message = f"{occasion}, {show_crash(crash)}."
     if crash.kind == "looped":
         return CandidateFinding("loop", crash.action, message, trace, [_REPLIES])
     # The same line raises other errors for other values, and the same library for other lines.
-    line = "".join(scope.sources.raising(crash.traceback))
-    cause = _lack(crash.action, crash.error)
+    line, cause = crash_place(crash) or "", _lack(crash.action, crash.error)
     # Rasa does not record the actions that a form or a slot's mapping calls.
     check = {"action_executed": crash.action} if trace.acts and crash.action in actions_in(trace.last) else _REPLIES
     # A service that is not running where we explore is no fault of the code.

@@ -139,7 +139,7 @@ def test_an_outage_is_no_finding_and_leaves_no_verdict(suite):
     [
         ({}, {"url": "http://127.0.0.1:9"}, "add --allow-server"),
         ({}, {"ignore": "silense"}, 'did you mean "silence"'),
-        ({}, {"out": "eval/conftest.yml/found"}, "cannot save findings"),
+        ({}, {"out": "eval/conftest.yml/found"}, "eval/conftest.yml is a file; choose another --out"),
         ({"avoid": "transfer_from"}, {}, 'did you mean "transfer_form"'),
         ({"initial_slots": {"autenticated": True}}, {}, 'did you mean "authenticated"'),
     ],

@@ -1,6 +1,5 @@
 """What a conversation is held against, and where a finding points."""
 
-import shutil
 from dataclasses import replace
 
 import pytest
@@ -29,6 +28,12 @@ ASKS_SPORT = "A:lesson_form loop:lesson_form rs=sport B:utter_ask_sport L"
 
 def trace(acts, *events):
     return Trace(tuple(acts), conversation(*events).turns, 0)
+
+
+def crashed(traceback, error):
+    played = trace([REQUEST], "U A:action_book L")
+    raised = Crash(kind="raised", action="action_book", error=error, traceback=traceback)
+    return replace(played, turns=(played.turns[0], played.last.model_copy(update={"crashes": (raised,)})))
 
 
 def answered(sport):
@@ -79,10 +84,7 @@ def test_forms_whose_end_falls_back_are_one_finding_though_the_fallback_undoes_t
 
 def test_a_line_that_raises_two_errors_and_the_none_that_its_action_shows_are_one_finding():
     def crash(line, error):
-        played = trace([REQUEST], "U A:action_book L")
-        where = f'File "{SOURCE / "actions" / "actions.py"}", line {line}'
-        raised = Crash(kind="raised", action="action_book", error=error, traceback=where)
-        return replace(played, turns=(played.turns[0], played.last.model_copy(update={"crashes": (raised,)})))
+        return crashed(f'  File "actions/actions.py", line {line}, in run', error)
 
     traces = [crash(7, "TypeError: must be str, not None"), crash(7, "ValueError: no date"), crash(9, "KeyError: 1")]
     traces.append(trace([REQUEST], "U A:action_book", bot("See you on None."), "L"))
@@ -113,16 +115,12 @@ def test_a_no_is_the_way_out_of_the_forms_whose_stories_say_so(tmp_path, monkeyp
     assert (scope.ways_out_of("topup_form"), scope.ways_out_of("login_form")) == ([("nope",)], [])
 
 
-def test_a_crash_points_at_the_projects_own_code_outside_its_actions_too(tmp_path):
-    shutil.copytree(SOURCE, tmp_path, dirs_exist_ok=True)
-    files = [tmp_path / name for name in ("actions/actions.py", "dates.py", ".venv/site-packages/library.py")]
-    files[2].parent.mkdir(parents=True)
-    for file in files:
-        file.touch()
+def test_a_crash_points_at_the_projects_own_code_outside_its_actions_too():
+    where = "".join(f'  File "{name}", line 7, in run\n' for name in ("actions/actions.py", "dates.py"))
 
-    [line] = Scope(Project.read(tmp_path), Exploring()).sources.raising("".join(f'File "{f}", line 7' for f in files))
+    [found] = symptoms(crashed(where, "ValueError: no date"), SCOPE)
 
-    assert line.endswith("dates.py:7 (where it is raised)")
+    assert found.raised_at == "dates.py:7"
 
 
 @pytest.mark.parametrize(
