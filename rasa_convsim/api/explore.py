@@ -204,5 +204,5 @@ def _discovery(found: Confirmed, path: Path, repeat: Repeat, scope: Scope) -> Di
         every_seed=found.every_seed,
         places=tuple(dict.fromkeys(each.place for each in found.sightings)),
         sources=(raised,) if raised else tuple(sources),
-        mend=first.mend or MENDS[first.kind],
+        mend=first.mend or MENDS.get(first.cause) or MENDS[first.kind],
     )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import combinations
+from itertools import chain, combinations
 
 from rasa_convsim.authoring.exploring.explorer import Explorer
 from rasa_convsim.authoring.exploring.finishing import judge_paths
@@ -21,7 +21,6 @@ from rasa_convsim.users import Observation
 from rasa_convsim.users.map import Asking, TaskMap
 
 _PAIRS = "pairs of choices"
-_COMBINED = "combinations"
 _MOST_OTHER_TASKS = 2
 
 
@@ -57,8 +56,6 @@ class _Campaign:
     _misheard: set[tuple[str, str | None]] = field(default_factory=set)
 
     def _perturber(self, twin: HappyPath) -> Perturber:
-        if twin.task.name not in self.maps:
-            self.maps[twin.task.name] = TaskMap(self.explorer.scope.project, twin.task, self.explorer.seed)
         return Perturber(self.explorer.scope, twin, self.maps[twin.task.name])
 
     def _add(self, several: Iterable[Wordings], kind: str | None = None) -> None:
@@ -66,6 +63,7 @@ class _Campaign:
             self.waiting[kind or wordings[0].odd.kind].append(wordings)
 
     def plan(self, searches: Sequence[HappyPathSearch]) -> None:
+        self.maps[Task().name] = TaskMap(self.explorer.scope.project, Task(), self.explorer.seed)
         self._after(HappyPath(Task(), Trace((), (Turn(number=0),), self.explorer.seed)))
         sound = [path for each in searches if (path := each.reference) and path.sound and path.task.flows]
         for search in searches:
@@ -96,8 +94,8 @@ class _Campaign:
         if trace.crashed or (trace.last.question and trace.last.question.flow):
             return
         intents, step = [str(act.intent) for act in trace.acts], tuple(actions_in(trace.last))
-        cues = [] if twin.task.name else list(scope.cues_after(intents))
-        cues = [cue for cue in cues if intents or cue.entities or cue.intent not in scope.requests]
+        told = () if twin.task.name else scope.cues_after(intents)
+        cues = [(intent, entities) for intent, entities in told if intents or entities or intent not in scope.requests]
         is_new = step not in self._steps
         self._add(perturber.onward(cues, buttons=is_new))
         if last := trace.exchange(len(trace.acts)):
@@ -138,7 +136,7 @@ class _Campaign:
                 if kind == "story steps":
                     self._after(HappyPath(Task(), trial.trace))
                 elif kind == "choices" and not trial.is_whole:
-                    self._at_questions(trial.as_twin())
+                    self._at_questions(HappyPath(each.twin.task, trial.trace, each.twin.lead))
                 elif kind != _PAIRS and not found and trial.is_whole:
                     choices = (other for other in self._harmless if other.odd.kind == kind == "choices")
                     self._add(([pair] for other in choices if (pair := other.composed(each))), _PAIRS)
@@ -151,22 +149,14 @@ class _Campaign:
 
     async def combine(self) -> None:
         """Spend the rest of the budget on two perturbations at once, and then on three."""
-        by_twin = defaultdict(list)
-        for each in self._harmless:
-            by_twin[id(each.twin)].append(each)
-        pairs = [pair for group in by_twin.values() for pair in combinations(group, 2)]
-        pairs = [(one, other) for one, other in pairs if not one.odd.kind == other.odd.kind == "choices"]
-        for one, other in (pairs := self.explorer.rng.shuffled(pairs)):
-            await self._try_together(one.composed(other))
-        for one, other in pairs:
-            both = one.composed(other)
-            await self._try_together(both and both.composed(self.explorer.rng.pick(by_twin[id(one.twin)])))
-
-    async def _try_together(self, perturbation: Perturbation | None) -> None:
-        if perturbation:
+        rng, pairs = self.explorer.rng, combinations(self._harmless, 2)
+        mixed = (one.composed(other) for one, other in pairs if not one.odd.kind == other.odd.kind == "choices")
+        twos = rng.shuffled(filter(None, mixed))
+        threes = (two.composed(rng.pick([each for each in self._harmless if each.twin is two.twin])) for two in twos)
+        for each in filter(None, chain(twos, threes)):
             with suppress(Outage):
-                await self.explorer.attempt(perturbation, self.maps[perturbation.twin.task.name])
-            self.explorer.tried[_COMBINED] += 1
+                await self.explorer.attempt(each, self.maps[each.twin.task.name])
+            self.explorer.tried["combinations"] += 1
 
 
 def _out_of_reach(scope: Scope, searches: Sequence[HappyPathSearch]) -> Iterator[str]:

@@ -97,11 +97,12 @@ class _Replays:
         found = await reduce(suspicion.script(setup), self, seed, seeds, _SHRINKING_BUDGET if shrinks else 0)
         every_seed = found.confirmations == len(seeds)
         # A difference between two conversations means something only if each always goes the same way.
-        if not (every_seed if suspicion.control else found.confirmations):
+        if not found.confirmations or (suspicion.compared and not every_seed):
             return None
-        for each in seeds if suspicion.control else ():
-            run = await self.play(suspicion.script(setup, suspicion.control), each)
-            if any(check.kind == "assertion" and check.status != "holds" for check in run.checks):
+        if suspicion.compared:
+            control = suspicion.script(setup, suspicion.compared.twin.trace.acts)
+            checks = [check for each in seeds for check in (await self.play(control, each)).checks]
+            if any(check.kind == "assertion" and check.status != "holds" for check in checks):
                 return None
         return Confirmed(suspicion, found.draft, found.run, sightings, every_seed)
 

@@ -61,7 +61,7 @@ class Explorer(Talker):
         """Play it, and return what came of it."""
         plan = perturbation.acts
         trace = await self.follow(_guide(list(plan), task_map), watched=False)
-        trial = Trial(self.scope, perturbation.twin, plan, trace)
+        trial = Trial(self.scope, task_map, perturbation.twin, plan, trace)
         self.suspicions += (found := findings_in(trial))
         if not found:
             self._note_edges(trial)
@@ -73,10 +73,8 @@ class Explorer(Talker):
             if not (question and each.accepted) or held is None or isinstance(held, bool) or act.detail in _PROPER:
                 continue
             if act.slot or (alike(held, act.text) and act.intent in self.scope.requests):
-                edge, shown = (
-                    act.detail or "another request",
-                    quoted(held) if isinstance(held, str) else show_value(held),
-                )
+                edge = act.detail or "another request"
+                shown = quoted(held) if isinstance(held, str) else show_value(held)
                 accepted = AcceptedEdge(slot=question.slot, edge=edge, said=act.text, held=shown, form=question.flow)
                 self.edges.setdefault((question.flow, question.slot, edge), accepted)
 

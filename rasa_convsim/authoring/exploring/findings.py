@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from rasa_convsim.authoring.draft import Data, Line, ScenarioDraft
+from rasa_convsim.authoring.exploring.trial import Trial
 from rasa_convsim.authoring.traces import Trace, actions_in
-from rasa_convsim.conversation import Said, show_value
+from rasa_convsim.conversation import Said, Turn, show_value
 from rasa_convsim.scenario.exploring import FindingKind
 from rasa_convsim.users.acts import Act
 
-MENDS: dict[FindingKind, str] = {
+MENDS = {
     "crash": "Handle this case in the action, or refuse the value in a validator.",
     "silence": "Have the action send a message, or add a response after it in the rule or story.",
     "placeholder": "Fill the value before the message is sent, or send another message when it is missing.",
@@ -27,7 +28,13 @@ MENDS: dict[FindingKind, str] = {
     "wrong_reply": "Add a rule for the intent, or raise core_fallback_threshold so that a guess becomes a fallback.",
     "negation": "Add negated examples to the opposite intent.",
     "bypass": 'Give the slot only a mapping of the type "custom", so that no message can set it.',
+    "no way out": "Add an intent for stopping, a rule that runs action_deactivate_loop, and list it under not_intent.",
+    "last value wins": "Of two values Rasa takes the last. In the validator, pick the one that is not negated.",
+    "no action": "No policy chose an action. Add a rule for the intent, or switch on RulePolicy's fallback.",
+    "no ending": "Add a rule for what follows the form's end. A story no longer fits once the customer has strayed.",
 }
+"""By kind, and for the causes that have one of their own."""
+REPLIES: Data = {"bot_uttered": {"text_matches": r"\S"}}
 
 
 @dataclass(frozen=True)
@@ -41,17 +48,15 @@ class CandidateFinding:
     last_checks: Sequence[Data] = ()
     """The assertions on the last turn."""
     goals: Data = field(default_factory=dict)
-    control: tuple[Act, ...] = ()
-    """An undisturbed conversation that must meet the same goals, or else they prove nothing."""
-    plan: tuple[Act, ...] = ()
-    """All the acts, where the mended assistant would ask for more than the trace has."""
+    compared: Trial | None = None
+    """Where only the twin shows the fault: the whole plan is the script, and the twin must meet the same goals."""
     cause: str = ""
     """Candidates with the same cause are one finding. By default it is their name."""
     raised_at: str = ""
     """The line of a crash. Since one action can crash in two lines, it counts in place of the name."""
     certain: bool = True
     """False where a project may intend it."""
-    behind: tuple[str, ...] = ()
+    behind: Sequence[str] = ()
     """Further names whose definitions have a part in it."""
     mend: str = ""
     """In place of the kind's usual one."""
@@ -69,7 +74,7 @@ class CandidateFinding:
         return f"after {actions_in(before)[-1]}" if before.number and actions_in(before) else "at the start"
 
     def script(self, setup: Data, acts: Sequence[Act] = ()) -> ScenarioDraft:
-        acts = acts or self.plan or self.trace.acts
+        acts = acts or (self.compared.plan if self.compared else self.trace.acts)
         # A scenario needs a step, even for a fault that came before the user spoke.
         lines = [Line(act.text, number) for number, act in enumerate(acts, 1)] or [Line("/session_start", 1)]
         last = replace(lines[-1], checks={"assertions": list(self.last_checks)}, may_go=False)
@@ -79,9 +84,13 @@ class CandidateFinding:
 
 def not_said(said: Said) -> Data:
     """The assertion that this message does not come."""
-    if said.response or said.text:
-        return {"bot_did_not_utter": {"utter_name": said.response} if said.response else {"text": said.text}}
-    return {"bot_uttered": {"text_matches": r"\S"}}
+    message = {"utter_name": said.response} if said.response else {"text": said.text}
+    return {"bot_did_not_utter": message} if said.response or said.text else REPLIES
+
+
+def custom_actions(turn: Turn) -> list[str]:
+    """The turn's actions that do more than send a response."""
+    return [name for name in actions_in(turn) if not name.startswith("utter_")]
 
 
 def quoted(text: str, longest: int = 60) -> str:

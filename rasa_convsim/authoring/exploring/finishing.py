@@ -1,7 +1,5 @@
 """A task can be finished, and its plain way asks for nothing twice."""
 
-from dataclasses import replace
-
 from rasa_convsim.authoring.exploring.explorer import Explorer
 from rasa_convsim.authoring.exploring.findings import CandidateFinding, not_said, quoted
 from rasa_convsim.authoring.search import HappyPath, HappyPathSearch
@@ -58,13 +56,12 @@ async def _suspect_dead_end(explorer: Explorer, search: HappyPathSearch, path: H
     trace = await explorer.play([*path.trace.acts, *tries])
     words = ", ".join(quoted(act.text) for act in tries)
     message = f'{question.flow} cannot be finished: it takes none of its own answers for "{slot}", such as {words}.'
-    goals = {"assertions": [{"slot_was_set": {"name": slot, "value_matches": "."}}]}
+    checks, goals = [], {"assertions": [{"slot_was_set": {"name": slot, "value_matches": "."}}]}
     first = trace.until(len(path.trace.acts) + 1)
-    if trace.held(slot) is None or not first.last.replies:
-        found = CandidateFinding("unfinishable", slot, message, trace, goals=goals)
-    else:
-        found = CandidateFinding("unfinishable", slot, message, first, [not_said(first.last.replies[-1])])
-    explorer.suspicions.append(replace(found, certain=bool(offered)))
+    if trace.held(slot) is not None and first.last.replies:
+        trace, checks, goals = first, [not_said(first.last.replies[-1])], {}
+    found = CandidateFinding("unfinishable", slot, message, trace, checks, goals, certain=bool(offered))
+    explorer.suspicions.append(found)
 
 
 def _was_heard(exchange: Exchange) -> bool:

@@ -3,29 +3,24 @@
 import re
 from collections.abc import Callable, Iterator
 from itertools import takewhile
-from typing import Any
 
 from rasa_convsim.authoring.draft import Data
-from rasa_convsim.authoring.exploring.findings import CandidateFinding, not_said, quoted
+from rasa_convsim.authoring.exploring.findings import CandidateFinding, custom_actions, not_said, quoted
 from rasa_convsim.authoring.exploring.scope import NUMBER, number_in
 from rasa_convsim.authoring.exploring.symptoms import symptoms
 from rasa_convsim.authoring.exploring.trial import Trial, meant, same_reply
-from rasa_convsim.authoring.traces import Exchange, Trace, actions_in, changed, extracted, held_in, last_said
+from rasa_convsim.authoring.traces import Exchange, actions_in, changed, extracted, held_in, last_said
 from rasa_convsim.conversation import SessionChanged, Turn, alike, show_value
 from rasa_convsim.project.builtin import FALLBACKS
 from rasa_convsim.scenario.exploring import FindingKind
-from rasa_convsim.users.rng import Rng
-from rasa_convsim.users.wording import Wording
 
 Found = Iterator[CandidateFinding]
 
 _MOST_DIFFERENCES = 3
 _LEAST_STOPS = 3
 _CONFIRMS = re.compile(r"confirm(?!ation_)|best(ä|ae)tig", re.IGNORECASE)
-_NO_WAY_OUT = "no intent stops a form"
-_ADD_A_WAY_OUT = (
-    "Add an intent for stopping, a rule for it that runs action_deactivate_loop, and list it under not_intent."
-)
+_READ_THE_SLOT = "Have the action read the slot as it is now, and use all of its value."
+_ADD_A_STORY = "No story has this conversation. Add one, or make the step that is lost a rule."
 
 
 def findings_in(trial: Trial) -> list[CandidateFinding]:
@@ -38,28 +33,19 @@ def findings_in(trial: Trial) -> list[CandidateFinding]:
 
 def _swallowed(trial: Trial) -> Found:
     for act, each in trial.odd():
-        if not act.at or act.slot or not alike(held_in(each.turn, act.at), act.text):
+        if not act.at or act.slot or not alike(held_in(each.turn, act.at), act.text) or not trial.was_heard(act, each):
             continue
-        calls = act.kind == "calls for a person" or act.intent in trial.scope.for_a_person
-        if not trial.was_heard(act, each) or not (
-            calls or act.detail == "way out" or trial.scope.is_side_question(act.intent or "")
-        ):
-            continue
-        known = f"is understood as {act.intent}, yet " if act.intent else ""
-        untaught = act.detail == "way out" and not act.intent
-        yield CandidateFinding(
-            "swallowed",
-            act.at,
-            f'{quoted(act.text)} {known}is stored as the answer for "{act.at}".',
-            trial.trace.until(each.turn.number),
-            _not_stored(each.turn, act.at),
-            cause=_NO_WAY_OUT if untaught else "from_text takes every intent",
+        leaves = act.detail == "way out" or act.kind == "calls for a person" or act.intent in trial.scope.for_a_person
+        if act.detail == "way out" and not act.intent:
             # A last question such as "anything to add?" may be meant to take any words.
-            certain=not changed(each.turn, "completed")
-            if untaught
-            else bool(act.intent) and (calls or bool(act.detail)),
-            mend=_ADD_A_WAY_OUT if untaught else "",
-        )
+            cause, certain = "no way out", not changed(each.turn, "completed")
+        else:
+            cause, certain = "from_text takes every intent", leaves and bool(act.intent)
+        if leaves or trial.scope.is_side_question(act.intent or ""):
+            known = f"is understood as {act.intent}, yet " if act.intent else ""
+            message = f'{quoted(act.text)} {known}is stored as the answer for "{act.at}".'
+            so_far, checks = trial.until(each.turn), _not_stored(each.turn, act.at)
+            yield CandidateFinding("swallowed", act.at, message, so_far, checks, cause=cause, certain=certain)
 
 
 def _inescapable(trial: Trial) -> Found:
@@ -73,43 +59,35 @@ def _inescapable(trial: Trial) -> Found:
     if left or len(stayed) < _LEAST_STOPS or not all(each.understood for each in own if each.act.intent):
         return
     words = ", ".join(dict.fromkeys(quoted(each.act.text) for each in stayed))
-    intent, flow = own[0].act.intent, str(question.flow)
+    intent, flow, last = own[0].act.intent, str(question.flow), own[-1].turn
     # One broken action traps the user in every form.
-    culprits = [name for name in actions_in(own[-1].turn) if intent and name not in (flow, *FALLBACKS)][:1]
-    offers = any(said.buttons for said in own[-1].turn.replies) and last_said(own[-1].turn) != last_said(own[0].before)
+    culprit = next((name for name in actions_in(last) if intent and name not in (flow, *FALLBACKS)), flow)
+    offers = any(said.buttons for said in last.replies) and last_said(last) != last_said(own[0].before)
+    message = f'{flow} cannot be left: after {words} it is still waiting for "{question.slot}".'
+    cause, behind = (f"{intent} does not stop a form", [intent]) if intent else ("no way out", [])
+    goals = {"assertions": [{"flow_cancelled": flow}]}
     yield CandidateFinding(
-        "inescapable",
-        [*culprits, flow][0],
-        f'{flow} cannot be left: after {words} it is still waiting for "{question.slot}".',
-        trial.trace.until(own[-1].turn.number),
-        goals={"assertions": [{"flow_cancelled": flow}]},
-        cause=f"{intent} does not stop a form" if intent else _NO_WAY_OUT,
-        certain=not offers,
-        behind=(intent,) if intent else (),
-        mend="" if intent else _ADD_A_WAY_OUT,
+        "inescapable", culprit, message, trial.until(last), goals=goals, cause=cause, certain=not offers, behind=behind
     )
 
 
 def _disturbed(trial: Trial) -> Found:
     for act, each in trial.odd("side questions", "side questions with a value"):
-        if not _is_side_question(trial, each) or each.accepted:
+        if not (heard := each.turn.understood) or not _is_side_question(trial, each) or each.accepted:
             continue
-        for slot in meant(trial.trace.acts[: each.before.number]):
+        for slot in meant(trial.until(each.before).acts):
             was, now = each.before.slots.get(slot), each.turn.slots.get(slot)
             if was is None or alike(was, now):
                 continue
-            mappings = trial.filling.mappings(slot)
-            entities = {entity.name for entity in each.turn.understood.entities} if each.turn.understood else set()
-            by_entity = any(mapping.entity in entities for mapping in mappings)
-            yield CandidateFinding(
-                "digression",
-                slot if by_entity else _culprit(each),
-                f'The side question {quoted(act.text)} changes "{slot}" from {show_value(was)} to {show_value(now)}.',
-                trial.trace.until(each.turn.number),
-                [{"slot_is": {"name": slot, "value": was}}],
-                certain=not any(act.intent in mapping.intents for mapping in mappings),
-                mend=f"List {act.intent} under not_intent in the slot's mapping." if by_entity else "",
-            )
+            mappings = trial.map.filling.mappings(slot)
+            subject, mend = _culprit(each), ""
+            if any(mapping.entity == entity.name for mapping in mappings for entity in heard.entities):
+                subject, mend = slot, f"List {act.intent} under not_intent in the slot's mapping."
+            change = f'changes "{slot}" from {show_value(was)} to {show_value(now)}'
+            message = f"The side question {quoted(act.text)} {change}."
+            so_far, checks = trial.until(each.turn), [{"slot_is": {"name": slot, "value": was}}]
+            certain = not any(act.intent in mapping.intents for mapping in mappings)
+            yield CandidateFinding("digression", subject, message, so_far, checks, certain=certain, mend=mend)
 
 
 def _uncorrected(trial: Trial) -> Found:
@@ -120,26 +98,21 @@ def _uncorrected(trial: Trial) -> Found:
         if old is None or alike(old, new) or answered or _falls_back(each.turn) or _misread(trial, each, slot):
             continue
         # Where the mappings take a value only when it is asked for, or a reason is given, this may be by design.
-        mapped = bool(act.at) and trial.was_heard(act, each) and trial.filling.takes_entity(slot, str(act.at))
+        mapped = bool(act.at) and trial.was_heard(act, each) and trial.map.filling.takes_entity(slot, str(act.at))
         explained = trial.gives_a_reason(each.turn) or not act.at
+        certain = mapped and not explained
         if alike(now, old) and (mapped or not explained):
             result = f"is still {show_value(now)}"
-        elif now is None and mapped and not explained and _asks_for(each.turn, slot):
+        elif now is None and certain and _asks_for(each.turn, slot):
             result = "is dropped without a word, and asked for again"
         else:
             continue
         entities = each.turn.understood.entities if each.turn.understood else ()
-        last_wins = mapped and len(entities) > 1 and not alike(entities[-1].value, value)
-        yield CandidateFinding(
-            "correction",
-            slot,
-            f'After the correction {quoted(act.text)}, "{slot}" {result}.',
-            trial.trace.until(each.turn.number),
-            [{"slot_is": {"name": slot, "value": new}}],
-            cause="the last of two values wins" if last_wins else "" if mapped else "the mapping takes no correction",
-            certain=mapped and not explained,
-            mend="Of two values Rasa takes the last. In the validator, pick the one that is not negated." * last_wins,
-        )
+        last_wins = len(entities) > 1 and not alike(entities[-1].value, value)
+        cause = "the mapping takes no correction" if not mapped else "last value wins" if last_wins else ""
+        message = f'After the correction {quoted(act.text)}, "{slot}" {result}.'
+        so_far, checks = trial.until(each.turn), [{"slot_is": {"name": slot, "value": new}}]
+        yield CandidateFinding("correction", slot, message, so_far, checks, cause=cause, certain=certain)
 
 
 def _misread(trial: Trial, correction: Exchange, slot: str) -> bool:
@@ -147,7 +120,7 @@ def _misread(trial: Trial, correction: Exchange, slot: str) -> bool:
     heard, value = correction.turn.understood, meant([correction.act])[slot]
     if heard is None or heard.intent == "nlu_fallback" or not extracted(correction.turn, value):
         return True
-    wanted = {mapping.entity for mapping in trial.filling.mappings(slot) if mapping.entity}
+    wanted = {mapping.entity for mapping in trial.map.filling.mappings(slot) if mapping.entity}
     found = {entity.name for entity in heard.entities if alike(entity.value, value)}
     return bool(wanted and found) and wanted.isdisjoint(found)
 
@@ -160,8 +133,7 @@ def _asked_again(trial: Trial) -> Found:
         for turn in takewhile(lambda turn: not trial.gives_a_reason(turn), trial.trace.turns[each.turn.number :]):
             if slot := next((slot for slot in act.gives if _asks_for(turn, slot) and not turn.crashes), None):
                 message = f'After {quoted(act.text)}, the assistant still asks for "{slot}".'
-                so_far = trial.trace.until(turn.number)
-                yield CandidateFinding("asked_again", slot, message, so_far, [not_said(turn.replies[-1])])
+                yield CandidateFinding("asked_again", slot, message, trial.until(turn), [not_said(turn.replies[-1])])
 
 
 def _bad_value(trial: Trial) -> Found:
@@ -174,121 +146,92 @@ def _bad_value(trial: Trial) -> Found:
         onward = trial.trace.turns[each.turn.number :]
         if (number < 0 or measure == "payment") and all(same_reply(turn, trial.twin_of(turn)) for turn in onward):
             end = next((turn for turn in reversed(onward) if changed(turn, "completed")), onward[-1])
-            result = quoted(_text(end if end.question else onward[-1]), 120)
+            result = _reply(end if end.question else onward[-1])
             message = f'{quoted(act.text)} is accepted for "{slot}", and the task is carried out: {result}'
-            so_far = trial.trace.until(each.turn.number)
-            yield CandidateFinding("bad_value", slot, message, so_far, _not_stored(each.turn, slot))
+            yield CandidateFinding("bad_value", slot, message, trial.until(each.turn), _not_stored(each.turn, slot))
 
 
 def _mismatch(trial: Trial) -> Found:
-    """Where the twin's reply names the twin's value, this one's must name its own, and not a third."""
-    wording, usual = Wording(trial.scope.project, trial.twin.task, Rng(0)), meant(trial.twin.trace.acts)
+    """A value must be kept whole, and no later reply may name another in its place."""
     for act, each in trial.odd("choices", "amounts", "corrections"):
         for slot, value in meant([act]).items():
             held, number = held_in(each.turn, slot), number_in(value)
-            kept = alike(held, value) or (number is not None and number == number_in(held))
             if held is None or isinstance(value, bool) or (number is not None and number <= 0):
                 continue
-            as_said = number_in(trial.twin.trace.held(slot)) == number_in(usual[slot])
-            if act.detail == "cents" and as_said and not kept and same_reply(each.turn, trial.twin_of(each.turn)):
+            as_said = number_in(trial.twin.trace.held(slot)) == number_in(meant(trial.twin.trace.acts).get(slot))
+            if alike(held, value) or (number is not None and number == number_in(held)):
+                yield from _other_values(trial, each, slot)
+            elif act.detail == "cents" and as_said and same_reply(each.turn, trial.twin_of(each.turn)):
                 message = f'{quoted(act.text)} is stored in "{slot}" as {show_value(held)}.'
                 check = {"slot_was_set": {"name": slot, "value_matches": str(value).replace(".", "[.,]?")}}
-                so_far = trial.trace.until(each.turn.number)
-                yield CandidateFinding("mismatch", slot, message, so_far, [check], certain=False)
-            for turn in trial.trace.turns[each.turn.number :] if kept else ():
-                twin = trial.twin_of(turn)
-                if twin is None or not alike(meant(trial.trace.acts[: turn.number])[slot], value):
-                    continue
-                said, expected = _text(turn), _text(twin)
-                if number is not None:
-                    were, are = ({number_in(n): n for n in NUMBER.findall(text)} for text in (expected, said))
-                    differs = number_in(usual[slot]) in were and number not in are and same_reply(turn, twin)
-                    others = [words for each_number, words in are.items() if each_number not in were]
-                else:
-                    differs = wording.names(expected, slot, usual[slot]) and not wording.names(said, slot, value)
-                    others = [words for words in wording.rivals(said, slot, value) if words not in expected]
-                if differs and others:
-                    yield _other_value(trial.trace.until(turn.number), each, slot, others[0])
+                yield CandidateFinding("mismatch", slot, message, trial.until(each.turn), [check], certain=False)
 
 
-def _other_value(trace: Trace, given: Exchange, slot: str, other: str) -> CandidateFinding:
-    corrected, writers = given.act.purpose == "corrects", actions_in(trace.last)[-1:]
-    message = f'After {quoted(given.act.text)}, "{slot}" is right, but the reply has {other}: '
-    check = {"bot_did_not_utter": {"text_matches": rf"(?i)(?<![\w.,]){re.escape(other)}(?![.,]?\w)"}}
-    return CandidateFinding(
-        "correction" if corrected else "mismatch",
-        slot,
-        message + quoted(_text(trace.last), 120),
-        trace,
-        [check],
-        behind=tuple(name for name in actions_in(trace.last) if not name.startswith("utter_")) or tuple(writers),
-        mend="Have the action read the slot as it is now, and use all of its value.",
-    )
-
-
-def _refusal_ignored(trial: Trial) -> Found:
-    for act, each in trial.odd("choices"):
-        agreed, tasks = trial.twin.trace.exchange(each.turn.number), trial.scope.project.tasks
-        asker, heard = act.slot or last_said(each.before) or "", each.turn.understood
-        deeds = [name for name in actions_in(each.turn) if name in trial.scope.project.domain.actions]
-        deeds = [name for name in deeds if not name.startswith("utter_")]
-        if not (agreed and agreed.turn.understood and heard and deeds and _CONFIRMS.search(asker)):
+def _other_values(trial: Trial, given: Exchange, slot: str) -> Found:
+    """Where the twin's reply names the twin's value, this one's must name its own, and not a third."""
+    wording, value, usual = trial.map.wording, meant([given.act])[slot], meant(trial.twin.trace.acts).get(slot)
+    kind: FindingKind = "correction" if given.act.purpose == "corrects" else "mismatch"
+    for turn in trial.trace.turns[given.turn.number :]:
+        if (twin := trial.twin_of(turn)) is None or not alike(meant(trial.until(turn).acts)[slot], value):
             continue
-        opposite = heard.intent in tasks.no and agreed.turn.understood.intent in tasks.yes
-        if opposite and each.turn.replies and same_reply(each.turn, agreed.turn) and not _falls_back(each.turn):
-            message = f"{quoted(act.text)} at the confirmation ends as a yes does: {quoted(_text(each.turn), 120)}"
-            so_far, mend = trial.trace.until(each.turn.number), "Have the action read the answer before it acts."
-            yield CandidateFinding("mismatch", deeds[0], message, so_far, [not_said(each.turn.replies[0])], mend=mend)
+        said, expected = _text(turn), _text(twin)
+        if (number := number_in(value)) is not None:
+            were, are = ({number_in(n): n for n in NUMBER.findall(text)} for text in (expected, said))
+            differs = number_in(usual) in were and number not in are and same_reply(turn, twin)
+            others = [words for each, words in are.items() if each not in were]
+        else:
+            differs = wording.names(expected, slot, usual) and not wording.names(said, slot, value)
+            others = [words for words in wording.rivals(said, slot, value) if words not in expected]
+        if differs and others:
+            other = others[0]
+            message = f'After {quoted(given.act.text)}, "{slot}" is right, but the reply has {other}: {_reply(turn)}'
+            check = {"bot_did_not_utter": {"text_matches": rf"(?i)(?<![\w.,]){re.escape(other)}(?![.,]?\w)"}}
+            writers = custom_actions(turn) or actions_in(turn)[-1:]
+            yield CandidateFinding(kind, slot, message, trial.until(turn), [check], behind=writers, mend=_READ_THE_SLOT)
+
+
+def _no_taken_for_yes(trial: Trial) -> Found:
+    """A negation, or a "no" at a confirmation, must not get the reply that the twin's message got."""
+    tasks, domain = trial.scope.project.tasks, trial.scope.project.domain
+    for act, each in trial.odd("negations", "choices"):
+        plain, heard = trial.twin.trace.exchange(each.turn.number), each.turn.understood
+        if not (plain and (usual := plain.turn.understood) and heard and each.turn.replies):
+            continue
+        if _falls_back(each.turn) or not same_reply(each.turn, plain.turn):
+            continue
+        so_far, checks, is_yes = trial.until(each.turn), [not_said(each.turn.replies[0])], usual.intent in tasks.yes
+        is_mistaken = (heard.intent, heard.topic) == (usual.intent, usual.topic)
+        if act.kind == "negations" and is_mistaken and trial.plan[:-1] == trial.twin.before(plain):
+            intent = str(heard.intent)
+            message = f"{quoted(act.text)} gets the same reply as {quoted(plain.act.text)}: {_reply(each.turn)}"
+            yield CandidateFinding("negation", intent, message, so_far, checks, cause="negation", certain=is_yes)
+        deeds = [name for name in custom_actions(each.turn) if name in domain.actions]
+        confirms = _CONFIRMS.search(act.slot or last_said(each.before) or "")
+        if act.kind == "choices" and confirms and deeds and is_yes and heard.intent in tasks.no:
+            message = f"{quoted(act.text)} at the confirmation ends as a yes does: {_reply(each.turn)}"
+            mend = "Have the action read the answer before it acts."
+            yield CandidateFinding("mismatch", deeds[0], message, so_far, checks, mend=mend)
 
 
 def _wrong_reply(trial: Trial) -> Found:
     for act, each in trial.odd("intents out of place"):
-        own = trial.scope.project.tasks.replies.get(str(act.intent), ())
-        actions = [name for name in actions_in(each.turn) if name != "action_unlikely_intent"]
+        intent, actions = str(act.intent), [name for name in actions_in(each.turn) if name != "action_unlikely_intent"]
         if act.at or not (each.understood and actions and each.turn.replies) or _falls_back(each.turn):
             continue
-        if set(actions).isdisjoint(own):
-            reply = quoted(_text(each.turn))
-            message = (
-                f"{quoted(act.text)} is understood as {act.intent}, and gets {actions[0]}, which no story gives it"
-            )
-            so_far, check = trial.trace.until(each.turn.number), {"action_not_executed": actions[0]}
-            cause = "a policy guesses"
-            yield CandidateFinding(
-                "wrong_reply", str(act.intent), f"{message}: {reply}", so_far, [check], cause=cause, certain=False
-            )
-
-
-def _negation(trial: Trial) -> Found:
-    for act, each in trial.odd("negations"):
-        plain = trial.twin.trace.exchange(each.turn.number)
-        heard, usual = each.turn.understood, plain and plain.turn.understood
-        if not (plain and heard and usual and each.turn.replies) or trial.plan[:-1] != trial.twin.before(plain):
-            continue
-        if (
-            (heard.intent, heard.topic) == (usual.intent, usual.topic)
-            and same_reply(each.turn, plain.turn)
-            and not _falls_back(each.turn)
-        ):
-            message = f"{quoted(act.text)} gets the same reply as {quoted(plain.act.text)}: {quoted(_text(each.turn))}"
-            check, is_yes = not_said(each.turn.replies[0]), heard.intent in trial.scope.project.tasks.yes
-            yield CandidateFinding(
-                "negation", str(heard.intent), message, trial.trace, [check], cause="negation", certain=is_yes
-            )
+        if set(actions).isdisjoint(trial.scope.project.tasks.replies.get(intent, ())):
+            gets = f"gets {actions[0]}, which no story gives it: {_reply(each.turn)}"
+            message = f"{quoted(act.text)} is understood as {intent}, and {gets}"
+            so_far, checks = trial.until(each.turn), [{"action_not_executed": actions[0]}]
+            yield CandidateFinding("wrong_reply", intent, message, so_far, checks, cause="a guess", certain=False)
 
 
 def _bypass(trial: Trial) -> Found:
     for act, each in trial.odd("typed commands"):
         [(slot, value)] = act.gives.items()
         last, plain = trial.trace.last, trial.twin.trace.turns[1]
-        if (
-            alike(held_in(each.turn, slot), value)
-            and last.replies
-            and not (_falls_back(last) or same_reply(last, plain))
-        ):
-            message = (
-                f'Typing {act.text} sets "{slot}", and gets {quoted(_text(last))} in place of {quoted(_text(plain))}'
-            )
+        differs = last.replies and not (_falls_back(last) or same_reply(last, plain))
+        if differs and alike(held_in(each.turn, slot), value):
+            message = f'Typing {act.text} sets "{slot}", and gets {_reply(last)} in place of {_reply(plain)}'
             check = {"slot_was_not_set": {"name": slot, "value": value}}
             # A slot that no action sets may be one that the channel is meant to send.
             earned = trial.scope.sources.is_set_by_code(slot)
@@ -315,18 +258,12 @@ def _other_outcome(trial: Trial) -> Found:
     differences = list(_differences(trial))[:_MOST_DIFFERENCES]
     # With the flows and slots as they should be, it is a policy that chose another action.
     lost = _falls_back(trace.last) or any("action_executed" in check for _, check in differences[:1])
+    behind, mend = (twin.task.intents[:1], _ADD_A_STORY) if lost else ((), "")
     for difference, check in differences:
+        message = f"After {occasion}, {difference}: the last reply is {_reply(trace.last)}"
+        goals, cause = {"assertions": [check]}, differences[0][0]
         yield CandidateFinding(
-            kind,
-            subject,
-            f"After {occasion}, {difference}: the last reply is {quoted(_text(trace.last))}",
-            trace,
-            goals={"assertions": [check]},
-            control=twin.trace.acts,
-            plan=trial.plan,
-            cause=differences[0][0],
-            behind=twin.task.intents[:1] * lost,
-            mend="No story has this conversation. Add one, or make the step that is lost a rule." * lost,
+            kind, subject, message, trace, goals=goals, compared=trial, cause=cause, behind=behind, mend=mend
         )
 
 
@@ -383,9 +320,8 @@ def _culprit(aside: Exchange) -> str:
 
 
 def _is_reset(turn: Turn) -> bool:
-    return any(
-        isinstance(fact, SessionChanged) and fact.change not in ("rewound", "slots_reset") for fact in turn.facts
-    )
+    changes = {fact.change for fact in turn.facts if isinstance(fact, SessionChanged)}
+    return bool(changes - {"rewound", "slots_reset"})
 
 
 def _falls_back(turn: Turn) -> bool:
@@ -393,12 +329,16 @@ def _falls_back(turn: Turn) -> bool:
     return any(name in FALLBACKS or re.search("fallback|default|rephrase|out_of_scope", name) for name in names)
 
 
-def _asks_for(turn: Turn, slot: Any) -> bool:
+def _asks_for(turn: Turn, slot: str) -> bool:
     return bool(turn.question and turn.question.slot == slot and turn.replies)
 
 
 def _text(turn: Turn) -> str:
     return " ".join(" ".join(said.text or "" for said in turn.replies).split())
+
+
+def _reply(turn: Turn) -> str:
+    return quoted(_text(turn), 120)
 
 
 _ORACLES: tuple[Callable[[Trial], Found], ...] = (
@@ -409,8 +349,7 @@ _ORACLES: tuple[Callable[[Trial], Found], ...] = (
     _asked_again,
     _bad_value,
     _mismatch,
-    _refusal_ignored,
+    _no_taken_for_yes,
     _wrong_reply,
-    _negation,
     _bypass,
 )

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any
 
 from rasa_convsim.authoring.exploring.scope import Cue, Scope, number_in
@@ -38,15 +38,14 @@ class Perturber:
     twin: HappyPath
     map: TaskMap
 
-    def _instead(self, at: Exchange, acts: Iterable[Act]) -> Wordings:
-        return [Perturbation(self.twin, {at.before.number: [act]}) for act in acts]
-
-    def _before(self, at: Exchange, acts: Iterable[Act], *then: Act) -> Wordings:
-        return [Perturbation(self.twin, {at.before.number: [act, *then, at.act]}) for act in acts]
+    def _instead(self, at: Exchange, acts: Iterable[Act], *then: Act, without: Iterable[Exchange] = ()) -> Wordings:
+        """Each of the acts in place of the twin's. To say it ahead of that, put the twin's among those that follow."""
+        dropped = {each.before.number: () for each in without}
+        return [Perturbation(self.twin, {at.before.number: [act, *then], **dropped}) for act in acts]
 
     def _ending(self, turn: int, acts: Iterable[Act], *then: Act) -> Wordings:
         """After this turn each of the acts, and no more of the twin."""
-        dropped: dict[int, Sequence[Act]] = dict.fromkeys(range(turn, len(self.twin.trace.acts) + 1), ())
+        dropped = dict.fromkeys(range(turn, len(self.twin.trace.acts) + 1), ())
         return [Perturbation(self.twin, {**dropped, turn: [act, *then]}) for act in acts]
 
     def _sayings(self, intent: str, kind: Kind, **changes: Any) -> list[OddAct]:
@@ -95,36 +94,34 @@ class Perturber:
 
     def _stops(self, flow: str, at: Exchange) -> Wordings:
         """Every way out in turn, with "yes" and "no" for an "are you sure?". Once out, it does the task anew."""
-        tasks, slot = self.scope.project.tasks, at.act.at
+        tasks, slot, phrases = self.scope.project.tasks, at.act.at, self.scope.phrases("stop")
         yes, no = ([each for each in sorted(side) if tasks.can_be_said(each)][:1] for side in (tasks.yes, tasks.no))
 
-        def saying(intents: Iterable[str], detail: str = "") -> list[OddAct]:
-            rows = (self._sayings(each, "ways to stop", purpose="cancels", at=slot, detail=detail) for each in intents)
-            return [act for row in rows for act in row[:1]]
+        def stop(intent: str, detail: str = "") -> list[OddAct]:
+            return self._sayings(intent, "ways to stop", purpose="cancels", at=slot, detail=detail)
 
-        words = [
-            OddAct(text, "cancels", at=slot, kind="ways to stop") for text in self.scope.phrases("stop")[:_MOST_STOPS]
-        ]
-        again = [replace(self.twin.trace.acts[0], at=NO_FORM), *self.twin.trace.acts[1:]]
-        if not (ways_out := self.scope.ways_out_of(flow)):
+        words = [OddAct(text, "cancels", at=slot, kind="ways to stop") for text in phrases[:_MOST_STOPS]]
+        if ways_out := self.scope.ways_out_of(flow):
+            (own, *rest), *others = ways_out
+            first, then = stop(own, "way out"), [act for intent in rest for act in stop(intent, "way out")[:1]]
+            then += [act for intent in chain(yes, [own], no, *others) for act in stop(intent)[:1]] + words
+        else:
             first = [replace(act, detail="way out") for act in words[:1]]
-            return self._ending(at.before.number, first, *saying(no), *words[1:], *again)
-        (stop, *rest), *others = ways_out
-        first = self._sayings(stop, "ways to stop", purpose="cancels", at=slot, detail="way out")
-        further = saying([*yes, stop, *no, *(intent for row in others for intent in row)])
-        return self._ending(at.before.number, first, *saying(rest, "way out"), *further, *words, *again)
+            then = [act for intent in no for act in stop(intent)[:1]] + words[1:]
+        request, *answers = self.twin.trace.acts
+        return self._ending(at.before.number, first, *then, replace(request, at=NO_FORM), *answers)
 
     def _side_questions(self, asking: Asking, at: Exchange) -> Iterator[Wordings]:
         tasks, values = self.scope.project.tasks, meant(self.twin.before(at))
         for intent in self.scope.questions:
             texts = self.map.wording.rivalling(intent, values)[:_WORDINGS]
             acts = (OddAct(t, "digresses", intent, at=at.act.at, kind="side questions with a value") for t in texts)
-            yield self._before(at, acts)
+            yield self._instead(at, acts, at.act)
         for intent in self.scope.asides(asking.flow) if asking.flow else ():
             turns = [turn for turn in tasks.resumptions(intent) if asking.flow in turn.forms]
             resuming = [Act(f"/{turn.intents[0]}", "repeats", turn.intents[0]) for turn in turns[:1]]
             acts_ = self._sayings(intent, "side questions", purpose="digresses", at=at.act.at)
-            yield self._before(at, acts_, *resuming)
+            yield self._instead(at, acts_, *resuming, at.act)
 
     def out_of_place(self, turn: int, slot: str = NO_FORM) -> Iterator[Wordings]:
         """Each intent at a free-text question, or outside forms each whose reply no rule settles."""
@@ -155,7 +152,7 @@ class Perturber:
                 word = wording.afterthought if filling.takes_by_name(slot) else wording.answer
                 texts = dict.fromkeys(word(slot, later.act.value) for _ in range(_WORDINGS))
                 acts = (OddAct(t, "other", at=open_, kind="early answers", gives=meant([later.act])) for t in texts)
-                yield _without(self._before(earlier, acts), [later])
+                yield self._instead(earlier, acts, earlier.act, without=[later])
         # Where a story asks something before its form, a value in the request may make that question needless.
         request = twin.trace.exchange(twin.lead + 1)
         first = changed(request.turn, "started")[:1] if request else []
@@ -166,7 +163,7 @@ class Perturber:
                 values = meant(each.act for each in told)
                 texts = dict.fromkeys(wording.request(values, list(values)) for _ in range(_WORDINGS))
                 acts = (OddAct(text, "opens", request.act.intent, kind="early answers", gives=values) for text in texts)
-                yield _without(self._instead(request, acts), told)
+                yield self._instead(request, acts, without=told)
 
     def _corrections(self, told: Exchange, at: Exchange) -> Iterator[Wordings]:
         """Another value first, and the twin's later, so that it should end as the twin does."""
@@ -178,14 +175,14 @@ class Perturber:
         rows = [[phrase.format(**words)] for phrase in self.scope.phrases("replaces")]
         rows.append(list(dict.fromkeys(wording.answer(slot, new, correcting=True) for _ in range(_WORDINGS))))
         for order, texts in enumerate(rows):
-            meaning: dict[str, Any] = {"kind": "corrections", "detail": f"{slot} {order}", "gives": {slot: new}}
-            fixes = self._before(at, (OddAct(text, "corrects", at=at.act.at, **meaning) for text in texts))
-            yield [replace(each, edits={**each.edits, told.before.number: [old]}) for each in fixes]
+            fix = OddAct("", "corrects", at=at.act.at, kind="corrections", detail=f"{slot} {order}", gives={slot: new})
+            edits = ({at.before.number: [replace(fix, text=text), at.act], told.before.number: [old]} for text in texts)
+            yield [Perturbation(self.twin, each) for each in edits]
 
     def commands(self) -> Iterator[Wordings]:
         """The request, after or with a payload that fills a slot which no customer is meant to fill."""
         request = self.twin.trace.acts[0]
-        for slot, mapping, value in self.scope.guards:
+        for slot, mapping, value in self.scope.guards():
             intent = request.intent if mapping.entity and mapping.allows(request.intent or "") else None
             if not alike(self.twin.trace.turns[1].slots.get(slot), value) and (intent or mapping.intents):
                 values = json.dumps({mapping.entity: value}, ensure_ascii=False) if mapping.entity else ""
@@ -199,13 +196,13 @@ class Perturber:
         yield self._ending(len(self.twin.trace.acts), [_odd(first, "further tasks")], *rest)
         for at in self.twin.answers[-1:]:
             for first, *rest in (other.trace.acts for other in others):
-                yield self._before(at, [_odd(first, "further tasks")], *rest)
+                yield self._instead(at, [_odd(first, "further tasks")], *rest, at.act)
 
     def onward(self, cues: Iterable[Cue], *, buttons: bool) -> Iterator[Wordings]:
         """These next messages of stories, and the buttons that are on offer."""
         trace = self.twin.trace
-        for cue in cues:
-            sayings = self.map.wording.sayings(cue.intent, "other" if trace.acts else "opens", cue.entities)
+        for intent, entities in cues:
+            sayings = self.map.wording.sayings(intent, "other" if trace.acts else "opens", entities)
             yield self._ending(len(trace.acts), (_odd(act, "story steps") for act in sayings))
         turn = trace.ending[0] if self.twin.task.flows else trace.last
         offered = [button for said in turn.replies for button in said.buttons if self.scope.may_press(button)]
@@ -215,8 +212,3 @@ class Perturber:
 
 def _odd(act: Act, kind: Kind, **changes: Any) -> OddAct:
     return OddAct(**{**vars(act), "kind": kind, **changes})
-
-
-def _without(wordings: Wordings, told: Iterable[Exchange]) -> Wordings:
-    dropped: dict[int, Sequence[Act]] = {each.before.number: () for each in told}
-    return [replace(each, edits={**each.edits, **dropped}) for each in wordings]

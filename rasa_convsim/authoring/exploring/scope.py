@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from itertools import takewhile
 from typing import Any, Literal
 
 from rasa_convsim.authoring.exploring.sources import Sources
@@ -15,7 +14,6 @@ from rasa_convsim.authoring.traces import Exchange
 from rasa_convsim.conversation import Button, alike
 from rasa_convsim.project import Project, SlotMapping
 from rasa_convsim.project.flows import CANCEL
-from rasa_convsim.project.stories import Story
 from rasa_convsim.project.tasks import Task
 from rasa_convsim.project.words import language_of, pattern_for, phrases_for
 from rasa_convsim.scenario.exploring import Exploring
@@ -34,13 +32,8 @@ _SOCIAL = re.compile(
 _ASKS = re.compile(r"(ask|faq|question|frage)(_|/|$)", re.IGNORECASE)
 _QUESTION_MARKS = ("?", "\uff1f", "\u061f")
 
-
-@dataclass(frozen=True)
-class Cue:
-    """A user's turn in a rule or story."""
-
-    intent: str
-    entities: frozenset[str] = frozenset()
+Cue = tuple[str, tuple[str, ...]]
+"""A message in a rule or story: its intent, and the entities that it must have."""
 
 
 @dataclass(frozen=True)
@@ -67,27 +60,25 @@ class Scope:
     def sayable(self) -> list[str]:
         return sorted(filter(self.project.tasks.can_be_said, self.project.domain.intents - _RASAS_OWN - self.avoided))
 
-    @cached_property
-    def stories(self) -> list[tuple[Cue, ...]]:
-        """The user's side of each rule and story that can open a conversation, up to its first form."""
-        found = (cues for story in self.project.stories.joined for cues in _cues_of(story))
-        return [cues for cues in dict.fromkeys(found) if all(cue.intent in self.sayable for cue in cues)]
-
     def cues_after(self, intents: Sequence[str]) -> Iterator[Cue]:
-        """What stories say next. A retrieval intent has a response for each of its topics."""
-        said = [intent.partition("/")[0] for intent in intents]
-        stories = (cues for cues in self.stories if [cue.intent for cue in cues[: len(said)]] == said)
-        for cue in dict.fromkeys(cue for cues in stories for cue in cues[len(said) :][:1]):
-            topics = sorted({each.intent for each in self.project.examples_of(cue.intent)} - {cue.intent})
-            yield from map(Cue, topics) if topics else [cue]
+        """What rules and stories say next, up to their first form."""
+        stories = [story.turns[1:] for story in self.project.stories.joined if story.opens]
+        for said in intents:
+            fitting = (each for each in stories if said.partition("/")[0] in each[0].intents and not each[0].forms)
+            stories = [each[1:] for each in fitting if each[1:] and not any("user" in step for step in each[0].steps)]
+        # Past the opening, one of the alternatives of an `or` is enough.
+        cues = ((name, turn.entities) for turn, *_ in stories for name in turn.intents[: 1 if intents else None])
+        for intent, entities in dict.fromkeys(cue for cue in cues if cue[0] in self.sayable):
+            # A retrieval intent has a response for each of its topics.
+            topics = sorted({each.intent for each in self.project.examples_of(intent)} - {intent})
+            yield from ((topic, ()) for topic in topics) if topics else [(intent, entities)]
 
     @cached_property
     def ruled(self) -> set[str]:
         """The intents that a rule answers, whatever came before."""
-        rules = (
-            each for each in self.project.stories.written if each.is_rule and not (each.slots or each.outside_forms)
-        )
-        return {cues[0].intent for rule in rules for cues in _cues_of(rule) if not cues[0].entities} - _RASAS_OWN
+        rules = (each for each in self.project.stories.written if each.is_rule and each.opens)
+        turns = (rule.turns[1] for rule in rules if not (rule.slots or rule.outside_forms or rule.turns[0].steps))
+        return {intent for turn in turns if not turn.entities for intent in turn.intents} - _RASAS_OWN
 
     @cached_property
     def unsettled(self) -> list[str]:
@@ -116,15 +107,10 @@ class Scope:
     @cached_property
     def for_a_person(self) -> list[str]:
         """The intents that call for a person, by their name or by half of their examples."""
-        says = pattern_for("person").search
-
-        def calls(intent: str) -> bool:
-            examples = self.project.examples_of(intent)
-            return bool(says(_spaced(intent))) or 2 * sum(bool(says(e.text())) for e in examples) > len(examples)
-
-        return [
-            intent for intent in sorted(self.project.domain.intents) if calls(intent) and not _SOCIAL.search(intent)
-        ]
+        says, examples = pattern_for("person").search, self.project.examples_of
+        intents = (intent for intent in sorted(self.project.domain.intents) if not _SOCIAL.search(intent))
+        calls = {intent: [bool(says(each.text())) for each in examples(intent)] for intent in intents}
+        return [intent for intent, votes in calls.items() if says(_spaced(intent)) or 2 * sum(votes) > len(votes)]
 
     def ways_out_of(self, flow: str) -> list[tuple[str, ...]]:
         """The same for one form or flow. CALM has a command for it, and some projects have only a "no"."""
@@ -181,7 +167,8 @@ class Scope:
         tasks, word, found = self.project.tasks, self.phrases("negates")[:1], []
         name = intent.partition("/")[0]
         acts = any(not action.startswith("utter_") for action in tasks.replies.get(name, ()))
-        is_request = acts or name in self.requests or any(cues[0].intent == name for cues in self.stories)
+        opens = any(story.opens and name in story.turns[1].intents for story in self.project.stories.joined)
+        is_request = acts or opens or name in self.requests
         if not word or not (intent in tasks.yes or "mood" in intent or not (is_request or intent in tasks.answers)):
             return []
         for text in (each.text() for each in self.project.examples_of(intent) if not each.mentions):
@@ -206,10 +193,9 @@ class Scope:
             return "payment" if pattern_for("pays").search(f"{words} {_spaced(task.name)}") else "money"
         return None
 
-    @cached_property
-    def guards(self) -> list[tuple[str, SlotMapping, Any]]:
+    def guards(self) -> Iterator[tuple[str, SlotMapping, Any]]:
         """The flags and conditions that a payload can set, though no example or button does; each with a value."""
-        project, found = self.project, []
+        project = self.project
         wanted = {slot: value for story in project.stories.written for slot, value in story.slots.items() if value}
         offered = {name for row in project.domain.payloads.values() for p in row for name in read_payload(p).values}
         asked = {slot for slots in project.domain.forms.values() for slot in slots}
@@ -219,10 +205,9 @@ class Scope:
             value = True if slot.type == "bool" else "1" if wanted[name] is ... else wanted[name]
             for each in (mapping for mapping in slot.mappings if self.avoided.isdisjoint(mapping.intents)):
                 if each.type == "from_entity" and each.entity not in {*project.nlu.by_entity, *offered}:
-                    found.append((name, each, value))
+                    yield name, each, value
                 elif each.value and each.intents and not any(map(project.tasks.can_be_said, each.intents)):
-                    found.append((name, each, each.value))
-        return found
+                    yield name, each, each.value
 
 
 def number_in(value: Any) -> Decimal | None:
@@ -235,14 +220,3 @@ def number_in(value: Any) -> Decimal | None:
 
 def _spaced(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", name)
-
-
-def _cues_of(story: Story) -> Iterator[tuple[Cue, ...]]:
-    if story.turns[0].active or story.turns[0].steps or len(story.turns) < 2:
-        return
-    first, *later = story.turns[1:]
-    plain = takewhile(
-        lambda t: t.previous and not (t.previous.forms or any("user" in s for s in t.previous.steps)), later
-    )
-    rest = [Cue(turn.intents[0], frozenset(turn.entities)) for turn in plain]
-    yield from ((Cue(intent, frozenset(first.entities)), *rest) for intent in first.intents)

@@ -2,21 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
-from rasa_convsim.authoring.draft import Data
-from rasa_convsim.authoring.exploring.findings import CandidateFinding, quoted
+from rasa_convsim.authoring.exploring.findings import REPLIES, CandidateFinding, custom_actions, quoted
 from rasa_convsim.authoring.exploring.scope import Scope
 from rasa_convsim.authoring.traces import Exchange, Trace, actions_in
-from rasa_convsim.checks.detectors import detect
+from rasa_convsim.checks.detectors import detect, placeholders_in
 from rasa_convsim.conversation import Conversation, Crash, FlowChanged, Turn, show_crash
 from rasa_convsim.project.builtin import FALLBACKS
 from rasa_convsim.reports.crashes import crash_place
 
-_REPLIES: Data = {"bot_uttered": {"text_matches": r"\S"}}
-_NO_ACTION = "No policy chose an action. Add a rule for the intent, or switch on RulePolicy's fallback."
-_NO_ENDING = "Add a rule for what follows the form's end. A story no longer fits once the customer has strayed from it."
-_GAP = re.compile(r"\{\{?\s*[^\W\d][\w.]*\s*\}\}?|\bNone\b")
+_NO_DEFAULT = 'Give the domain an "utter_default" response, and have any fallback action of your own send it.'
 _NO_SERVICE = re.compile(r"Connect\w*Error|Timeout|gaierror|URLError|connection refused|could not connect", re.I)
 
 
@@ -28,29 +23,28 @@ def symptoms(trace: Trace, scope: Scope) -> Iterator[CandidateFinding]:
         so_far, exchange = trace.until(seen.turn), trace.exchange(seen.turn)
         if so_far.crashed or exchange is None:
             continue
+        needless = _needless_fallback(so_far, exchange, scope)
         if seen.detector == "placeholder":
             yield _placeholder(so_far, seen.message)
-        elif seen.detector == "fallback" and (culprit := _needless(exchange, scope)):
-            yield _fallback(so_far, *culprit)
-        elif seen.detector == "silence" and not (_is_quiet_by_design(exchange, scope) or _needless(exchange, scope)):
+        elif seen.detector == "fallback" and needless:
+            yield needless
+        elif seen.detector == "silence" and not (needless or _is_quiet_by_design(exchange, scope)):
             yield _silence(so_far)
 
 
 def _crash(trace: Trace, crash: Crash) -> CandidateFinding:
     """A crash fails any scenario; the check beside it is one that holds once the action works."""
     occasion = f"After {quoted(trace.acts[-1].text)}" if trace.acts else "As the conversation began"
-    message = f"{occasion}, {show_crash(crash)}."
+    action, message = crash.action, f"{occasion}, {show_crash(crash)}."
     if crash.kind == "looped":
-        return CandidateFinding("loop", crash.action, message, trace, [_REPLIES])
+        return CandidateFinding("loop", action, message, trace, [REPLIES])
     # The same line raises other errors for other values, and the same library for other lines.
-    line, cause = crash_place(crash) or "", _lack(crash.action, crash.error)
+    line, cause = crash_place(crash) or "", _lack(action, crash.error)
     # Rasa does not record the actions that a form or a slot's mapping calls.
-    check = {"action_executed": crash.action} if trace.acts and crash.action in actions_in(trace.last) else _REPLIES
+    check = {"action_executed": action} if trace.acts and action in actions_in(trace.last) else REPLIES
     # A service that is not running where we explore is no fault of the code.
     certain = not (crash.kind == "raised" and _NO_SERVICE.search(crash.error))
-    return CandidateFinding(
-        "crash", crash.action, message, trace, [check], cause=cause, raised_at=line, certain=certain
-    )
+    return CandidateFinding("crash", action, message, trace, [check], cause=cause, raised_at=line, certain=certain)
 
 
 def _lack(action: str, words: str) -> str:
@@ -59,32 +53,22 @@ def _lack(action: str, words: str) -> str:
 
 
 def _placeholder(trace: Trace, detected: str) -> CandidateFinding:
-    gapped = [said for said in trace.last.replies if _GAP.search(said.text or "")]
+    responses = [said.response for said in trace.last.replies if said.response and any(placeholders_in(said))]
     # A text with no name was written by an action, not by a response that followed it.
-    writers = [name for name in reversed(actions_in(trace.last)) if not name.startswith("utter_")]
-    subject = [*(said.response for said in gapped if said.response), *writers, _last_action(trace.last)][0]
+    subject = [*responses, *reversed(custom_actions(trace.last)), _last_action(trace.last)][0]
     message = f"After {quoted(trace.acts[-1].text)}, {detected}."
     goals = {"detectors": {"placeholder": "fail"}}
-    return CandidateFinding("placeholder", subject, message, trace, [_REPLIES], goals, cause=_lack(subject, detected))
+    return CandidateFinding("placeholder", subject, message, trace, [REPLIES], goals, cause=_lack(subject, detected))
 
 
 def _silence(trace: Trace) -> CandidateFinding:
-    action = _last_action(trace.last)
-    fell_back, quiet = action == "action_default_fallback", not actions_in(trace.last)
-    mend = 'Give the domain an "utter_default" response, and have any fallback action of your own send it.' * fell_back
-    ran = f", though {action} ran" if actions_in(trace.last) else ""
+    action, actions = _last_action(trace.last), actions_in(trace.last)
+    ran, cause = (f", though {action} ran", "") if actions else ("", "no action")
     message = f"The assistant says nothing to {quoted(trace.acts[-1].text)}{ran}."
     # The mended assistant may answer with a picture or a card, which only the detector counts as speech.
-    first = [name for name in actions_in(trace.last) if name not in FALLBACKS][:1]
-    check = {"action_executed": first[0]} if first else _REPLIES
-    found = CandidateFinding("silence", action, message, trace, [check], {"detectors": {"silence": "fail"}}, mend=mend)
-    return replace(found, cause="no action is chosen", mend=_NO_ACTION) if quiet else found
-
-
-def _fallback(trace: Trace, culprit: str, fallback: str) -> CandidateFinding:
-    message = f"The assistant understands {quoted(trace.acts[-1].text)}, but after {culprit} it runs {fallback}."
-    found = CandidateFinding("fallback", culprit, message, trace, [{"action_not_executed": fallback}])
-    return replace(found, cause="no rule ends a form", mend=_NO_ENDING) if _ended(trace.last, culprit) else found
+    check = next(({"action_executed": name} for name in actions if name not in FALLBACKS), REPLIES)
+    goals, mend = {"detectors": {"silence": "fail"}}, _NO_DEFAULT if action == "action_default_fallback" else ""
+    return CandidateFinding("silence", action, message, trace, [check], goals, cause=cause, mend=mend)
 
 
 def _ended(turn: Turn, form: str) -> bool:
@@ -93,21 +77,24 @@ def _ended(turn: Turn, form: str) -> bool:
     return any((fact.flow, fact.change) == (form, "completed") for fact in changes)
 
 
-def _needless(exchange: Exchange, scope: Scope) -> tuple[str, str] | None:
-    """What led to a fallback on a message that the project undertakes to handle, and that fallback."""
-    act, actions = exchange.act, actions_in(exchange.turn)
+def _needless_fallback(trace: Trace, exchange: Exchange, scope: Scope) -> CandidateFinding | None:
+    """A fallback on a message that the project undertakes to handle."""
+    act, actions, question = exchange.act, actions_in(exchange.turn), exchange.before.question
     fallback = next((name for name in actions if name in FALLBACKS), None)
     if fallback is None or fallback in scope.project.tasks.replies.get(act.intent or "", ()):
         return None
     before = actions[: actions.index(fallback)]
     if act.purpose == "answers" and act.slot:
-        question = exchange.before.question
-        taken = question and question.flow and (exchange.accepted or _ended(exchange.turn, question.flow))
-        return (before[-1], fallback) if before and taken else None
-    meant = act.purpose in ("opens", "digresses") and exchange.understood
-    if not meant or act.intent in {*scope.answers, "out_of_scope"} or not (before or act.intent in scope.ruled):
+        owed = before and question and question.flow and (exchange.accepted or _ended(exchange.turn, question.flow))
+    else:
+        meant = act.purpose in ("opens", "digresses") and exchange.understood
+        owed = meant and act.intent not in {*scope.answers, "out_of_scope"} and (before or act.intent in scope.ruled)
+    if not owed:
         return None
-    return (before[-1] if before else str(act.intent)), fallback
+    culprit = before[-1] if before else str(act.intent)
+    message = f"The assistant understands {quoted(act.text)}, but after {culprit} it runs {fallback}."
+    cause = "no ending" if _ended(exchange.turn, culprit) else ""
+    return CandidateFinding("fallback", culprit, message, trace, [{"action_not_executed": fallback}], cause=cause)
 
 
 def _is_quiet_by_design(exchange: Exchange, scope: Scope) -> bool:

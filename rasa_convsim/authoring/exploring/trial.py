@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from rasa_convsim.authoring.exploring.scope import Scope
 from rasa_convsim.authoring.search import HappyPath
 from rasa_convsim.authoring.traces import Exchange, Trace, changed, commanded, extracted, held_in, name_of, values_in
-from rasa_convsim.conversation import ActionRan, Said, Turn, alike
-from rasa_convsim.conversation.diff import go_alike
+from rasa_convsim.conversation import ActionRan, Turn, alike
 from rasa_convsim.users.acts import Act
-from rasa_convsim.users.filling import SlotFilling
+from rasa_convsim.users.map import TaskMap
 
 Kind = Literal[
     "story steps",
@@ -69,28 +68,24 @@ class Trial:
     """What an oracle sees."""
 
     scope: Scope
+    map: TaskMap
     twin: HappyPath
     plan: tuple[Act, ...]
     trace: Trace
-
-    @property
-    def filling(self) -> SlotFilling:
-        return SlotFilling(self.scope.project, self.twin.task)
 
     @property
     def is_whole(self) -> bool:
         """Whether the assistant asked just what the plan answers."""
         return self.trace.acts == self.plan and not self.trace.crashed
 
-    def as_twin(self) -> HappyPath:
-        """Its own conversation as one to disturb."""
-        acts = (Act(**{each.name: getattr(act, each.name) for each in fields(Act)}) for act in self.trace.acts)
-        return HappyPath(self.twin.task, replace(self.trace, acts=tuple(acts)), self.twin.lead)
+    def until(self, turn: Turn) -> Trace:
+        return self.trace.until(turn.number)
 
     def odd(self, *kinds: Kind) -> Iterator[tuple[OddAct, Exchange]]:
-        """The odd acts that were said, of these kinds or of any."""
+        """The odd acts that were said, of these kinds or of any; not the twin's own, where that was once a trial."""
         for each in self.trace.exchanges():
-            if isinstance(each.act, OddAct) and (not kinds or each.act.kind in kinds) and not each.turn.crashes:
+            is_new = not (each.turn.crashes or any(each.act is own for own in self.twin.trace.acts))
+            if is_new and isinstance(each.act, OddAct) and (not kinds or each.act.kind in kinds):
                 yield each.act, each
 
     def was_heard(self, act: OddAct, exchange: Exchange) -> bool:
@@ -112,16 +107,15 @@ class Trial:
         heard, ignored = turn.understood, self.scope.project.domain.ignored_intents
         if slots := commanded(turn):
             return alike(slots.get(slot), value)
-        if heard is None or heard.intent in (None, "nlu_fallback"):
-            return False
-        if any(heard.intent in ignored.get(flow, ()) for flow in self.twin.task.flows):
+        useless = {"nlu_fallback"}.union(*(ignored.get(flow, ()) for flow in self.twin.task.flows))
+        if not (heard and heard.intent) or heard.intent in useless:
             return False
         found = {(each.name, each.role) for each in heard.entities if alike(each.value, value)}
-        return any((m.entity, m.role) in found and m.allows(str(heard.intent)) for m in self.filling.mappings(slot))
+        return any((m.entity, m.role) in found and m.allows(heard.intent) for m in self.map.filling.mappings(slot))
 
     def twin_of(self, turn: Turn) -> Turn | None:
         """The twin's turn with the same actions, responses and question."""
-        return next((each for each in self.twin.trace.turns[1:] if go_alike(_deeds(each), _deeds(turn))), None)
+        return next((each for each in self.twin.trace.turns[1:] if _deeds(each) == _deeds(turn)), None)
 
     def gives_a_reason(self, turn: Turn) -> bool:
         """Whether, before its question, the turn says anything that the twin does not."""
@@ -139,12 +133,12 @@ def meant(acts: Iterable[Act]) -> dict[str, Any]:
 
 def same_reply(one: Turn, other: Turn | None) -> bool:
     """Whether both turns do and say the same, apart from figures and a response's variations."""
-    return other is not None and go_alike(_deeds(one), _deeds(other)) and _words(one) == _words(other)
+    return other is not None and _deeds(one) == _deeds(other) and _words(one) == _words(other)
 
 
-def _deeds(turn: Turn) -> Turn:
-    facts = tuple(fact for fact in turn.facts if isinstance(fact, ActionRan | Said))
-    return Turn(number=turn.number, facts=facts, question=turn.question)
+def _deeds(turn: Turn) -> object:
+    actions = [fact.name for fact in turn.facts if isinstance(fact, ActionRan)]
+    return actions, [said.response for said in turn.replies], turn.question
 
 
 def _words(turn: Turn) -> list[str]:

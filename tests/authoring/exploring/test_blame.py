@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from rasa_convsim.authoring.exploring.confirming import _by_cause
+from rasa_convsim.authoring.exploring.findings import MENDS
 from rasa_convsim.authoring.exploring.finishing import _was_heard
 from rasa_convsim.authoring.exploring.oracles import findings_in
 from rasa_convsim.authoring.exploring.perturbations import Perturber
@@ -15,6 +16,7 @@ from rasa_convsim.authoring.search import HappyPath
 from rasa_convsim.authoring.traces import Trace
 from rasa_convsim.conversation import Crash
 from rasa_convsim.project import Project
+from rasa_convsim.project.tasks import Task
 from rasa_convsim.scenario.exploring import Exploring
 from rasa_convsim.users.acts import Act
 from rasa_convsim.users.map import TaskMap
@@ -28,6 +30,10 @@ ASKS_SPORT = "A:lesson_form loop:lesson_form rs=sport B:utter_ask_sport L"
 
 def trace(acts, *events):
     return Trace(tuple(acts), conversation(*events).turns, 0)
+
+
+def trial(twin, played):
+    return Trial(SCOPE, TaskMap(SCOPE.project, twin.task, 0), twin, played.acts, played)
 
 
 def crashed(traceback, error):
@@ -54,7 +60,43 @@ def test_a_correction_that_nlu_got_wrong_proves_nothing(intent, entity, names):
     acts.append(OddAct("I meant squash", "corrects", at="weekday", kind="corrections", gives={"sport": "squash"}))
     played = trace(acts, *events, user(intent, (entity, "squash")), "A:lesson_form B:utter_ask_weekday L")
 
-    assert [each.name for each in findings_in(Trial(SCOPE, twin, played.acts, played))] == names
+    assert [each.name for each in findings_in(trial(twin, played))] == names
+
+
+@pytest.mark.parametrize(
+    ("kind", "intent", "asker", "action", "found"),
+    [
+        ("choices", "nope", "utter_confirm", "action_book", [("mismatch:action_book", True)]),
+        ("choices", "nope", "utter_confirm", "action_do_topup", []),
+        ("choices", "nope", "utter_hi", "action_book", []),
+        ("choices", "yes_pls", "utter_confirm", "action_book", []),
+        ("negations", "yes_pls", "utter_hi", "action_book", [("negation:yes_pls", True)]),
+        ("negations", "nope", "utter_confirm", "action_book", []),
+    ],
+)
+def test_a_no_must_not_end_as_the_yes_does(kind, intent, asker, action, found):
+    asks = f"U A:{asker} B:{asker} L"
+    agreed = trace([REQUEST, Act("yes", "answers")], asks, user("yes_pls"), "A:action_book B L")
+    played = trace([REQUEST, OddAct("not so", "answers", kind=kind)], asks, user(intent), f"A:{action} B L")
+
+    assert [(each.name, each.certain) for each in findings_in(trial(HappyPath(Task(), agreed), played))] == found
+
+
+def test_a_reply_that_no_story_gives_is_for_review():
+    act = OddAct("how much?", "other", "prices", kind="intents out of place")
+    played = trace([act], user("prices"), "A:utter_hi B:utter_hi L")
+
+    [found] = findings_in(trial(HappyPath(Task(), played.until(0)), played))
+
+    assert (found.name, found.certain) == ("wrong_reply:prices", False)
+
+
+def test_a_storys_later_step_is_not_taken_as_heard_because_its_first_was():
+    acts = [OddAct("hi", "opens", "hello"), OddAct("how much?", "other", "prices")]
+    played = trace(acts, user("hello"), "A:utter_hi B:utter_hi L", user("times"), "A:utter_times B:utter_times L")
+    step = trial(HappyPath(Task(), played.until(1)), played)
+
+    assert [(act.intent, step.was_heard(act, each)) for act, each in step.odd()] == [("prices", False)]
 
 
 @pytest.mark.parametrize(("asks_first", "count"), [(False, 1), (True, 0)])
@@ -80,6 +122,7 @@ def test_forms_whose_end_falls_back_are_one_finding_though_the_fallback_undoes_t
     [group] = _by_cause([*lost("topup_form", "sum"), *lost("login_form", "member_no")])
 
     assert [each.name for each in group] == ["fallback:login_form", "fallback:topup_form"]
+    assert "the form's end" in MENDS[group[0].cause]
 
 
 def test_a_line_that_raises_two_errors_and_the_none_that_its_action_shows_are_one_finding():

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rasa_convsim.authoring.exploring.scope import Cue, Scope, number_in
+from rasa_convsim.authoring.exploring.scope import Scope, number_in
 from rasa_convsim.project import Project
 from rasa_convsim.project.tasks import Task
 from rasa_convsim.project.words import phrases_for
@@ -32,7 +32,7 @@ def test_only_what_a_project_undertakes_to_answer_mid_form_is_said_there():
     assert scope.ways_out == [("stopp", "nein")]
     assert scope.asides("termin_form") == ["frage_preise", "frage_zeiten"]
     assert scope.asides("kontakt_form") == ["frage_zeiten"]
-    assert (Cue("auftrag_status"), Cue("angabe", frozenset({"auftrag"}))) in scope.stories
+    assert ("angabe", ("auftrag",)) in scope.cues_after(["auftrag_status"])
 
 
 def test_a_farewell_or_a_call_for_a_person_may_end_a_task():
