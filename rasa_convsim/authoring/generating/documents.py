@@ -25,12 +25,6 @@ _WHOLE_FETCH_S = 120
 _SUFFIXES = (".md", ".markdown", ".txt", ".html", ".htm", ".json", ".pdf")
 _OTHER_FORMAT = f"only {', '.join(_SUFFIXES)} are read"
 _NO_TEXT = "it holds no text; a scan needs OCR first, and a page that a script fills must be saved from a browser"
-_TYPES = {
-    "text/html": ".html",
-    "application/xhtml+xml": ".html",
-    "application/json": ".json",
-    "application/pdf": ".pdf",
-}
 
 
 @dataclass(frozen=True)
@@ -41,8 +35,8 @@ class DocumentText:
     text: str
 
 
-class _Unreadable(Exception):
-    """Why one document is left out."""
+def _unreadable(why: str) -> InvalidFiles:
+    return InvalidFiles([FileError(Path(), None, why)])
 
 
 def find_documents(places: Sequence[str]) -> tuple[list[Path | str], list[str]]:
@@ -68,36 +62,25 @@ async def read_sources(found: Sequence[Path | str]) -> tuple[list[DocumentText],
     gate = asyncio.Semaphore(_FETCHES_AT_ONCE)
 
     async def read(place: Path | str) -> DocumentText | str:
-        name = shown(place) if isinstance(place, Path) else _public(place)
+        name = shown(place) if isinstance(place, Path) else re.sub(r"(?<=//)[^/]*@|[?#].*", "", place)
         try:
+            if isinstance(place, Path):
+                return DocumentText(name, _of_file(place))
             async with gate:
-                text = (
-                    _of_file(place)
-                    if isinstance(place, Path)
-                    else await asyncio.wait_for(_of_url(place), _WHOLE_FETCH_S)
-                )
+                return DocumentText(name, await asyncio.wait_for(_of_url(place), _WHOLE_FETCH_S))
         except asyncio.TimeoutError:
             return f"{name} was left out: it did not arrive within {_WHOLE_FETCH_S} s"
-        except _Unreadable as reason:
-            return f"{name} was left out: {reason}"
         except InvalidFiles as invalid:
             return f"{name} was left out: {invalid.faults[0].message}"
-        # JSON and PDF can hold half of an emoji, which no request can carry.
-        text = unicodedata.normalize("NFC", text.encode(errors="replace").decode())
-        return DocumentText(name, text) if text.strip() else f"{name} was left out: {_NO_TEXT}"
 
     read_all = await asyncio.gather(*map(read, found))
     left_out = [each for each in read_all if isinstance(each, str)]
     return [each for each in read_all if isinstance(each, DocumentText)], left_out
 
 
-def _public(url: str) -> str:
-    return re.sub(r"(?<=//)[^/]*@|[?#].*", "", url)
-
-
 def _of_file(path: Path) -> str:
     if (suffix := path.suffix.lower()) not in _SUFFIXES:
-        raise _Unreadable(_OTHER_FORMAT)
+        raise _unreadable(_OTHER_FORMAT)
     return _plain(path, read_bytes(path), suffix)
 
 
@@ -111,36 +94,36 @@ async def _of_url(url: str) -> str:
             client.stream("GET", url) as response,
         ):
             if response.is_error:
-                raise _Unreadable(f"its server answered {response.status_code}")
+                raise _unreadable(f"its server answered {response.status_code}")
             async for chunk in response.aiter_bytes():
                 body += chunk
                 if len(body) > LARGEST_MB * 2**20:
-                    raise _Unreadable(f"it has more than {LARGEST_MB} MB")
+                    raise _unreadable(f"it has more than {LARGEST_MB} MB")
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise _Unreadable(f"it could not be fetched ({type(error).__name__})") from None
-    declared = response.headers.get("content-type", "").partition(";")[0].strip().lower()
-    suffix = _TYPES.get(declared, PurePosixPath(urlsplit(url).path).suffix.lower())
+        raise _unreadable(f"it could not be fetched ({type(error).__name__})") from None
+    declared = re.search(r"/x?(html|json|pdf)\b", response.headers.get("content-type", "").lower())
+    suffix = f".{declared[1]}" if declared else PurePosixPath(urlsplit(url).path).suffix.lower()
     # Not `response.text`, which garbles pages with a wrong charset header, a <meta> charset or a byte order mark.
     return _plain(Path(), bytes(body), suffix, response.charset_encoding)
 
 
 def _plain(path: Path, content: bytes, suffix: str, charset: str | None = None) -> str:
-    if suffix == ".pdf" or content.startswith(b"%PDF-"):
-        return _of_pdf(content)
-    text = any_text(path, content, charset)
-    if suffix in (".html", ".htm"):
-        page = _Page()
-        try:
-            page.feed(text)
-            page.close()
-        except (AssertionError, ValueError) as error:
-            # Python's parser asserts on a malformed `<![`.
-            raise _Unreadable(f"it cannot be read as HTML ({error})") from None
-        return "".join(page.parts)
+    suffix = ".pdf" if content.startswith(b"%PDF-") else suffix
     try:
-        return "\n".join(_json_lines(json.loads(text, parse_float=str, strict=False))) if suffix == ".json" else text
-    except (ValueError, RecursionError) as error:
-        raise _Unreadable(f"it is not valid JSON ({error})") from None
+        text = _of_pdf(content) if suffix == ".pdf" else any_text(path, content, charset)
+        if suffix in (".html", ".htm"):
+            text = _Page(text).text
+        elif suffix == ".json":
+            text = "\n".join(_json_lines(json.loads(text, parse_float=str, strict=False)))
+    except UsageError:
+        raise
+    except Exception as error:
+        # A damaged or locked file can make its parser raise nearly anything.
+        raise _unreadable(f"it cannot be read as {suffix[1:].upper()} ({error})") from None
+    if not text.strip():
+        raise _unreadable(_NO_TEXT)
+    # JSON and PDF can hold half of an emoji, which no request can carry.
+    return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
 
 
 def _json_lines(data: Any, label: str = "") -> Iterator[str]:
@@ -159,11 +142,7 @@ def _of_pdf(content: bytes) -> str:
     except ImportError:
         raise UsageError("reading a PDF needs pypdf; install rasa-convsim with its [pdf] extra") from None
     logging.getLogger("pypdf").setLevel(logging.ERROR)
-    try:
-        return "\n\n".join(page.extract_text() for page in PdfReader(io.BytesIO(content)).pages)
-    except Exception as error:
-        # A damaged or locked PDF can make its parser raise nearly anything.
-        raise _Unreadable(f"it cannot be read as a PDF ({error})") from None
+    return "\n\n".join(page.extract_text() for page in PdfReader(io.BytesIO(content)).pages)
 
 
 class _Page(HTMLParser):
@@ -172,10 +151,13 @@ class _Page(HTMLParser):
     _HIDDEN = ("script", "style", "template", "noscript", "nav", "svg")
     _INLINE = ("a", "abbr", "b", "code", "em", "i", "mark", "small", "span", "strong", "sub", "sup", "u")
 
-    def __init__(self) -> None:
+    def __init__(self, markup: str) -> None:
         super().__init__()
-        self.parts: list[str] = []
+        self._parts: list[str] = []
         self._hidden = 0
+        self.feed(markup)
+        self.close()
+        self.text = "".join(self._parts)
 
     def handle_starttag(self, tag: str, attrs: Any) -> None:
         self._hidden += tag in self._HIDDEN
@@ -187,8 +169,8 @@ class _Page(HTMLParser):
 
     def handle_data(self, data: str) -> None:
         if not self._hidden:
-            self.parts.append(re.sub(r"\s+", " ", data))
+            self._parts.append(re.sub(r"\s+", " ", data))
 
     def _separate(self, tag: str) -> None:
         if tag not in self._INLINE:
-            self.parts.append(" " if tag in ("td", "th") else "\n")
+            self._parts.append(" " if tag in ("td", "th") else "\n")
