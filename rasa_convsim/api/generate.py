@@ -4,7 +4,7 @@ import asyncio
 import os
 import re
 from collections import Counter
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
@@ -13,18 +13,18 @@ from typing import Literal
 from rasa_convsim.api.suites import Listener
 from rasa_convsim.api.trials import Trial, play_drafts
 from rasa_convsim.authoring.draft import Batch, ScenarioDraft
-from rasa_convsim.authoring.generating.asking import Deduplicator
-from rasa_convsim.authoring.generating.catalog import read_catalog
+from rasa_convsim.authoring.generating.asking import Assignment, Deduplicator
+from rasa_convsim.authoring.generating.catalog import Catalog, read_catalog
 from rasa_convsim.authoring.generating.documents import find_documents, read_sources
-from rasa_convsim.authoring.generating.gaps import find_gaps, not_named, split_gaps
+from rasa_convsim.authoring.generating.gaps import find_gaps, not_named
 from rasa_convsim.authoring.generating.overview import overview
-from rasa_convsim.authoring.generating.questions import assignments, write_questions
+from rasa_convsim.authoring.generating.questions import question_assignments
 from rasa_convsim.authoring.generating.scenarios import KINDS, ScenarioWriter
 from rasa_convsim.authoring.writing import free_path, free_paths, require_writable, write_new, yaml_text
 from rasa_convsim.errors import ConvsimError, FileErrors, UsageError, shown, suggestion
 from rasa_convsim.files import write_text
 from rasa_convsim.files.code_pages import read_any_text
-from rasa_convsim.llm import Llm, LlmFailure, Meter, Usage
+from rasa_convsim.llm import Llm, LlmFailure, Meter, Request, Usage
 from rasa_convsim.results import Secrets
 from rasa_convsim.results.secret_sources import configuration
 from rasa_convsim.running import Options
@@ -164,10 +164,10 @@ class _DraftCollector:
         if not self._brief:
             project.require()
         language = workspace.language or "that of the product"
-        catalog = read_catalog(options.catalog) if options.catalog else None
-        self.dropped += catalog.left_out if catalog else ()
+        catalog = read_catalog(options.catalog) if options.catalog else Catalog((), frozenset())
+        self.dropped += catalog.left_out
         described = self.secrets.hidden(overview(project, [file.scenario for file in workspace.scenarios]))
-        writer = ScenarioWriter(self._llm, project, described, language, self._brief, catalog)
+        writer = ScenarioWriter(project, described, language, self._brief, catalog)
         gaps, total = find_gaps(workspace), options.count or _SCENARIOS_BY_DEFAULT
         wanted = Counter(islice(cycle(options.kinds or KINDS), total))
         # Each round sees the names from the last, and one spare round makes up for what was dropped.
@@ -175,14 +175,15 @@ class _DraftCollector:
             written = [draft.head for draft in self._drafts]
             missing = wanted - Counter(scenario["type"] for scenario in written)
             taken = [*dict.fromkeys(file.scenario.name for file in self._existing), *(str(s["name"]) for s in written)]
-            counts = {kind: min(count, _SCENARIOS_PER_CALL) for kind, count in missing.items() if not self.errors}
-            shares, seed = split_gaps(not_named(gaps, written), len(counts)), options.seed + round_number
-            await self._gather(
-                [
-                    (writer.write(kind, count, share, taken, self.meter, seed), count)
-                    for (kind, count), share in zip(counts.items(), shares, strict=True)
-                ]
-            )
+            gaps = not_named(gaps, written)
+            # Parallel calls cannot see what the others write, so no two get the same gap.
+            assignments = [
+                writer.assignment(kind, min(count, _SCENARIOS_PER_CALL), gaps[index :: len(missing)], taken)
+                for index, (kind, count) in enumerate(missing.items())
+            ]
+            await self._gather(assignments, options.seed + round_number)
+            if self.errors:
+                break
         return total
 
     async def questions(self) -> int:
@@ -191,11 +192,7 @@ class _DraftCollector:
         if not sources:
             raise UsageError("\n".join([*self.errors, "no document could be read; correct --docs"]))
         total = self._options.count or len(sources) * _QUESTIONS_PER_DOCUMENT
-        seed = self._options.seed
-        planned = assignments(sources, total)
-        await self._gather(
-            [(write_questions(self._llm, text, n, self._brief, self.meter, seed), n) for text, n in planned]
-        )
+        await self._gather(list(question_assignments(sources, total, self._brief)), self._options.seed)
         return total
 
     def save(self, heading: str) -> dict[Path, ScenarioDraft]:
@@ -209,15 +206,16 @@ class _DraftCollector:
             replace(draft, comment=f"{draft.comment}\n{_TRIAL_NOTES['not_played']}").write(path)
         return dict(zip(paths, drafts, strict=True))
 
-    async def _gather(self, calls: Sequence[tuple[Awaitable[Batch], int]]) -> None:
-        batches = await asyncio.gather(*(self._batch(call) for call, _ in calls))
-        for batch, (_, count) in zip(batches, calls, strict=True):
+    async def _gather(self, assignments: Sequence[Assignment], seed: int) -> None:
+        batches = await asyncio.gather(*(self._ask(each, seed) for each in assignments))
+        for batch, assignment in zip(batches, assignments, strict=True):
             self.dropped += batch.left_out
-            self._drafts += islice(self._valid_and_new(batch.drafts), count)
+            self._drafts += islice(self._valid_and_new(batch.drafts), assignment.count)
 
-    async def _batch(self, call: Awaitable[Batch]) -> Batch:
+    async def _ask(self, assignment: Assignment, seed: int) -> Batch:
+        request = Request("author", [{"role": "user", "content": assignment.prompt}], seed=seed)
         try:
-            return await call
+            return await self._llm.ask(request, assignment.read, self.meter)
         except LlmFailure as failure:
             if str(failure) not in self.errors:
                 self.errors.append(str(failure))

@@ -1,41 +1,45 @@
-"""Asking a model for scenarios, and the test of whether each is new."""
+"""What a model is asked for, and the test of whether each scenario that it writes is new."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
-from rasa_convsim.authoring.draft import Batch
-from rasa_convsim.llm import Llm, Meter, Request, UnusableReply
+from rasa_convsim.authoring.draft import Batch, Data
+from rasa_convsim.llm import UnusableReply
+from rasa_convsim.project.sections import as_map
 
 TAG = "model-written"
 _TOO_ALIKE = 0.85
 
 
-async def ask_for_drafts(
-    llm: Llm, prompt: str, key: str, add: Callable[[Any, Batch], None], meter: Meter, seed: int
-) -> Batch:
-    """What `add` makes of each item under the reply's `key`. A reply that gives no draft is asked for again."""
+@dataclass(frozen=True)
+class Assignment:
+    """A prompt that asks for so many items under `key`, and what makes a draft of each."""
 
-    def read(reply: dict[str, Any]) -> Batch:
-        if not isinstance(items := reply.get(key), list) or not items:
-            raise UnusableReply(f'it needs "{key}", a list of objects')
+    prompt: str
+    count: int
+    key: str
+    add: Callable[[Data, Batch], None]
+
+    def read(self, reply: Data) -> Batch:
+        """The drafts in a reply. One that gives none is asked for again."""
+        if not isinstance(items := reply.get(self.key), list) or not any(map(as_map, items)):
+            raise UnusableReply(f'it needs "{self.key}", a list of objects')
         batch = Batch()
         for item in items:
-            add(item, batch)
+            self.add(as_map(item), batch)
         if not batch.drafts:
             raise UnusableReply(batch.left_out[0])
         return batch
-
-    return await llm.ask(Request("author", [{"role": "user", "content": prompt}], seed=seed), read, meter)
 
 
 class Deduplicator:
     """Tells a new scenario from one that has the name, or nearly the words, of another."""
 
-    def __init__(self, existing: Iterable[Mapping[str, Any]]) -> None:
+    def __init__(self, existing: Iterable[Data]) -> None:
         self._known: list[tuple[str, set[str], set[str]]] = list(map(_fingerprint, existing))
 
-    def admit(self, scenario: Mapping[str, Any]) -> bool:
+    def admit(self, scenario: Data) -> bool:
         """Whether the scenario is new. A new one is remembered."""
         name, words, numbers = fingerprint = _fingerprint(scenario)
         for other_name, other_words, other_numbers in self._known:
@@ -46,7 +50,7 @@ class Deduplicator:
         return True
 
 
-def _fingerprint(scenario: Mapping[str, Any]) -> tuple[str, set[str], set[str]]:
+def _fingerprint(scenario: Data) -> tuple[str, set[str], set[str]]:
     said = [str(step.get("user", "")) for step in scenario.get("steps") or ()]
     words = re.findall(r"\w+", " ".join([str(scenario.get("simulation_context") or ""), *said]).casefold())
     name = " ".join(re.findall(r"\w+", str(scenario["name"]).casefold()))

@@ -1,38 +1,34 @@
 """Questions with expected answers, each tied to a passage that really is in its source."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from rasa_convsim.authoring.draft import Batch, ScenarioDraft
-from rasa_convsim.authoring.generating.asking import TAG, ask_for_drafts
+from rasa_convsim.authoring.draft import Batch, Data, ScenarioDraft
+from rasa_convsim.authoring.generating.asking import TAG, Assignment
 from rasa_convsim.authoring.generating.catalog import spread
 from rasa_convsim.authoring.generating.documents import DocumentText
-from rasa_convsim.llm import Llm, Meter, Prompt
+from rasa_convsim.llm import Prompt
 
 _EXCERPT_CHARACTERS = 6_000
 _SHORTEST_PASSAGE = 12
 
 
-def assignments(sources: Sequence[DocumentText], count: int) -> list[tuple[DocumentText, int]]:
-    """Excerpts, and how many questions to ask of each: evenly over the documents, and within each."""
-    rounds, rest = divmod(count, len(sources))
-    shares = Counter(spread(range(len(sources)), rest))
-    planned: list[tuple[DocumentText, int]] = []
-    for index, source in enumerate(sources):
-        wanted = rounds + shares[index]
-        excerpts = spread(_excerpts(source.text), wanted)
-        each, extra = divmod(wanted, max(len(excerpts), 1))
-        planned += [(DocumentText(source.name, text), each + (n < extra)) for n, text in enumerate(excerpts)]
-    return planned
+def question_assignments(sources: Sequence[DocumentText], total: int, brief: str) -> Iterator[Assignment]:
+    """An assignment for each excerpt, with the questions spread evenly over the documents, and within each."""
+    prompt = Prompt(Path(__file__).with_name("questions.jinja2"))
+    for source, share in _shares(sources, total).items():
+        for text, count in _shares(_excerpts(source.text), share).items():
+            add = partial(_add_question, DocumentText(source.name, text))
+            yield Assignment(prompt.render(brief=brief, text=text, count=count), count, "questions", add)
 
 
-async def write_questions(llm: Llm, excerpt: DocumentText, count: int, brief: str, meter: Meter, seed: int) -> Batch:
-    prompt = Prompt(Path(__file__).with_name("questions.jinja2")).render(brief=brief, text=excerpt.text, count=count)
-    return await ask_for_drafts(llm, prompt, "questions", partial(_add_question, excerpt), meter, seed)
+def _shares(items: Sequence[Any], total: int) -> Counter[Any]:
+    rounds, rest = divmod(total, len(items))
+    return Counter([*items] * rounds + spread(items, rest))
 
 
 def _excerpts(text: str) -> list[str]:
@@ -46,8 +42,8 @@ def _excerpts(text: str) -> list[str]:
     return [piece for start, end in pairwise([*cuts, len(text)]) if (piece := text[start:end].strip())]
 
 
-def _add_question(excerpt: DocumentText, item: Any, batch: Batch) -> None:
-    parts = [item.get(key) if isinstance(item, dict) else None for key in ("question", "passage", "answer")]
+def _add_question(excerpt: DocumentText, item: Data, batch: Batch) -> None:
+    parts = map(item.get, ("question", "passage", "answer"))
     question, passage, answer = (" ".join(part.split()) if isinstance(part, str) else "" for part in parts)
     if not (question and answer) or question.startswith("/"):
         batch.left_out.append(f'an entry for {excerpt.name}: it needs a "question", a "passage" and an "answer"')

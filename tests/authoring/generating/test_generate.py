@@ -205,6 +205,17 @@ def test_what_is_invalid_or_doubled_is_dropped_and_reported(generate, provider):
     assert generate("--count", "1", "--kind", "support")[2] == []
 
 
+def test_no_assertion_that_can_name_code_is_taken_from_the_model(generate, provider):
+    python = {"python": "os:getcwd"}
+    wrong = [python, {"backend": "os:getcwd"}, {"any_of": [python]}, {"within_turns": 3}]
+    provider.answer("author", {"scenarios": [errand(assertions=wrong)]})
+
+    _, result, [written] = generate("--count", "1")
+
+    assert "assertions" not in written["goals"]
+    assert ["not of a shape" in each for each in result["dropped"]] == [True] * len(wrong)
+
+
 def test_a_catalogs_values_reach_situations_but_no_persona(generate, suite, provider):
     suite.write("payees.csv", "payee,city\nPriya Nair,Leeds\nTotal,1\n")
     leaky = errand(persona="A friend of Priya Nair.", situation="You want to pay Priya Nair.")
