@@ -1,17 +1,15 @@
 """Confirm that a script fails, make it shorter while its fault stays, and confirm it again."""
 
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Generic, Literal, Protocol, TypeVar
+from typing import Literal, Protocol
 
 from rasa_convsim.assistants import Assistant
-from rasa_convsim.authoring.draft import Line, ScenarioDraft
+from rasa_convsim.authoring.draft import ScenarioDraft
 from rasa_convsim.results import RunId, RunResult
 from rasa_convsim.running.context import RunContext
 from rasa_convsim.running.run import Job, run_once
 from rasa_convsim.scenario import Variant
-
-T = TypeVar("T")
 
 Stop = Literal["minimal", "budget"]
 """Either no stretch of turns that may go can go, or the tries ran out."""
@@ -52,53 +50,30 @@ async def reduce(script: ScenarioDraft, fault: Fault, seed: int, seeds: Sequence
     first = await fault.play(script, seed)
     if not fault.shows(script, first, first):
         return Reduction(script, first)
-
-    async def still_fails(lines: tuple[Line, ...]) -> bool:
-        shorter = replace(script, lines=lines)
-        return fault.shows(shorter, await fault.play(shorter, seed), first)
-
-    shrunk = await shrink(script.lines, still_fails, lambda line: line.may_go, budget)
+    short = await _shrink(Reduction(script, first, returned=True), fault, seed, budget)
     found = []
-    for draft in [replace(script, lines=shrunk.value), *([script] if shrunk.value != script.lines else [])]:
+    for draft in [short.draft] if short.draft == script else [short.draft, script]:
         runs = [await fault.play(draft, each) for each in seeds]
         runs = [run for run in runs if fault.shows(draft, run, run)]
-        found.append(Reduction(draft, [*runs, first][0], True, len(runs), shrunk.tries, shrunk.stopped))
+        found.append(replace(short, draft=draft, run=[*runs, first][0], confirmations=len(runs)))
         if len(runs) == len(seeds):
             break
     return max(found, key=lambda each: each.confirmations)
 
 
-@dataclass(frozen=True)
-class Shrunk(Generic[T]):
-    """The shortest that was found, what that took, and why the search ended."""
-
-    value: T
-    tries: int
-    stopped: Stop
-
-
-async def shrink(
-    items: Sequence[T],
-    still_fails: Callable[[tuple[T, ...]], Awaitable[bool]],
-    may_go: Callable[[T], bool] = lambda _: True,
-    budget: int = DEFAULT_BUDGET,
-) -> Shrunk[tuple[T, ...]]:
-    """Drop items from a row that is known to fail. No row is tried twice, and the empty one never."""
-    best = tuple(range(len(items)))
-    tried = {(), best}
+async def _shrink(whole: Reduction, fault: Fault, seed: int, budget: int) -> Reduction:
+    """Drop lines from a script that shows the fault. No script is tried twice, and the empty one never."""
+    best, lines = whole.draft, whole.draft.lines
+    kept, tried = frozenset(range(len(lines))), set[frozenset[int]]()
     while True:
-        for stretch in _stretches([index for index in best if may_go(items[index])]):
-            rest = tuple(index for index in best if index not in stretch)
-            if rest in tried:
-                continue
-            if len(tried) - 2 >= budget:
-                return Shrunk(tuple(items[index] for index in best), len(tried) - 2, "budget")
-            tried.add(rest)
-            if await still_fails(tuple(items[index] for index in rest)):
-                best = rest
-                break
-        else:
-            return Shrunk(tuple(items[index] for index in best), max(len(tried) - 2, 0), "minimal")
+        shorter = (kept.difference(each) for each in _stretches([at for at in sorted(kept) if lines[at].may_go]))
+        rest = next((each for each in shorter if each and each not in tried), None)
+        if rest is None or len(tried) >= budget:
+            return replace(whole, draft=best, tries=len(tried), stopped="budget" if rest else "minimal")
+        tried.add(rest)
+        script = replace(best, lines=tuple(lines[at] for at in sorted(rest)))
+        if fault.shows(script, await fault.play(script, seed), whole.run):
+            best, kept = script, rest
 
 
 def _stretches(loose: list[int]) -> Iterator[list[int]]:
