@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import NonNegativeInt
 
 from rasa_convsim.authoring.original import OriginalRun
-from rasa_convsim.authoring.pinning import aims_for, pin_run, with_setup
+from rasa_convsim.authoring.pinning import aims_for, pin_run
 from rasa_convsim.authoring.reduce import DEFAULT_BUDGET, Stop
 from rasa_convsim.authoring.writing import require_scenario_path
 from rasa_convsim.errors import UsageError, shown
@@ -82,20 +82,17 @@ async def pin_async(options: PinOptions, *, on_progress: Listener | None = None)
     tell = on_progress or (lambda _: None)
     source, out = options.run.resolve(), options.out.absolute()
     original = OriginalRun.of(_read_run(source), source)
-    aims = aims_for(original, options.check)
     with (
         open_settings([source], options.project) as workspace,
         Secrets(configuration(workspace), options.model_dump()).kept_from_errors(),
     ):
         require_scenario_path(out, workspace.eval_folder)
-        flags = options.model_dump(include=set(RunOptions.model_fields))
-        context = RunContext.of(workspace, [], RunOptions(**flags))
-        aims = [with_setup(aim, original, context, out.stem) for aim in aims]
+        flags = RunOptions(**options.model_dump(include=set(RunOptions.model_fields)))
+        context = RunContext.of(workspace, [], flags)
+        aims = aims_for(original, options.check, context.assistant_setup.stubs, out.stem)
         scenario = aims[0].script.file(workspace).scenario
         judged = [scenario] if aims[0].kind == "judged" else []
-        context = replace(
-            context, judge_runner=JudgeRunner.of(workspace, judged, RunOptions(**flags), context.providers)
-        )
+        context = replace(context, judge_runner=JudgeRunner.of(workspace, judged, flags, context.providers))
         async with context.assistant_setup.connect(lambda line: tell(Status(line))) as assistant:
             for warning in assistant.identity.warnings:
                 tell(Notice(warning))
@@ -109,7 +106,7 @@ async def pin_async(options: PinOptions, *, on_progress: Listener | None = None)
         left_out=found.left_out,
         turns_before=len(original.turns),
         turns=len(script.lines),
-        confirmations=found.confirmations,
+        confirmations=found.reduction.confirmations,
         replays=found.reduction.tries,
         stopped=found.reduction.stopped,
         notes=found.notes,

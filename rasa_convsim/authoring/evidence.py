@@ -10,15 +10,16 @@ from rasa_convsim.checks.flows import FlowCancelled, FlowCompleted
 from rasa_convsim.checks.messages import BotUttered
 from rasa_convsim.checks.sequencing import Sequencing
 from rasa_convsim.checks.slots import SlotIs, SlotWasSet
-from rasa_convsim.conversation import Conversation, Crash, FlowChanged, Said, SlotSet, Turn
+from rasa_convsim.conversation import Conversation, FlowChanged, Said, SlotSet, Turn
 
 _ASIDES = ("digresses", "repeats")
 _CHANGES_OF_MIND = ("corrects", "cancels")
 
 
-def crash_signature(crash: Crash) -> tuple[str, ...]:
-    """A crash without the ids, times and addresses in its message."""
-    return crash.action, crash.kind, re.sub(r"[\w-]*\d[\w-]*", "#", crash.error)
+def crash_signatures(conversation: Conversation) -> set[tuple[str, ...]]:
+    """Its crashes, without the ids, times and addresses in their messages."""
+    crashes = (crash for turn in conversation.turns for crash in turn.crashes)
+    return {(crash.action, crash.kind, re.sub(r"[\w-]*\d[\w-]*", "#", crash.error)) for crash in crashes}
 
 
 def asides(transcript: Sequence[Turn]) -> set[int]:
@@ -48,22 +49,18 @@ def _may_be_unheard(turn: Turn) -> bool:
     return turn.user.purpose in _CHANGES_OF_MIND or told_in_vain or overruled or not turn.replies
 
 
-def leaves(assertion: Assertion) -> Iterator[Assertion]:
-    """The single things that an assertion asks for."""
-    inner: Sequence[Assertion] = assertion.parts
-    if isinstance(assertion, Sequencing | AllOf):
-        inner = assertion.steps if isinstance(assertion, Sequencing) else assertion.items
-    if not inner:
-        yield assertion
-    for each in inner:
-        yield from leaves(each)
+def leaves(assertions: Sequence[Assertion]) -> Iterator[Assertion]:
+    """The single things that the assertions ask for."""
+    for each in assertions:
+        inner = each.steps if isinstance(each, Sequencing) else each.items if isinstance(each, AllOf) else each.parts
+        yield from leaves(inner) if inner else [each]
 
 
-def needs_no_aside(assertion: Assertion, transcript: Sequence[Turn]) -> bool:
-    """Whether all that it asks for happened, or nearly, in the other turns. If not, an aside may be its subject."""
+def need_no_aside(assertions: Sequence[Assertion], transcript: Sequence[Turn]) -> bool:
+    """Whether all that they ask for happened, or nearly, in the other turns. If not, an aside may be their subject."""
     aside = asides(transcript)
     rest = Conversation(tuple(turn for turn in transcript if turn.number not in aside))
-    return all(_is_near(leaf, rest) for leaf in leaves(assertion))
+    return all(_is_near(leaf, rest) for leaf in leaves(assertions))
 
 
 def _is_near(leaf: Assertion, conversation: Conversation) -> bool:

@@ -1,15 +1,16 @@
 """A saved run, read back as the scenario that it played."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from rasa_convsim.authoring.draft import present
 from rasa_convsim.checks import Assertion
 from rasa_convsim.conversation import Turn
 from rasa_convsim.errors import UsageError
 from rasa_convsim.files import Document
-from rasa_convsim.results import RunResult
+from rasa_convsim.results import CheckResult, Finding, RunResult
 from rasa_convsim.scenario import Scenario, Step, variants_of
 from rasa_convsim.scenario.models import Goals
 from rasa_convsim.scenario.placeholders import filled
@@ -48,14 +49,37 @@ class OriginalRun:
             return self.scenario.goals, self.written.get("goals") or {}
         return self.scenario.steps[step - 1], self.written["steps"][step - 1]
 
-    def assertions(self, step: int | None) -> Iterator[tuple[Assertion, Any]]:
+    def entries(self, step: int | None, key: str) -> list[tuple[Any, Any]]:
+        """The checks that a step or the goals list under the key, both parsed and as written."""
         parsed, written = self.part(step)
-        return zip(parsed.assertions, written.get("assertions") or (), strict=True)
+        return list(zip(getattr(parsed, key, ()), written.get(key) or (), strict=True))
 
-    def turns_of(self, step: int) -> list[Turn]:
+    def result_of(self, failure: Finding) -> CheckResult | None:
+        """None for a failure that is no check's, such as a crash."""
+        return next((c for c in self.run.checks if (c.label, c.step) == (failure.check, failure.step)), None)
+
+    def failed_assertions(self, failures: Sequence[Finding]) -> list[Assertion]:
+        """The assertions behind failures of one step, or of the goals."""
+        labels = {each.check for each in failures}
+        return [each for each in self.part(failures[0].step)[0].assertions if each.label in labels]
+
+    def failed_checks(self, failures: Sequence[Finding]) -> dict[str, Any]:
+        """The checks of every kind behind them, as they are written."""
+        step, labels = failures[0].step, {each.check for each in failures}
+        part, written = self.part(step)
+        measured = any(check.kind == "threshold" and check.label in labels for check in self.run.checks)
+        return present(
+            assertions=[data for each, data in self.entries(step, "assertions") if each.label in labels],
+            expected_tools=[data for each, data in self.entries(step, "expected_tools") if each.label in labels],
+            criteria=[text.strip() for text in part.criteria if text.strip() in labels],
+            expected_answer=any(label.startswith("expected_answer(") for label in labels) and part.expected_answer,
+            thresholds=measured and written.get("thresholds"),
+        )
+
+    def turns_of(self, step: int | None) -> list[Turn]:
         """The turns that a step's checks saw; of a generated step, only the last wording."""
-        own = [turn for turn in self.turns if turn.user and turn.user.step == step]
-        return own if self.scenario.steps[step - 1].simulate else own[-1:]
+        own = [turn for turn in self.turns if step and turn.user and turn.user.step == step]
+        return own if step and self.scenario.steps[step - 1].simulate else own[-1:]
 
     def was_reworded(self, turn: Turn) -> bool:
         """Whether it is a generated turn in whose place another wording was tried."""

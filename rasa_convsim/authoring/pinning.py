@@ -1,20 +1,22 @@
 """From a run to a short script that is shown to fail as the run did."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rasa_convsim.assistants import Assistant
-from rasa_convsim.authoring.aims import Aim, aims_at, as_it_is, first_fault
+from rasa_convsim.authoring.aims import Aim, aims_at, as_it_is
 from rasa_convsim.authoring.draft import ScenarioDraft
-from rasa_convsim.authoring.evidence import crash_signature
+from rasa_convsim.authoring.evidence import crash_signatures
 from rasa_convsim.authoring.original import OriginalRun
 from rasa_convsim.authoring.reduce import DEFAULT_BUDGET, Reduction, reduce, replay
+from rasa_convsim.conversation import Turn
 from rasa_convsim.conversation.diff import go_alike, same_state, volatile_slots
 from rasa_convsim.errors import ConvsimError, UsageError, suggestion
 from rasa_convsim.results import Finding, RunId, RunResult
 from rasa_convsim.running.context import RunContext
 from rasa_convsim.running.judging import JudgeRunner
+from rasa_convsim.scenario.setup import Stub
 
 CONFIRMATIONS = 10
 
@@ -35,31 +37,26 @@ class Pin:
     """A script that is ready to be written."""
 
     reduction: Reduction
-    failures: tuple[Finding, ...]
+    failures: Sequence[Finding]
     """How it fails; empty for a passing run."""
-    left_out: tuple[str, ...]
+    left_out: Sequence[str]
     """The run's other failures."""
-    confirmations: int
-    """In how many replays it did what the run did."""
-    notes: tuple[str, ...]
+    notes: Sequence[str]
 
 
-def aims_for(original: OriginalRun, check: str | None = None) -> list[Aim]:
+def aims_for(original: OriginalRun, check: str | None, stubs: Mapping[str, Stub], slug: str) -> list[Aim]:
     """The scripts worth trying, or the error that says why the run cannot be pinned. No assistant is needed."""
-    run = original.run
+    run, failures = original.run, _failures(original.run)
     if run.outcome in _NOT_THE_ASSISTANT:
         raise UsageError(f"this run {_NOT_THE_ASSISTANT[run.outcome]}, so there is nothing to pin: {run.reason}")
-    failures = [each for each in run.failures if each.check != "no checks"]
     if check is not None:
         known = [each.check for each in failures]
         if not (failures := [each for each in failures if check in (each.check, each.key)]):
             raise UsageError(f'the run has no failure "{check}"; {suggestion(check, known)}')
-    if not failures:
-        if not original.turns:
-            raise UsageError("the user said nothing in this run, so there is nothing to pin")
-        return list(_with_and_without_rewordings(original, as_it_is(original)))
-    found = aims_at(original, first_fault(original, failures), failures)
-    if aims := [each for aim in found for each in _with_and_without_rewordings(original, aim)]:
+    if not failures and not original.turns:
+        raise UsageError("the user said nothing in this run, so there is nothing to pin")
+    found = aims_at(original, failures) if failures else [as_it_is(original)]
+    if aims := [replace(aim, script=script) for aim in found for script in _completed(aim, original, stubs, slug)]:
         return aims
     raise NotPinned(
         f"no script can fail as this run did ({failures[0].check}: {failures[0].message}), and it shows no loop or "
@@ -67,30 +64,24 @@ def aims_for(original: OriginalRun, check: str | None = None) -> list[Aim]:
     )
 
 
-def _with_and_without_rewordings(original: OriginalRun, aim: Aim) -> Iterator[Aim]:
-    """A wording that was given up on is best left out, but the assistant heard it, and it may matter."""
-    reworded = {turn.number for turn in original.turns if original.was_reworded(turn)}
-    lines = aim.script.lines
-    rest = tuple(line for line in lines if line.turn not in reworded or line is lines[-1])
-    if rest != lines:
-        yield replace(aim, script=replace(aim.script, lines=rest))
-    yield aim
+def _failures(run: RunResult) -> list[Finding]:
+    return [each for each in run.failures if each.check != "no checks"]
 
 
-def with_setup(aim: Aim, original: OriginalRun, context: RunContext, slug: str) -> Aim:
-    """With the run's name, tags and setup, and the detectors that its scenario had turned down."""
-    scenario = original.scenario
-    head = {
-        "name": f"{scenario.name} (pinned)",
-        "type": scenario.type,
-        "tags": list(dict.fromkeys([*scenario.tags, "pinned"])),
-        "setup": original.setup(context.assistant_setup.stubs),
-    }
-    goals = dict(aim.script.goals)
+def _completed(aim: Aim, original: OriginalRun, stubs: Mapping[str, Stub], slug: str) -> Iterator[ScenarioDraft]:
+    """The script with the run's name, tags and setup, and the detectors that its scenario had turned down."""
+    scenario, goals, lines = original.scenario, aim.script.goals, aim.script.lines
+    tags = list(dict.fromkeys([*scenario.tags, "pinned"]))
+    head = {"name": f"{scenario.name} (pinned)", "type": scenario.type, "tags": tags, "setup": original.setup(stubs)}
     if aim.kind != "pass":
         milder = {name: level for name, level in scenario.goals.detectors if level in ("warn", "off")}
-        goals["detectors"] = {**milder, **goals.get("detectors", {})}
-    return replace(aim, script=replace(aim.script, head=head, goals=goals, slug=slug, from_run=True))
+        goals = {**goals, "detectors": {**milder, **goals.get("detectors", {})}}
+    script = ScenarioDraft(head, lines, goals, slug=slug, from_run=True)
+    # A wording that was given up on is best left out, but the assistant heard it, and it may matter.
+    reworded = {turn.number for turn in original.turns if original.was_reworded(turn)} - {lines[-1].turn}
+    if any(line.turn in reworded for line in lines):
+        yield replace(script, lines=tuple(line for line in lines if line.turn not in reworded))
+    yield script
 
 
 async def pin_run(
@@ -143,40 +134,33 @@ class _Replayer:
 
     def faults(self, run: RunResult) -> list[Finding]:
         """Those of a replay's failures that are the one sought."""
-        aim = self.aim
-        if aim.kind == "crash":
-            sought = crash_signature(self.original.run.transcript[aim.covers[0].turn or 0].crashes[0])
-            again = any(crash_signature(crash) == sought for turn in run.transcript for crash in turn.crashes)
-            return [each for each in run.failures if again and each.check == aim.covers[0].check]
-        if aim.kind == "detector":
-            return [each for each in run.failures if each.check == aim.detector]
-        if aim.kind == "judged":
-            return [each for each in run.failures if each.check in {cover.check for cover in aim.covers}]
-        own = {check.label for check in run.checks if check.kind in ("assertion", "expected_tool")}
-        crashed = run.ending.reason == "crash" and self.original.run.ending.reason != "crash"
-        return [] if crashed else [each for each in run.failures if each.check in {*own, "steps"}]
+        own = {"steps", *(check.label for check in run.checks if check.kind in ("assertion", "expected_tool"))}
+        crashed_otherwise = crash_signatures(run.conversation) - crash_signatures(self.original.run.conversation)
+        return [each for each in run.failures if each.check in (self.aim.sought or own) and not crashed_otherwise]
+
+    @cached_property
+    def original_turns(self) -> list[Turn]:
+        """The run's turns that the whole script plays again, after its start-up."""
+        played = {0, *(line.turn for line in self.aim.script.lines)}
+        return [turn for turn in self.original.run.transcript if turn.number in played]
 
     def returns(self, script: ScenarioDraft, run: RunResult) -> bool:
         """Whether a replay ends as the run did."""
         if self.aim.kind == "pass":
             return run.outcome == "passed"
         if self.unjudged:
-            was = [self.original.run.transcript[line.turn] for line in script.lines]
-            return len(was) == len(run.transcript[1:]) and all(map(go_alike, was, run.transcript[1:]))
-        faults = self.faults(run)
-        if self.aim.kind in ("violation", "detector"):
-            # The same words in an earlier turn are another fault, or none.
-            return any(each.turn in (0, None, len(script.lines)) for each in faults)
-        return bool(faults)
+            was, now = self.original_turns[1:], run.transcript[1:]
+            return len(was) == len(now) and all(map(go_alike, was, now))
+        # In an earlier turn, the words of a violation are another fault, or none.
+        anywhere = self.aim.kind != "violation"
+        return any(anywhere or each.turn in (0, None, len(script.lines)) for each in self.faults(run))
 
     def shows(self, script: ScenarioDraft, run: RunResult, first: RunResult) -> bool:
         """Whether a script fails the same checks, on the same evidence, as the whole one did in the first replay."""
         if run is first or not self.returns(script, run):
             return self.returns(script, run)
-        places = {line.turn: index for index, line in enumerate(self.aim.script.lines, 1)}
-        was = [self.original.run.transcript[0], *(turn for turn in self.original.turns if turn.number in places)]
-        volatile = volatile_slots(was, first.transcript)
-        pairs = [(index, places[line.turn]) for index, line in enumerate(script.lines, 1)]
+        volatile = volatile_slots(self.original_turns, first.transcript)
+        pairs = [(index, self.aim.script.lines.index(line) + 1) for index, line in enumerate(script.lines, 1)]
         same_checks = {each.check for each in self.faults(first)} == {each.check for each in self.faults(run)}
         # What is missing is missing from every turn, so for an unmet check they are all evidence.
         return (
@@ -193,7 +177,7 @@ class _Replayer:
     def pin(self, found: Reduction) -> Pin:
         aim, notes = self.aim, list(self.aim.notes)
         if self.needs_judge:
-            confirmations, failures = (0, list(aim.covers)) if self.unjudged else (1, self.faults(found.run))
+            found = replace(found, confirmations=0 if self.unjudged else 1)
             notes.append(_NEEDS_A_JUDGE if self.unjudged else "It needs a judge, which was asked once.")
         elif found.confirmations < CONFIRMATIONS:
             raise NotPinned(
@@ -201,15 +185,14 @@ class _Replayer:
                 f"{CONFIRMATIONS} replays, so it would not be a test to rely on. If a check goes by a response's "
                 'wording, which varies, check its "utter_name" instead. Nothing was written'
             )
-        else:
-            confirmations, failures = CONFIRMATIONS, [] if aim.kind == "pass" else self.faults(found.run)
-            notes += [_NEEDS_A_JUDGE] if self._has_judged_checks(found.draft) else []
-        left_out = [e.check for e in self.original.run.failures if e not in aim.covers and e.check != "no checks"]
-        return Pin(found, tuple(failures), tuple(dict.fromkeys(left_out)), confirmations, tuple(notes))
+        elif self._has_judged_checks(found.draft):
+            notes.append(_NEEDS_A_JUDGE)
+        left_out = dict.fromkeys(each.check for each in _failures(self.original.run) if each not in aim.covers)
+        return Pin(found, aim.covers if self.unjudged else self.faults(found.run), list(left_out), notes)
 
 
 def _why_not_pinned(aim: Aim, replayed: RunResult) -> str:
-    other = next((each for each in replayed.failures if each.check != "no checks"), None)
+    other = next(iter(_failures(replayed)), None)
     instead = f"failed on {other.check}: {other.message}" if other else "passed"
     if aim.kind == "pass":
         return f"the run passed, but its replay {instead}"
