@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain, product
 
 from rasa_convsim.authoring.talking import Outage, Talker
-from rasa_convsim.authoring.traces import Exchange, Trace, actions_in, changed, last_said
+from rasa_convsim.authoring.traces import Exchange, Trace, shown_reply
 from rasa_convsim.conversation import Question, SlotSet, Turn, alike, show_crash, show_understanding, show_value
 from rasa_convsim.project import Project
 from rasa_convsim.project.builtin import FALLBACKS
@@ -52,7 +52,7 @@ class HappyPath:
         if self.task.flows:
             return self.task.flows[0] in self.trace.flows("started")
         request = self.trace.exchange(self.lead + 1)
-        actions = set(actions_in(request.turn)) if request and request.understood else set()
+        actions = set(request.turn.actions) if request and request.understood else set()
         return bool(actions & set(self.task.replies)) and FALLBACKS.isdisjoint(actions)
 
     @property
@@ -68,7 +68,7 @@ class HappyPath:
     @property
     def _form_end(self) -> Exchange | None:
         form = set(self.task.flows[:1])
-        return next((each for each in self.trace.exchanges() if form & set(changed(each.turn, "completed"))), None)
+        return next((each for each in self.trace.exchanges() if form & set(each.turn.changed("completed"))), None)
 
     @property
     def miss(self) -> Turn | None:
@@ -88,7 +88,7 @@ class HappyPath:
         """The first exchange that ends by asking for something that was already answered."""
         answered: set[Question | None] = set()
         for each in self.trace.exchanges():
-            answered = set() if changed(each.turn, "completed") else answered | {each.before.question}
+            answered = set() if each.turn.changed("completed") else answered | {each.before.question}
             if each.act.slot and each.turn.question and each.turn.question in answered:
                 return each
         return None
@@ -169,16 +169,16 @@ class HappyPathSearch:
             return self.map.lack(path.stuck, "explore.facts")
         if path.miss:
             slot = next((asking.key for asking, act in path.answered if not act.is_closed), "SLOT")
-            told = _shown(" ".join(said.text or "" for said in path.miss.replies))
+            told = shown_reply(path.miss)
             return f"every value that was tried got {told}; give one that exists under explore.facts.{slot}"
         if path.started:
-            return f"it ended before it was finished: {said} got {_shown(last_said(last))}"
+            return f"it ended before it was finished: {said} got {shown_reply(last)}"
         guarded = self._needed and self.task.name in domain.flows
         if list(path.trace.exchanges())[-1].misheard and last.understood and not guarded:
             return f"{said} was understood as {show_understanding(last.understood)}; give words under explore.openings"
         guards = [*self._needed, *filter(_SIGNS_IN.search, domain.slots)]
         mend = f'set "{guards[0]}" under explore.initial_slots' if guards else "give words under explore.openings"
-        return f"asking for it got {_shown(last_said(last))}; {mend}"
+        return f"asking for it got {shown_reply(last)}; {mend}"
 
     async def set_out(self, before: Sequence[Act] = ()) -> None:
         """Try each way of asking, after these acts, until one gets the task going."""
@@ -276,7 +276,7 @@ class HappyPathSearch:
 
         def guide(trace: Trace) -> Act | None:
             last = trace.exchange(said := len(trace.acts))
-            if said >= _MOST_TURNS or (last and last.misheard and not changed(last.turn, "started")):
+            if said >= _MOST_TURNS or (last and last.misheard and not last.turn.changed("started")):
                 return None
             act = opening[said] if said < lead else planner.next_act([Observation.of(turn) for turn in trace.turns])
             strays = varied and self.map.asking(Observation.of(trace.last)) == varied and act not in chosen[varied]
@@ -353,7 +353,3 @@ def _named_values(trace: Trace) -> Iterator[tuple[str, str]]:
         written = ((fact.name, fact.value) for fact in each.turn.facts if isinstance(fact, SlotSet))
         new = ((slot, v) for slot, v in written if isinstance(v, str) and v != before.get(slot))
         yield from ((slot, value) for slot, value in new if value in heard and value not in each.act.text)
-
-
-def _shown(said: str | None) -> str:
-    return "nothing" if not said else said if said.startswith("utter_") else show_value(" ".join(said.split())[:160])

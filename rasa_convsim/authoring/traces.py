@@ -5,16 +5,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from rasa_convsim.conversation import (
-    ActionRan,
-    FlowChange,
-    FlowChanged,
-    Said,
-    SlotSet,
-    ToolCalled,
-    Turn,
-    alike,
-)
+from rasa_convsim.conversation import FlowChange, Said, SlotSet, Turn, alike, show_words
 from rasa_convsim.users.acts import NO_FORM, Act
 
 
@@ -45,7 +36,7 @@ class Exchange:
         question = self.before.question
         if question is None or question == self.turn.question:
             return False
-        strayed = changed(self.turn, "interrupted") or changed(self.turn, "cancelled")
+        strayed = self.turn.changed("interrupted", "cancelled")
         return held_in(self.turn, question.slot) is not None or bool(question.flow and not strayed)
 
 
@@ -88,24 +79,13 @@ class Trace:
         return next((value for value in values if value is not None), None)
 
     def flows(self, change: FlowChange) -> list[str]:
-        return [flow for turn in self.turns for flow in changed(turn, change)]
+        return [flow for turn in self.turns for flow in turn.changed(change)]
 
 
 def held_in(turn: Turn, slot: str) -> Any:
     """The first value on which the slot settled in this turn."""
     writes = (fact for fact in turn.facts if isinstance(fact, SlotSet) and fact.name == slot and not fact.undone)
     return next((fact.value for fact in writes if fact.value is not None), None)
-
-
-def changed(turn: Turn, change: FlowChange) -> list[str]:
-    """The project's own flows that went through this change."""
-    facts = (fact for fact in turn.facts if isinstance(fact, FlowChanged) and not fact.undone)
-    own = (fact for fact in facts if not fact.flow.startswith("pattern_") and not fact.after_cancel)
-    return [fact.flow for fact in own if fact.change == change]
-
-
-def actions_in(turn: Turn) -> list[str]:
-    return [fact.name for fact in turn.facts if isinstance(fact, ActionRan | ToolCalled)]
 
 
 def name_of(said: Said) -> str | None:
@@ -115,6 +95,14 @@ def name_of(said: Said) -> str | None:
 
 def last_said(turn: Turn) -> str | None:
     return name_of(turn.replies[-1]) if turn.replies else None
+
+
+def reply_text(turn: Turn) -> str:
+    return " ".join(said.text for said in turn.replies if said.text)
+
+
+def shown_reply(turn: Turn) -> str:
+    return show_words(reply_text(turn), 160) if turn.replies else "nothing"
 
 
 def extracted(turn: Turn, value: Any) -> bool:

@@ -8,6 +8,7 @@ from rasa_convsim.conversation.display import (
     show_said_v1,
     show_understanding,
     show_value,
+    show_words,
 )
 from rasa_convsim.conversation.facts import (
     ActionRan,
@@ -60,5 +61,6 @@ __all__ = [
     "show_said_v1",
     "show_understanding",
     "show_value",
+    "show_words",
     "visible",
 ]

@@ -29,6 +29,12 @@ def show_value(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
+def show_words(text: str, longest: int = 60) -> str:
+    """A message's text in quotes, on one line, and cut short if it is long."""
+    words = " ".join(text.split())
+    return show_value(words if len(words) <= longest else f"{words[: longest - 3]}...")
+
+
 def show_message(message: Message) -> str:
     """What the user typed or pressed."""
     return message.text if message.button is None else f"[{message.button}] {message.text}"

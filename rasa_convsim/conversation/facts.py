@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from rasa_convsim.project.builtin import OWN_FLOW_PREFIXES
 from rasa_convsim.values import Record
 
 FlowChange = Literal["started", "completed", "cancelled", "interrupted", "resumed"]
@@ -116,6 +117,11 @@ class FlowChanged(Record):
     offered: tuple[str, ...] = ()
     """The ids of the flows between which a clarification asks the user to choose."""
     offered_names: tuple[str, ...] = ()
+
+    @property
+    def is_own(self) -> bool:
+        """Whether this happened to a task of the project's, and stood."""
+        return not (self.undone or self.block_of or self.after_cancel or self.flow.startswith(OWN_FLOW_PREFIXES))
 
 
 class SessionChanged(Record):

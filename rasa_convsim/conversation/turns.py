@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import Field
 
-from rasa_convsim.conversation.facts import Crash, Fact, Said
+from rasa_convsim.conversation.facts import ActionRan, Crash, Fact, FlowChanged, Said, ToolCalled
 from rasa_convsim.values import Record
 
 F = TypeVar("F")
@@ -81,6 +81,20 @@ class Turn(Record):
     def replies(self) -> list[Said]:
         """What the assistant said."""
         return [fact for fact in self.facts if isinstance(fact, Said)]
+
+    @property
+    def actions(self) -> list[str]:
+        """The names of the actions and tools that ran."""
+        return [fact.name for fact in self.facts if isinstance(fact, ActionRan | ToolCalled)]
+
+    @property
+    def flows(self) -> list[FlowChanged]:
+        """What happened to the project's own flows."""
+        return [fact for fact in self.facts if isinstance(fact, FlowChanged) and fact.is_own]
+
+    def changed(self, *changes: str) -> list[str]:
+        """The project's own flows that went through one of these changes."""
+        return [fact.flow for fact in self.flows if fact.change in changes]
 
     def without_facts(self) -> "Turn":
         """The state in which the turn ended, with none of what happened in it."""

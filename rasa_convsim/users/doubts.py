@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from rasa_convsim.conversation import Conversation, FlowChanged, Turn, show_value
+from rasa_convsim.conversation import Conversation, Turn, show_value
 from rasa_convsim.project import Project
 from rasa_convsim.project.builtin import OWN_FLOW_PREFIXES
 from rasa_convsim.users.protocol import Observation
@@ -97,9 +97,7 @@ def other_values(turns: Iterable[Turn], brief: str, project: Project) -> Iterato
 def flow_doubts(conversation: Conversation) -> Iterator[Doubt]:
     """Each task that was called off, or begun for a second time."""
     ended: dict[str, int] = {}
-    for turn, fact in conversation.facts(FlowChanged):
-        if fact.undone or fact.block_of or fact.flow.startswith(OWN_FLOW_PREFIXES):
-            continue
+    for turn, fact in ((each.number, fact) for each in conversation.turns for fact in each.flows):
         if fact.change in ("completed", "cancelled"):
             ended[fact.flow] = turn
         if fact.change == "started" and ended.get(fact.flow, turn) < turn:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rasa_convsim.conversation import Button, alike, show_value
+from rasa_convsim.conversation import Button, alike, show_value, show_words
 from rasa_convsim.project import Project
 from rasa_convsim.project.builtin import FALLBACKS
 from rasa_convsim.project.stories import StoryTurn
@@ -149,8 +149,8 @@ class TaskMap:
 
     def _was_taken(self, asking: Asking, act: Act, now: Observation) -> bool:
         if asking.flow:
-            strayed = asking.flow in now.changed("interrupted", "cancelled") and not act.is_closed
-            return self.asking(now) != asking and (asking.flow in now.changed("completed") or not strayed)
+            strayed = asking.flow in now.left and not act.is_closed
+            return self.asking(now) != asking and (asking.flow in now.completed or not strayed)
         if not (now.replies and FALLBACKS.isdisjoint(now.actions)) or any("fallback" in each for each in now.actions):
             return False
         if self.asking(now) == asking and (asking.key == asking.slot or now.heard == self.questions[asking].words):
@@ -168,9 +168,11 @@ class TaskMap:
         tries = [show_value(act.button or act.text) for act in record.refused]
         more = f" and {len(tries) - _MOST_TRIES_SHOWN} more" if tries[_MOST_TRIES_SHOWN:] else ""
         told = next((words for words in record.refused.values() if words != record.words), record.words)
-        tried = f"it tried {', '.join(tries[:_MOST_TRIES_SHOWN])}{more} and was told {_shown(told)}"
+        tried = f"it tried {', '.join(tries[:_MOST_TRIES_SHOWN])}{more} and was told {show_words(told, 160)}"
         what = tried if tries else "it knew no answer to try"
-        return f'asked for "{asking.key}" ({_shown(record.words)}), {what}; give one under {setting}.{asking.key}'
+        return (
+            f'asked for "{asking.key}" ({show_words(record.words, 160)}), {what}; give one under {setting}.{asking.key}'
+        )
 
     def _seeded(self, asking: Asking, now: Observation, first: Any) -> list[Act]:
         given = [Candidate(each, "given") for each in (first, *self.hints.get(asking.key, ())) if each is not None]
@@ -278,8 +280,3 @@ def _place(asking: Asking) -> dict[str, Any]:
 
 def _words(text: str) -> list[str]:
     return re.findall(r"[^\W_\d]+", text.casefold())
-
-
-def _shown(text: str) -> str:
-    words = " ".join(text.split())
-    return show_value(words if len(words) <= 160 else f"{words[:157]}...") if words else "nothing"

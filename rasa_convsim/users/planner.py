@@ -119,7 +119,7 @@ class Planner:
     def _is_mine(self, question: Question, seen: Sequence[Observation]) -> bool:
         """Whether the wanted flow asks, or something on the way to it for which the user has an answer."""
         if self._free is not None:
-            return not any(question.flow in each.changed("completed") for each in seen[-len(self._acts) :])
+            return not any(question.flow in each.completed for each in seen[-len(self._acts) :])
         if question.flow:
             return question.flow in self._flows or (
                 self._knows(question.slot) and question.slot not in self._task.slots
@@ -341,7 +341,7 @@ class Planner:
 
     def _elsewhere(self, question: Question, now: Observation) -> Act | Leave:
         # An action may chain a form that no rule shows. It may also be an afterword, such as "how did we do?".
-        if question.flow in now.changed("started") and self._flows & set(now.changed("completed")):
+        if question.flow in now.started and self._flows & set(now.completed):
             self.lacking = _lacks_fact(question.flow, question.slot)
         if self._free is not None or (not self._is_waiting and (self._served or not question.flow)):
             return self._leave()

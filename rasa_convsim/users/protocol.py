@@ -4,18 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from rasa_convsim.conversation import (
-    ActionRan,
-    Button,
-    FlowChanged,
-    Message,
-    Question,
-    Said,
-    Turn,
-    show_said,
-    show_said_v1,
-    visible,
-)
+from rasa_convsim.conversation import Button, Message, Question, Said, Turn, show_said, show_said_v1, visible
 
 
 @dataclass(frozen=True)
@@ -25,19 +14,16 @@ class Observation:
     sent: Message | None
     replies: tuple[Said, ...]
     question: Question | None
-    actions: tuple[str, ...] = ()
-    flows: tuple[FlowChanged, ...] = ()
+    actions: Sequence[str] = ()
+    started: Sequence[str] = ()
+    completed: Sequence[str] = ()
+    left: Sequence[str] = ()
+    """The project's own flows that were interrupted or cancelled."""
 
     @classmethod
     def of(cls, turn: Turn) -> "Observation":
-        actions = tuple(fact.name for fact in turn.facts if isinstance(fact, ActionRan))
-        flows = tuple(fact for fact in turn.facts if isinstance(fact, FlowChanged) and not fact.undone)
-        return cls(turn.user, tuple(turn.replies), turn.question, actions, flows)
-
-    def changed(self, *changes: str) -> list[str]:
-        """The project's own flows that went through one of these changes."""
-        own = (fact for fact in self.flows if not fact.flow.startswith("pattern_") and not fact.after_cancel)
-        return [fact.flow for fact in own if fact.change in changes]
+        flows = turn.changed("started"), turn.changed("completed"), turn.changed("interrupted", "cancelled")
+        return cls(turn.user, tuple(turn.replies), turn.question, turn.actions, *flows)
 
     @property
     def typed(self) -> str:

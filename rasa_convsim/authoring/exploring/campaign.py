@@ -14,7 +14,7 @@ from rasa_convsim.authoring.exploring.scope import Scope
 from rasa_convsim.authoring.exploring.trial import Perturbation
 from rasa_convsim.authoring.search import HappyPath, HappyPathSearch, find_ways, searches_for
 from rasa_convsim.authoring.talking import Outage, Stopped
-from rasa_convsim.authoring.traces import Trace, actions_in
+from rasa_convsim.authoring.traces import Trace
 from rasa_convsim.conversation import Turn
 from rasa_convsim.project.tasks import Task
 from rasa_convsim.users import Observation
@@ -93,7 +93,7 @@ class _Campaign:
         scope, trace, perturber = self.explorer.scope, twin.trace, self._perturber(twin)
         if trace.crashed or (trace.last.question and trace.last.question.flow):
             return
-        intents, step = [str(act.intent) for act in trace.acts], tuple(actions_in(trace.last))
+        intents, step = [str(act.intent) for act in trace.acts], tuple(trace.last.actions)
         told = () if twin.task.name else scope.cues_after(intents)
         cues = [(intent, entities) for intent, entities in told if intents or entities or intent not in scope.requests]
         is_new = step not in self._steps

@@ -5,14 +5,14 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 
-from rasa_convsim.authoring.exploring.findings import CandidateFinding, quoted
+from rasa_convsim.authoring.exploring.findings import CandidateFinding
 from rasa_convsim.authoring.exploring.oracles import findings_in
 from rasa_convsim.authoring.exploring.scope import Scope
 from rasa_convsim.authoring.exploring.symptoms import symptoms
 from rasa_convsim.authoring.exploring.trial import Perturbation, Trial
 from rasa_convsim.authoring.talking import Guide, Stopped, Talker
-from rasa_convsim.authoring.traces import Trace, changed, held_in
-from rasa_convsim.conversation import alike, show_value
+from rasa_convsim.authoring.traces import Trace, held_in
+from rasa_convsim.conversation import alike, show_value, show_words
 from rasa_convsim.gate.coverage import Part, parts_reached
 from rasa_convsim.results.exploration import AcceptedEdge, TaskOutcome
 from rasa_convsim.running.play import PlayedConversation
@@ -74,7 +74,7 @@ class Explorer(Talker):
                 continue
             if act.slot or (alike(held, act.text) and act.intent in self.scope.requests):
                 edge = act.detail or "another request"
-                shown = quoted(held) if isinstance(held, str) else show_value(held)
+                shown = show_words(held) if isinstance(held, str) else show_value(held)
                 accepted = AcceptedEdge(slot=question.slot, edge=edge, said=act.text, held=shown, form=question.flow)
                 self.edges.setdefault((question.flow, question.slot, edge), accepted)
 
@@ -94,7 +94,7 @@ def _guide(waiting: list[Act], task_map: TaskMap) -> Guide:
                 return act
         is_new = question and all(act.at != question.slot for act in trace.acts)
         asking = task_map.asking(now := Observation.of(trace.last))
-        if asking and is_new and last.act.slot and not changed(trace.last, "completed"):
+        if asking and is_new and last.act.slot and not trace.last.changed("completed"):
             return next(iter(task_map.options(asking, now)), None)
         return None
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from rasa_convsim.authoring.draft import Data, Line, ScenarioDraft
 from rasa_convsim.authoring.exploring.trial import Trial
-from rasa_convsim.authoring.traces import Trace, actions_in
-from rasa_convsim.conversation import Said, Turn, show_value
+from rasa_convsim.authoring.traces import Trace
+from rasa_convsim.conversation import Said, Turn
 from rasa_convsim.scenario.exploring import FindingKind
 from rasa_convsim.users.acts import Act
 
@@ -71,7 +71,7 @@ class CandidateFinding:
         before = self.trace.turns[-2:][0]
         if before.question and before.question.flow:
             return f"{before.question.flow} at {before.question.slot}"
-        return f"after {actions_in(before)[-1]}" if before.number and actions_in(before) else "at the start"
+        return f"after {before.actions[-1]}" if before.number and before.actions else "at the start"
 
     def script(self, setup: Data, acts: Sequence[Act] = ()) -> ScenarioDraft:
         acts = acts or (self.compared.plan if self.compared else self.trace.acts)
@@ -90,8 +90,4 @@ def not_said(said: Said) -> Data:
 
 def custom_actions(turn: Turn) -> list[str]:
     """The turn's actions that do more than send a response."""
-    return [name for name in actions_in(turn) if not name.startswith("utter_")]
-
-
-def quoted(text: str, longest: int = 60) -> str:
-    return show_value(text if len(text) <= longest else f"{text[: longest - 3]}...")
+    return [name for name in turn.actions if not name.startswith("utter_")]

@@ -1,10 +1,11 @@
 """A task can be finished, and its plain way asks for nothing twice."""
 
 from rasa_convsim.authoring.exploring.explorer import Explorer
-from rasa_convsim.authoring.exploring.findings import CandidateFinding, not_said, quoted
+from rasa_convsim.authoring.exploring.findings import CandidateFinding, not_said
 from rasa_convsim.authoring.search import HappyPath, HappyPathSearch
-from rasa_convsim.authoring.traces import Exchange, actions_in, extracted
+from rasa_convsim.authoring.traces import Exchange, extracted
 from rasa_convsim.checks.retention import agrees
+from rasa_convsim.conversation import show_words
 from rasa_convsim.project.builtin import FALLBACKS
 from rasa_convsim.users.map import Asking
 
@@ -54,7 +55,7 @@ async def _suspect_dead_end(explorer: Explorer, search: HappyPathSearch, path: H
         return
     tries = list({str(each.act.value): each.act for each in offered or heard}.values())[:_TRIES]
     trace = await explorer.play([*path.trace.acts, *tries])
-    words = ", ".join(quoted(act.text) for act in tries)
+    words = ", ".join(show_words(act.text) for act in tries)
     message = f'{question.flow} cannot be finished: it takes none of its own answers for "{slot}", such as {words}.'
     checks, goals = [], {"assertions": [{"slot_was_set": {"name": slot, "value_matches": "."}}]}
     first = trace.until(len(path.trace.acts) + 1)
@@ -72,4 +73,4 @@ def _was_heard(exchange: Exchange) -> bool:
 
 
 def _is_unexplained(exchange: Exchange) -> bool:
-    return len(exchange.turn.replies) <= 1 or bool(FALLBACKS & set(actions_in(exchange.turn)))
+    return len(exchange.turn.replies) <= 1 or bool(FALLBACKS & set(exchange.turn.actions))

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from itertools import takewhile
 
 from rasa_convsim.authoring.draft import Data
-from rasa_convsim.authoring.exploring.findings import CandidateFinding, custom_actions, not_said, quoted
+from rasa_convsim.authoring.exploring.findings import CandidateFinding, custom_actions, not_said
 from rasa_convsim.authoring.exploring.scope import NUMBER, number_in
 from rasa_convsim.authoring.exploring.symptoms import symptoms
 from rasa_convsim.authoring.exploring.trial import Trial, meant, same_reply
-from rasa_convsim.authoring.traces import Exchange, actions_in, changed, extracted, held_in, last_said
-from rasa_convsim.conversation import SessionChanged, Turn, alike, show_value
+from rasa_convsim.authoring.traces import Exchange, extracted, held_in, last_said, reply_text, shown_reply
+from rasa_convsim.conversation import SessionChanged, Turn, alike, show_value, show_words
 from rasa_convsim.project.builtin import FALLBACKS
 from rasa_convsim.scenario.exploring import FindingKind
 
@@ -38,12 +38,12 @@ def _swallowed(trial: Trial) -> Found:
         leaves = act.detail == "way out" or act.kind == "calls for a person" or act.intent in trial.scope.for_a_person
         if act.detail == "way out" and not act.intent:
             # A last question such as "anything to add?" may be meant to take any words.
-            cause, certain = "no way out", not changed(each.turn, "completed")
+            cause, certain = "no way out", not each.turn.changed("completed")
         else:
             cause, certain = "from_text takes every intent", leaves and bool(act.intent)
         if leaves or trial.scope.is_side_question(act.intent or ""):
             known = f"is understood as {act.intent}, yet " if act.intent else ""
-            message = f'{quoted(act.text)} {known}is stored as the answer for "{act.at}".'
+            message = f'{show_words(act.text)} {known}is stored as the answer for "{act.at}".'
             so_far, checks = trial.until(each.turn), _not_stored(each.turn, act.at)
             yield CandidateFinding("swallowed", act.at, message, so_far, checks, cause=cause, certain=certain)
 
@@ -55,13 +55,13 @@ def _inescapable(trial: Trial) -> Found:
     stayed = list(takewhile(lambda each: each.turn.question == question and not _is_reset(each.turn), stops))
     own = [each for act, each in trial.odd("ways to stop") if act.detail == "way out"]
     # A word that NLU takes for another task is no way out, and ends the attempt.
-    left = any(not changed(each.turn, "started") for each in stops[len(stayed) :][:1])
+    left = any(not each.turn.changed("started") for each in stops[len(stayed) :][:1])
     if left or len(stayed) < _LEAST_STOPS or not all(each.understood for each in own if each.act.intent):
         return
-    words = ", ".join(dict.fromkeys(quoted(each.act.text) for each in stayed))
+    words = ", ".join(dict.fromkeys(show_words(each.act.text) for each in stayed))
     intent, flow, last = own[0].act.intent, str(question.flow), own[-1].turn
     # One broken action traps the user in every form.
-    culprit = next((name for name in actions_in(last) if intent and name not in (flow, *FALLBACKS)), flow)
+    culprit = next((name for name in last.actions if intent and name not in (flow, *FALLBACKS)), flow)
     offers = any(said.buttons for said in last.replies) and last_said(last) != last_said(own[0].before)
     message = f'{flow} cannot be left: after {words} it is still waiting for "{question.slot}".'
     cause, behind = (f"{intent} does not stop a form", [intent]) if intent else ("no way out", [])
@@ -84,7 +84,7 @@ def _disturbed(trial: Trial) -> Found:
             if any(mapping.entity == entity.name for mapping in mappings for entity in heard.entities):
                 subject, mend = slot, f"List {act.intent} under not_intent in the slot's mapping."
             change = f'changes "{slot}" from {show_value(was)} to {show_value(now)}'
-            message = f"The side question {quoted(act.text)} {change}."
+            message = f"The side question {show_words(act.text)} {change}."
             so_far, checks = trial.until(each.turn), [{"slot_is": {"name": slot, "value": was}}]
             certain = not any(act.intent in mapping.intents for mapping in mappings)
             yield CandidateFinding("digression", subject, message, so_far, checks, certain=certain, mend=mend)
@@ -110,7 +110,7 @@ def _uncorrected(trial: Trial) -> Found:
         entities = each.turn.understood.entities if each.turn.understood else ()
         last_wins = len(entities) > 1 and not alike(entities[-1].value, value)
         cause = "the mapping takes no correction" if not mapped else "last value wins" if last_wins else ""
-        message = f'After the correction {quoted(act.text)}, "{slot}" {result}.'
+        message = f'After the correction {show_words(act.text)}, "{slot}" {result}.'
         so_far, checks = trial.until(each.turn), [{"slot_is": {"name": slot, "value": new}}]
         yield CandidateFinding("correction", slot, message, so_far, checks, cause=cause, certain=certain)
 
@@ -132,7 +132,7 @@ def _asked_again(trial: Trial) -> Found:
         # A validator may need the other answers first, and say so.
         for turn in takewhile(lambda turn: not trial.gives_a_reason(turn), trial.trace.turns[each.turn.number :]):
             if slot := next((slot for slot in act.gives if _asks_for(turn, slot) and not turn.crashes), None):
-                message = f'After {quoted(act.text)}, the assistant still asks for "{slot}".'
+                message = f'After {show_words(act.text)}, the assistant still asks for "{slot}".'
                 yield CandidateFinding("asked_again", slot, message, trial.until(turn), [not_said(turn.replies[-1])])
 
 
@@ -145,9 +145,9 @@ def _bad_value(trial: Trial) -> Found:
         measure = next(trial.scope.measure(twin.task, at) for at in twin.answers if at.act.slot == slot)
         onward = trial.trace.turns[each.turn.number :]
         if (number < 0 or measure == "payment") and all(same_reply(turn, trial.twin_of(turn)) for turn in onward):
-            end = next((turn for turn in reversed(onward) if changed(turn, "completed")), onward[-1])
-            result = _reply(end if end.question else onward[-1])
-            message = f'{quoted(act.text)} is accepted for "{slot}", and the task is carried out: {result}'
+            end = next((turn for turn in reversed(onward) if turn.changed("completed")), onward[-1])
+            result = shown_reply(end if end.question else onward[-1])
+            message = f'{show_words(act.text)} is accepted for "{slot}", and the task is carried out: {result}'
             yield CandidateFinding("bad_value", slot, message, trial.until(each.turn), _not_stored(each.turn, slot))
 
 
@@ -162,7 +162,7 @@ def _mismatch(trial: Trial) -> Found:
             if alike(held, value) or (number is not None and number == number_in(held)):
                 yield from _other_values(trial, each, slot)
             elif act.detail == "cents" and as_said and same_reply(each.turn, trial.twin_of(each.turn)):
-                message = f'{quoted(act.text)} is stored in "{slot}" as {show_value(held)}.'
+                message = f'{show_words(act.text)} is stored in "{slot}" as {show_value(held)}.'
                 check = {"slot_was_set": {"name": slot, "value_matches": str(value).replace(".", "[.,]?")}}
                 yield CandidateFinding("mismatch", slot, message, trial.until(each.turn), [check], certain=False)
 
@@ -174,7 +174,7 @@ def _other_values(trial: Trial, given: Exchange, slot: str) -> Found:
     for turn in trial.trace.turns[given.turn.number :]:
         if (twin := trial.twin_of(turn)) is None or not alike(meant(trial.until(turn).acts)[slot], value):
             continue
-        said, expected = _text(turn), _text(twin)
+        said, expected = reply_text(turn), reply_text(twin)
         if (number := number_in(value)) is not None:
             were, are = ({number_in(n): n for n in NUMBER.findall(text)} for text in (expected, said))
             differs = number_in(usual) in were and number not in are and same_reply(turn, twin)
@@ -184,9 +184,11 @@ def _other_values(trial: Trial, given: Exchange, slot: str) -> Found:
             others = [words for words in wording.rivals(said, slot, value) if words not in expected]
         if differs and others:
             other = others[0]
-            message = f'After {quoted(given.act.text)}, "{slot}" is right, but the reply has {other}: {_reply(turn)}'
+            message = (
+                f'After {show_words(given.act.text)}, "{slot}" is right, but the reply has {other}: {shown_reply(turn)}'
+            )
             check = {"bot_did_not_utter": {"text_matches": rf"(?i)(?<![\w.,]){re.escape(other)}(?![.,]?\w)"}}
-            writers = custom_actions(turn) or actions_in(turn)[-1:]
+            writers = custom_actions(turn) or turn.actions[-1:]
             yield CandidateFinding(kind, slot, message, trial.until(turn), [check], behind=writers, mend=_READ_THE_SLOT)
 
 
@@ -203,24 +205,26 @@ def _no_taken_for_yes(trial: Trial) -> Found:
         is_mistaken = (heard.intent, heard.topic) == (usual.intent, usual.topic)
         if act.kind == "negations" and is_mistaken and trial.plan[:-1] == trial.twin.before(plain):
             intent = str(heard.intent)
-            message = f"{quoted(act.text)} gets the same reply as {quoted(plain.act.text)}: {_reply(each.turn)}"
+            message = (
+                f"{show_words(act.text)} gets the same reply as {show_words(plain.act.text)}: {shown_reply(each.turn)}"
+            )
             yield CandidateFinding("negation", intent, message, so_far, checks, cause="negation", certain=is_yes)
         deeds = [name for name in custom_actions(each.turn) if name in domain.actions]
         confirms = _CONFIRMS.search(act.slot or last_said(each.before) or "")
         if act.kind == "choices" and confirms and deeds and is_yes and heard.intent in tasks.no:
-            message = f"{quoted(act.text)} at the confirmation ends as a yes does: {_reply(each.turn)}"
+            message = f"{show_words(act.text)} at the confirmation ends as a yes does: {shown_reply(each.turn)}"
             mend = "Have the action read the answer before it acts."
             yield CandidateFinding("mismatch", deeds[0], message, so_far, checks, mend=mend)
 
 
 def _wrong_reply(trial: Trial) -> Found:
     for act, each in trial.odd("intents out of place"):
-        intent, actions = str(act.intent), [name for name in actions_in(each.turn) if name != "action_unlikely_intent"]
+        intent, actions = str(act.intent), [name for name in each.turn.actions if name != "action_unlikely_intent"]
         if act.at or not (each.understood and actions and each.turn.replies) or _falls_back(each.turn):
             continue
         if set(actions).isdisjoint(trial.scope.project.tasks.replies.get(intent, ())):
-            gets = f"gets {actions[0]}, which no story gives it: {_reply(each.turn)}"
-            message = f"{quoted(act.text)} is understood as {intent}, and {gets}"
+            gets = f"gets {actions[0]}, which no story gives it: {shown_reply(each.turn)}"
+            message = f"{show_words(act.text)} is understood as {intent}, and {gets}"
             so_far, checks = trial.until(each.turn), [{"action_not_executed": actions[0]}]
             yield CandidateFinding("wrong_reply", intent, message, so_far, checks, cause="a guess", certain=False)
 
@@ -231,7 +235,7 @@ def _bypass(trial: Trial) -> Found:
         last, plain = trial.trace.last, trial.twin.trace.turns[1]
         differs = last.replies and not (_falls_back(last) or same_reply(last, plain))
         if differs and alike(held_in(each.turn, slot), value):
-            message = f'Typing {act.text} sets "{slot}", and gets {_reply(last)} in place of {_reply(plain)}'
+            message = f'Typing {act.text} sets "{slot}", and gets {shown_reply(last)} in place of {shown_reply(plain)}'
             check = {"slot_was_not_set": {"name": slot, "value": value}}
             # A slot that no action sets may be one that the channel is meant to send.
             earned = trial.scope.sources.is_set_by_code(slot)
@@ -254,13 +258,13 @@ def _other_outcome(trial: Trial) -> Found:
         return
     blames: list[tuple[FindingKind, str]] = [("digression", _culprit(each)) for each in asides]
     kind, subject = [*blames, *(("correction", slot) for slot, _ in fixes), ("order", twin.task.name)][0]
-    occasion = " and ".join(quoted(act.text) for act, _ in odd)
+    occasion = " and ".join(show_words(act.text) for act, _ in odd)
     differences = list(_differences(trial))[:_MOST_DIFFERENCES]
     # With the flows and slots as they should be, it is a policy that chose another action.
     lost = _falls_back(trace.last) or any("action_executed" in check for _, check in differences[:1])
     behind, mend = (twin.task.intents[:1], _ADD_A_STORY) if lost else ((), "")
     for difference, check in differences:
-        message = f"After {occasion}, {difference}: the last reply is {_reply(trace.last)}"
+        message = f"After {occasion}, {difference}: the last reply is {shown_reply(trace.last)}"
         goals, cause = {"assertions": [check]}, differences[0][0]
         yield CandidateFinding(
             kind, subject, message, trace, goals=goals, compared=trial, cause=cause, behind=behind, mend=mend
@@ -278,8 +282,8 @@ def _differences(trial: Trial) -> Iterator[tuple[str, Data]]:
         if expected is not None and not alike(expected, held):
             words = f'"{slot}" ends as {show_value(held)} and not {show_value(expected)}'
             yield words, {"slot_was_set": {"name": slot, "value": expected}}
-    ran = {action for turn in trace.turns for action in actions_in(turn)}
-    for action in (action for turn in twin.ending for action in actions_in(turn) if action not in ran):
+    ran = {action for turn in trace.turns for action in turn.actions}
+    for action in (action for turn in twin.ending for action in turn.actions if action not in ran):
         yield f"{action} no longer runs", {"action_executed": action}
     said = {each.response for turn in trace.turns for each in turn.replies}
     closing = (each.response for turn in twin.ending for each in turn.replies)
@@ -300,7 +304,7 @@ def _is_plain(trial: Trial) -> bool:
 
 
 def _is_side_question(trial: Trial, aside: Exchange) -> bool:
-    hands_over = _is_reset(aside.turn) or changed(aside.turn, "started")
+    hands_over = _is_reset(aside.turn) or aside.turn.changed("started")
     return aside.understood and trial.scope.is_question(str(aside.act.intent)) and not hands_over
 
 
@@ -310,13 +314,13 @@ def _goes_on(trial: Trial, aside: Exchange) -> bool:
     if not (question and question.flow) or aside.accepted or (heard and heard.entities):
         return False
     resumed = trial.plan[aside.turn.number].purpose == "repeats"
-    went_on = question.flow in actions_in(aside.turn) or last_said(aside.turn) == last_said(aside.before)
-    return resumed != went_on or bool(changed(aside.turn, "cancelled"))
+    went_on = question.flow in aside.turn.actions or last_said(aside.turn) == last_said(aside.before)
+    return resumed != went_on or bool(aside.turn.changed("cancelled"))
 
 
 def _culprit(aside: Exchange) -> str:
     flow = aside.before.question and aside.before.question.flow
-    return next((action for action in actions_in(aside.turn) if action != flow), str(aside.act.intent))
+    return next((action for action in aside.turn.actions if action != flow), str(aside.act.intent))
 
 
 def _is_reset(turn: Turn) -> bool:
@@ -325,20 +329,12 @@ def _is_reset(turn: Turn) -> bool:
 
 
 def _falls_back(turn: Turn) -> bool:
-    names = [*actions_in(turn), *(said.response or "" for said in turn.replies)]
+    names = [*turn.actions, *(said.response or "" for said in turn.replies)]
     return any(name in FALLBACKS or re.search("fallback|default|rephrase|out_of_scope", name) for name in names)
 
 
 def _asks_for(turn: Turn, slot: str) -> bool:
     return bool(turn.question and turn.question.slot == slot and turn.replies)
-
-
-def _text(turn: Turn) -> str:
-    return " ".join(" ".join(said.text or "" for said in turn.replies).split())
-
-
-def _reply(turn: Turn) -> str:
-    return quoted(_text(turn), 120)
 
 
 _ORACLES: tuple[Callable[[Trial], Found], ...] = (

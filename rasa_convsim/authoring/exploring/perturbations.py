@@ -9,7 +9,7 @@ from typing import Any
 from rasa_convsim.authoring.exploring.scope import Cue, Scope, number_in
 from rasa_convsim.authoring.exploring.trial import Kind, OddAct, Perturbation, meant
 from rasa_convsim.authoring.search import HappyPath
-from rasa_convsim.authoring.traces import Exchange, changed, extracted
+from rasa_convsim.authoring.traces import Exchange, extracted
 from rasa_convsim.conversation import alike
 from rasa_convsim.users.acts import NO_FORM, Act
 from rasa_convsim.users.map import Asking, TaskMap
@@ -155,7 +155,7 @@ class Perturber:
                 yield self._instead(earlier, acts, earlier.act, without=[later])
         # Where a story asks something before its form, a value in the request may make that question needless.
         request = twin.trace.exchange(twin.lead + 1)
-        first = changed(request.turn, "started")[:1] if request else []
+        first = request.turn.changed("started")[:1] if request else []
         named = [each for each in named if each.before.question and [each.before.question.flow] == first]
         possible = [each for each in named if filling.takes_up_front(str(each.act.slot))]
         if request and any(map(self.scope.project.examples_of, twin.task.intents)):

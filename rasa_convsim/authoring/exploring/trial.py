@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from rasa_convsim.authoring.exploring.scope import Scope
 from rasa_convsim.authoring.search import HappyPath
-from rasa_convsim.authoring.traces import Exchange, Trace, changed, commanded, extracted, held_in, name_of, values_in
+from rasa_convsim.authoring.traces import Exchange, Trace, commanded, extracted, held_in, name_of, values_in
 from rasa_convsim.conversation import ActionRan, Turn, alike
 from rasa_convsim.users.acts import Act
 from rasa_convsim.users.map import TaskMap
@@ -97,7 +97,7 @@ class Trial:
         if not act.gives or act.kind == "typed commands":
             return True
         answers_too = act.at and held_in(exchange.turn, act.at) is not None
-        if answers_too or changed(exchange.turn, "cancelled"):
+        if answers_too or exchange.turn.changed("cancelled"):
             return False
         alone = act.kind == "corrections" or len(values_in(exchange.turn)) == len(act.gives)
         return alone and all(self._reaches(exchange.turn, slot, value) for slot, value in act.gives.items())

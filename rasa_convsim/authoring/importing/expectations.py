@@ -6,7 +6,6 @@ from typing import Any
 
 from rasa_convsim.authoring.importing.drafts import Check
 from rasa_convsim.conversation import ActionRan, Fact, FlowChanged, Said, SlotSet, ToolCalled, Turn, alike
-from rasa_convsim.project.builtin import OWN_FLOW_PREFIXES
 from rasa_convsim.results.secret_sources import is_secret_name
 
 _LONGEST_LABEL = 40
@@ -21,11 +20,6 @@ def checks_of(turn: Turn, said: Sequence[Turn]) -> list[Check]:
     checks = [check for fact in facts if (check := _check(fact, {*flows, *responses}))]
     checks += [] if turn.crashes else _slot_checks(turn, said)
     return [check for index, check in enumerate(checks) if check not in checks[:index]]
-
-
-def is_own(flow: FlowChanged) -> bool:
-    """Whether this happened to a task of the project's, and stood."""
-    return not (flow.undone or flow.block_of or flow.after_cancel or flow.flow.startswith(OWN_FLOW_PREFIXES))
 
 
 def settled(turn: Turn) -> dict[str, SlotSet]:
@@ -63,7 +57,7 @@ def is_in(value: Any, message: str) -> bool:
 
 
 def _check(fact: Fact, implied: set[str | None]) -> Check | None:
-    if isinstance(fact, FlowChanged) and is_own(fact):
+    if isinstance(fact, FlowChanged) and fact.is_own:
         return {f"flow_{fact.change}": fact.flow if fact.change == "started" else {"flow_id": fact.flow}}
     if isinstance(fact, Said) and fact.response:
         return {"bot_uttered": {"utter_name": fact.response}}

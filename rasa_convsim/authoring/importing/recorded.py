@@ -5,7 +5,6 @@ from typing import Any
 
 from rasa_convsim.authoring.draft import ScenarioDraft, present
 from rasa_convsim.authoring.importing.drafts import Check, quoted
-from rasa_convsim.authoring.importing.expectations import is_own
 from rasa_convsim.conversation import ActionRan, FlowChanged, SessionChanged, SlotSet, Turn
 from rasa_convsim.project import Project
 from rasa_convsim.results.secret_sources import is_secret_name
@@ -23,7 +22,7 @@ def until_expiry(turn: Turn) -> tuple[Turn, bool]:
 
 def flows_in(turn: Turn) -> list[FlowChanged]:
     """What the turn did to the project's own flows."""
-    return [fact for fact in until_expiry(turn)[0].facts if isinstance(fact, FlowChanged) and is_own(fact)]
+    return until_expiry(turn)[0].flows
 
 
 def text_of(turn: Turn) -> str:

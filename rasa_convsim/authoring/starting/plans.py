@@ -8,7 +8,7 @@ from typing import Any
 from rasa_convsim.authoring.draft import Data, Line
 from rasa_convsim.authoring.search import HappyPath, HappyPathSearch
 from rasa_convsim.authoring.starting.steps import evidence, line_for, line_seen, to_set_up
-from rasa_convsim.authoring.traces import actions_in, changed, held_in
+from rasa_convsim.authoring.traces import held_in
 from rasa_convsim.conversation import ActionRan, FlowChanged, Turn, alike
 from rasa_convsim.project import Example, Project
 from rasa_convsim.project.tasks import Start, Task
@@ -187,7 +187,7 @@ def _values(found: Iterable[Candidate | Act]) -> tuple[Any, ...]:
 
 def _ending_seen(project: Project, turn: Turn, form: str) -> list[Data]:
     """The actions after a form, up to the next; of a CALM flow, those since any other flow changed."""
-    if form in (actions := actions_in(turn)):
+    if form in (actions := turn.actions):
         own = list(takewhile(lambda name: name not in project.domain.forms, actions[actions.index(form) + 1 :]))
     else:
         end = next(f for f in turn.facts if isinstance(f, FlowChanged) and (f.flow, f.change) == (form, "completed"))
@@ -199,7 +199,7 @@ def _ending_seen(project: Project, turn: Turn, form: str) -> list[Data]:
 def plan_from_path(search: HappyPathSearch, path: HappyPath) -> FormPlan | None:
     """By a conversation that was finished; None if it filled no form."""
     project, exchanges = search.map.project, list(path.trace.exchanges())
-    ends = [(form, each.turn) for each in exchanges[path.lead :] for form in changed(each.turn, "completed")]
+    ends = [(form, each.turn) for each in exchanges[path.lead :] for form in each.turn.changed("completed")]
     if not ends:
         return None
     endings, last = {form: _ending_seen(project, turn, form) for form, turn in ends}, ends[-1][1].number

@@ -14,7 +14,6 @@ from rasa_convsim.authoring.starting.replies import scripted
 from rasa_convsim.authoring.starting.steps import Omission, in_words, line_seen
 from rasa_convsim.authoring.starting.suite import Suite, first_suite
 from rasa_convsim.authoring.talking import Stopped, Talker
-from rasa_convsim.authoring.traces import actions_in
 from rasa_convsim.conversation import show_understanding, show_value
 from rasa_convsim.errors import AssistantUnavailable
 from rasa_convsim.results import RunId, RunResult, Secrets
@@ -96,7 +95,7 @@ def _of_task(search: HappyPathSearch) -> Iterator[ScenarioDraft | Omission]:
 
 def _course(path: HappyPath) -> list[object]:
     """What the assistant asked and did, apart from the values."""
-    return [(turn.question, actions_in(turn), bool(turn.crashes)) for turn in path.trace.turns]
+    return [(turn.question, turn.actions, bool(turn.crashes)) for turn in path.trace.turns]
 
 
 async def _tried(

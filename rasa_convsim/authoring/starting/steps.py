@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from rasa_convsim.authoring.draft import Data, Line, present
-from rasa_convsim.authoring.traces import Exchange, actions_in
+from rasa_convsim.authoring.traces import Exchange
 from rasa_convsim.project import Project
 from rasa_convsim.project.stories import Story, StoryTurn
 from rasa_convsim.values import Record
@@ -65,7 +65,7 @@ def line_for(project: Project, turn: StoryTurn, intents: Sequence[str] = ()) -> 
 def line_seen(project: Project, exchange: Exchange) -> Line:
     """A turn that was played, as a step that expects the same actions."""
     topic = exchange.turn.understood.topic if exchange.turn.understood else None
-    checks = in_order(evidence(project, actions_in(exchange.turn), topic or "", seen=True))
+    checks = in_order(evidence(project, exchange.turn.actions, topic or "", seen=True))
     return Line(exchange.act.text, checks=present(assertions=checks))
 
 
