@@ -17,10 +17,9 @@ from rasa_convsim.project.words import pattern_for
 from rasa_convsim.results.exploration import TaskOutcome
 from rasa_convsim.scenario import Customer
 from rasa_convsim.scenario.exploring import Exploring
-from rasa_convsim.users import Observation
+from rasa_convsim.users import Observation, OfflineUser
 from rasa_convsim.users.acts import Act
 from rasa_convsim.users.map import Asking, TaskMap
-from rasa_convsim.users.planner import Planner
 
 _ATTEMPTS = 12
 _MOST_STARTS = 4
@@ -271,8 +270,8 @@ class HappyPathSearch:
         return path
 
     async def _converse(self, opening: Sequence[Act], chosen: Choices, varied: Asking | None) -> HappyPath:
-        planner = Planner(Customer(opening=(opening[-1].text,)), self.map, self.talker.seed, free=chosen)
-        lead = len(opening) - 1
+        customer, lead = Customer(opening=(opening[-1].text,)), len(opening) - 1
+        planner = OfflineUser(customer, self.map.project, (), self.talker.seed, task_map=self.map, free=chosen)
 
         def guide(trace: Trace) -> Act | None:
             last = trace.exchange(said := len(trace.acts))

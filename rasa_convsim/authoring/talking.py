@@ -1,6 +1,8 @@
 """Holding conversations that no scenario describes, within a budget."""
 
-from collections.abc import Callable, Sequence
+import math
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from uuid import uuid4
 
@@ -20,7 +22,6 @@ Guide = Callable[[Trace], Act | None]
 """Chooses the next act, or ends the conversation."""
 
 _OUTAGES_IN_A_ROW = 5
-_NO_LONGER = "Some questions: answers that had led to them no longer did; reset test data with a before_run hook"
 
 
 class Stopped(Exception):
@@ -43,37 +44,26 @@ class Talker:
     conversations: int = 0
     turns: int = 0
     errors: list[str] = field(default_factory=list)
-    gaps: list[str] = field(default_factory=list)
-    """What could not be exercised."""
+    deadline: float = math.inf
+    """By `time.perf_counter`."""
     _outages: int = 0
 
-    def observe(self, trace: Trace, played: PlayedConversation, *, watched: bool) -> None:
-        """Called with each conversation once it is over."""
-
-    async def play(self, acts: Sequence[Act]) -> Trace:
-        """Say the acts while they fit the questions."""
-
-        def guide(trace: Trace) -> Act | None:
-            act = acts[len(trace.acts)] if len(trace.acts) < len(acts) else None
-            return act if act and act.fits(trace.last.question) else None
-
-        return await self.follow(guide)
-
-    async def follow(self, guide: Guide, *, watched: bool = True) -> Trace:
+    async def follow(self, guide: Guide) -> Trace:
         """One conversation, or `Stopped` or `Outage`."""
         if self.conversations >= self.budget:
             raise Stopped(f"the budget of {self.budget} conversations ran out; raise --runs")
+        if time.perf_counter() > self.deadline:
+            raise Stopped("the time ran out; raise --seconds")
         if self._outages >= _OUTAGES_IN_A_ROW:
             raise Stopped(f"{self._outages} conversations in a row ended in an error")
         self.conversations += 1
         try:
-            trace, played = await self._talk(guide, RunId(slug=SLUG, index=self.conversations).seed(self.seed))
+            trace, _ = await self._talk(guide, RunId(slug=SLUG, index=self.conversations).seed(self.seed))
         except (Outage, SetupFailure) as failure:
             self._outages += 1
             self.errors.append(str(failure))
             raise Outage(str(failure)) from None
         self._outages = 0
-        self.observe(trace, played, watched=watched)
         return trace
 
     async def _talk(self, guide: Guide, seed: int) -> tuple[Trace, PlayedConversation]:
@@ -92,8 +82,3 @@ class Talker:
             raise Outage(ending.detail)
         events = tuple(dialogue.events)
         return trace, PlayedConversation(ending, dialogue.conversation, transcript=trace.turns, events=events)
-
-    def note_early_end(self, trace: Trace) -> None:
-        """Record the gap of a conversation that ended before the act to be tried, unless a crash explains it."""
-        if not trace.crashed:
-            self.gaps.append(_NO_LONGER)

@@ -88,7 +88,7 @@ class UserFactory:
         user = self._user(briefing, guard, seed, meter) if scenario.simulated else None
         players = Players(user, TurnWriter(generators_of(settings), self.authors, briefing, guard, seed, meter), review)
         played = await play(scenario, players, dialogue, scenario.max_turns or settings.max_turns)
-        return replace(played, lacking=user.planner.lacking) if isinstance(user, OfflineUser) else played
+        return replace(played, lacking=user.lacking) if isinstance(user, OfflineUser) else played
 
     def _user(self, briefing: Briefing, guard: Guard, seed: int, meter: Meter) -> User:
         scenario = briefing.scenario

@@ -24,22 +24,23 @@ _MOST_ROUNDS = 2
 """A question that comes back after this many accepted answers is going round in circles."""
 
 
-class Planner:
+class OfflineUser:
     """Asks for a task, answers what it is asked, and plays its behaviours at seeded points."""
 
     def __init__(
         self,
         customer: Customer,
-        task_map: TaskMap,
+        project: Project,
+        preset: Collection[str],
         seed: int,
-        preset: Collection[str] = (),
         persona: Persona | None = None,
-        *,
+        task_map: TaskMap | None = None,
         free: Mapping[Asking, Sequence[Act]] | None = None,
     ) -> None:
         """`preset` names slots that are filled beforehand. With `free` it chooses every answer, those there first."""
-        self._customer, self._map, self._free = customer, task_map, free
-        self._project, self._task, self._filling = task_map.project, task_map.task, task_map.filling
+        self._customer, self._project, self._free = customer, project, free
+        self._map = task_map or TaskMap(project, project.tasks.task(customer.wants), seed)
+        self._task, self._filling = self._map.task, self._map.filling
         self._rng, self._manner = Rng(seed), Manner(persona, seed)
         self._words = Wording(self._project, self._task, self._rng, self._manner)
         self._facts, self._behaviours = dict(customer.facts), customer.behaviours
@@ -59,6 +60,10 @@ class Planner:
         """The question that it could not get past."""
         self.lacking: str | None = None
         """Why the run says nothing about the assistant, should its goals not be met."""
+
+    async def next(self, seen: Sequence[Observation]) -> Move:
+        act = self.next_act(seen)
+        return act.message if isinstance(act, Act) else act
 
     def next_act(self, seen: Sequence[Observation]) -> Act | Leave:
         """What to do, given every turn so far; `BrokenRole` where the scenario leaves it no way to go on."""
@@ -133,14 +138,12 @@ class Planner:
         lists = [each.volunteers or possible for each in self._behaviours if each.volunteers is not None]
         offered = [slot for slot in values if any(slot in each for each in lists)]
         fixed, words = self._customer.opening, self._words
-        text = self._rng.pick(fixed) if fixed else words.request(values, offered)
-        named = [slot for slot in values if words.names(text, slot, values[slot])]
-        added = [words.afterthought(slot, values[slot]) for slot in offered if slot not in named]
-        for slot in dict.fromkeys([*named, *offered]):
+        text = words.request(values, offered, self._rng.pick(fixed) if fixed else None)
+        for slot in (slot for slot in values if slot in offered or words.names(text, slot, values[slot])):
             self._tell(slot)
         self._opened, self._volunteered = True, bool(offered)
         self._given_unasked.update(offered)
-        return Act(", ".join([text, *added]), purpose)
+        return Act(text, purpose)
 
     def _go_on(self, asking: Asking | None, now: Observation) -> Act | None:
         """Agree to "shall we go on?" or "shall I start?", but never twice running, and never to a second round."""
@@ -402,20 +405,6 @@ class Planner:
         self._latest = slot
         if slot in self._wrong and Aside("corrects", slot) not in self._agenda.pending:
             self._agenda.pending.insert(0, Aside("corrects", slot))
-
-
-class OfflineUser:
-    """Plays a scenario's `user:` data."""
-
-    def __init__(
-        self, customer: Customer, project: Project, preset: Collection[str], seed: int, persona: Persona | None = None
-    ) -> None:
-        task_map = TaskMap(project, project.tasks.task(customer.wants), seed)
-        self.planner = Planner(customer, task_map, seed, preset, persona)
-
-    async def next(self, seen: Sequence[Observation]) -> Move:
-        act = self.planner.next_act(seen)
-        return act.message if isinstance(act, Act) else act
 
 
 def _lacks_fact(flow: str | None, slot: str) -> str:

@@ -64,9 +64,13 @@ class Wording:
             texts += [f"/{intent}"] if self._project.tasks.can_be_said(intent) and " " not in intent else []
         return [Act(text, purpose, intent, at=at) for text in texts]
 
-    def request(self, values: Mapping[str, Any], offered: Sequence[str]) -> str:
+    def request(self, values: Mapping[str, Any], offered: Sequence[str], opening: str | None = None) -> str:
         """Ask for the task, naming the offered slots and, if the examples allow it, no other values."""
+        text = opening or self._asking_for_task(values, offered)
+        unnamed = (slot for slot in offered if not self.names(text, slot, values[slot]))
+        return ", ".join([text, *(self.afterthought(slot, values[slot]) for slot in unnamed)])
 
+    def _asking_for_task(self, values: Mapping[str, Any], offered: Sequence[str]) -> str:
         def unfitness(example: Example) -> tuple[int, int, int]:
             slots = self._slots_in(example, values)
             strangers = len(example.mentions) - len(slots) + self._unmarked(example)
@@ -76,9 +80,7 @@ class Wording:
         best = min(rating for rating, _ in rated)
         example = self._pick([each for rating, each in rated if rating == best])
         slots = self._slots_in(example, values)
-        text = example.text({mention: self._words(slot, values[slot]) for mention, slot in slots.items()})
-        unnamed = (slot for slot in offered if not self.names(text, slot, values[slot]))
-        return ", ".join([text, *(self.afterthought(slot, values[slot]) for slot in unnamed)])
+        return example.text({mention: self._words(slot, values[slot]) for mention, slot in slots.items()})
 
     def answer(self, slot: str, value: Any, *, correcting: bool = False, in_flow: bool = True) -> str:
         """Give a slot's value in a way that its mappings can take; outside a flow, never by asking for the task."""

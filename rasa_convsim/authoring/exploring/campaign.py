@@ -22,6 +22,7 @@ from rasa_convsim.users.map import Asking, TaskMap
 
 _PAIRS = "pairs of choices"
 _MOST_OTHER_TASKS = 2
+_NO_LONGER = "Some questions: answers that had led to them no longer did; reset test data with a before_run hook"
 
 
 async def explore_all(explorer: Explorer, tell: Callable[[str], None]) -> None:
@@ -130,7 +131,7 @@ class _Campaign:
                 continue
             trial, found = await self.explorer.attempt(each, self.maps[each.twin.task.name])
             if (said := next(trial.odd(), None)) is None:
-                self.explorer.note_early_end(trial.trace)
+                self.explorer.gaps += [] if trial.trace.crashed else [_NO_LONGER]
                 return
             if trial.was_heard(*said):
                 if kind == "story steps":

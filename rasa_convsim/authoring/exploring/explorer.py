@@ -1,8 +1,7 @@
 """Playing an exploration's conversations, and keeping what they show."""
 
-import math
-import time
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from rasa_convsim.authoring.exploring.findings import CandidateFinding
@@ -10,7 +9,7 @@ from rasa_convsim.authoring.exploring.oracles import findings_in
 from rasa_convsim.authoring.exploring.scope import Scope
 from rasa_convsim.authoring.exploring.symptoms import symptoms
 from rasa_convsim.authoring.exploring.trial import Perturbation, Trial
-from rasa_convsim.authoring.talking import Guide, Stopped, Talker
+from rasa_convsim.authoring.talking import Guide, Talker
 from rasa_convsim.authoring.traces import Trace, held_in
 from rasa_convsim.conversation import alike, show_value, show_words
 from rasa_convsim.gate.coverage import Part, parts_reached
@@ -31,8 +30,8 @@ class Explorer(Talker):
 
     scope: Scope
     rng: Rng
-    deadline: float = math.inf
-    """By `time.perf_counter`."""
+    gaps: list[str] = field(default_factory=list)
+    """What could not be exercised."""
     tasks: list[TaskOutcome] = field(default_factory=list)
     suspicions: list[CandidateFinding] = field(default_factory=list)
     edges: dict[tuple[str | None, str, str], AcceptedEdge] = field(default_factory=dict)
@@ -45,22 +44,20 @@ class Explorer(Talker):
     ignored: list[str] = field(default_factory=list)
     unconfirmed: list[str] = field(default_factory=list)
 
-    async def follow(self, guide: Guide, *, watched: bool = True) -> Trace:
-        if time.perf_counter() > self.deadline:
-            raise Stopped("the time ran out; raise --seconds")
-        return await super().follow(guide, watched=watched)
-
-    def observe(self, trace: Trace, played: PlayedConversation, *, watched: bool) -> None:
+    async def _talk(self, guide: Guide, seed: int) -> tuple[Trace, PlayedConversation]:
+        trace, played = await super()._talk(guide, seed)
         if (new := set(parts_reached(played.conversation)) - self.reached) and trace.acts:
             self.firsts.append((trace, played))
         self.reached |= new
-        if watched:
-            self.suspicions += symptoms(trace, self.scope)
+        return trace, played
+
+    async def follow(self, guide: Guide) -> Trace:
+        self.suspicions += symptoms(trace := await super().follow(guide), self.scope)
+        return trace
 
     async def attempt(self, perturbation: Perturbation, task_map: TaskMap) -> tuple[Trial, list[CandidateFinding]]:
         """Play it, and return what came of it."""
-        plan = perturbation.acts
-        trace = await self.follow(_guide(list(plan), task_map), watched=False)
+        trace = await super().follow(saying(plan := perturbation.acts, task_map))
         trial = Trial(self.scope, task_map, perturbation.twin, plan, trace)
         self.suspicions += (found := findings_in(trial))
         if not found:
@@ -79,8 +76,9 @@ class Explorer(Talker):
                 self.edges.setdefault((question.flow, question.slot, edge), accepted)
 
 
-def _guide(waiting: list[Act], task_map: TaskMap) -> Guide:
+def saying(acts: Sequence[Act], task_map: TaskMap) -> Guide:
     """Says the acts in turn. Where an answer leads to other questions, it skips ahead or answers them from the map."""
+    waiting = list(acts)
 
     def guide(trace: Trace) -> Act | None:
         question, last = trace.last.question, trace.exchange(len(trace.acts))

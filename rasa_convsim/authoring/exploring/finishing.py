@@ -1,6 +1,6 @@
 """A task can be finished, and its plain way asks for nothing twice."""
 
-from rasa_convsim.authoring.exploring.explorer import Explorer
+from rasa_convsim.authoring.exploring.explorer import Explorer, saying
 from rasa_convsim.authoring.exploring.findings import CandidateFinding, not_said
 from rasa_convsim.authoring.search import HappyPath, HappyPathSearch
 from rasa_convsim.authoring.traces import Exchange, extracted
@@ -54,7 +54,7 @@ async def _suspect_dead_end(explorer: Explorer, search: HappyPathSearch, path: H
     if question.flow is None or search.map.questions[question].open or not (offered or unexplained):
         return
     tries = list({str(each.act.value): each.act for each in offered or heard}.values())[:_TRIES]
-    trace = await explorer.play([*path.trace.acts, *tries])
+    trace = await explorer.follow(saying([*path.trace.acts, *tries], search.map))
     words = ", ".join(show_words(act.text) for act in tries)
     message = f'{question.flow} cannot be finished: it takes none of its own answers for "{slot}", such as {words}.'
     checks, goals = [], {"assertions": [{"slot_was_set": {"name": slot, "value_matches": "."}}]}

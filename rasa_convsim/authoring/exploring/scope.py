@@ -15,7 +15,7 @@ from rasa_convsim.conversation import Button, alike
 from rasa_convsim.project import Project, SlotMapping
 from rasa_convsim.project.flows import CANCEL
 from rasa_convsim.project.tasks import Task
-from rasa_convsim.project.words import language_of, pattern_for, phrases_for
+from rasa_convsim.project.words import pattern_for, phrases_for
 from rasa_convsim.scenario.exploring import Exploring
 from rasa_convsim.users.payloads import read_payload
 
@@ -148,14 +148,8 @@ class Scope:
         """Whether it is a question that no project would want as the answer to one of its own."""
         return intent in self.questions and not _SOCIAL.search(intent)
 
-    @cached_property
-    def language(self) -> str:
-        """That of the config; but many projects leave it at "en" whatever they speak."""
-        declared = str(self.project.config.get("language") or "en")
-        return language_of([each.text() for each in self.project.examples]) if declared == "en" else declared
-
     def phrases(self, meaning: str) -> list[str]:
-        return phrases_for(meaning, self.language)
+        return phrases_for(meaning, self.project.language)
 
     def spelt(self, value: Any) -> str:
         """The project's word for a value, which may be a code that nobody says."""

@@ -13,10 +13,9 @@ from rasa_convsim.conversation import Turn, Understanding, call_in, show_value
 from rasa_convsim.project import Project
 from rasa_convsim.results.secret_sources import is_secret_name
 from rasa_convsim.scenario import Customer
-from rasa_convsim.users import BrokenRole, Observation
+from rasa_convsim.users import BrokenRole, Observation, OfflineUser
 from rasa_convsim.users.acts import Act
 from rasa_convsim.users.map import TaskMap
-from rasa_convsim.users.planner import Planner
 
 
 def customer_of(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[str, Any]:
@@ -94,8 +93,8 @@ def _answers(project: Project, turns: Sequence[Turn]) -> tuple[dict[str, str], l
 
 def _rehearsal(project: Project, user: Data, turns: Sequence[Turn]) -> tuple[list[str], str]:
     """What the offline user says when it gets the replies that the real one got, and what it then lacks."""
-    customer, seen = Customer.model_validate(user), [Observation(None, (), None)]
-    planner, said = Planner(customer, TaskMap(project, project.tasks.task(customer.wants), 0), 0), list[str]()
+    planner = OfflineUser(Customer.model_validate(user), project, (), 0)
+    seen, said = [Observation(None, (), None)], list[str]()
     try:
         while isinstance(act := planner.next_act(seen), Act) and len(said) < len(turns):
             seen.append(replace(Observation.of(turns[len(said)]), sent=act.message))
