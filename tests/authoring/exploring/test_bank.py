@@ -104,7 +104,7 @@ def test_a_task_behind_a_sign_in_is_not_exercised_rather_than_a_finding(suite):
     found = explored(runs=3)
 
     assert found.findings == ()
-    assert any(gap.startswith("balance_form: asking for it got utter_sign_in_first") for gap in found.not_exercised)
+    assert any(gap.startswith('balance_form: asking for it got "Please sign in first.') for gap in found.not_exercised)
 
 
 def test_with_no_task_finished_there_is_no_verdict(suite):
