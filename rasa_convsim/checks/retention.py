@@ -56,6 +56,7 @@ def _changes(turn: Turn, asked: str | None, standing: set[str]) -> list[tuple[st
     answers = any(f.name == asked and f.name not in standing and not isinstance(f.value, bool | None) for f in writes)
     answers = answers or (asked not in standing and agrees(turn, asked))
     entities = turn.understood.entities if turn.understood and only_asks else ()
+    entities = tuple(entity for entity in entities if not _is_part_of_answer(entity.value, asked, writes))
     changes: list[tuple[str | None, Any]] = [
         (entity.name, entity.value) for entity in entities if entity.name not in (asked, *(f.name for f in writes))
     ]
@@ -67,10 +68,17 @@ def _changes(turn: Turn, asked: str | None, standing: set[str]) -> list[tuple[st
         elif fact.value is not None:
             changes += [(fact.name, fact.value)] if fact.changed else []
         elif fact.overruled is not None:
-            changes.append((fact.name, fact.overruled if only_asks and fact.name != asked else None))
+            told = only_asks and fact.name != asked and not _is_part_of_answer(fact.overruled, asked, writes)
+            changes.append((fact.name, fact.overruled if told else None))
         elif not (only_asks and answers):
             changes.append((fact.name, None))
     return changes
+
+
+def _is_part_of_answer(value: Any, asked: str | None, writes: list[SlotSet]) -> bool:
+    """Whether an extractor found it inside the answer that was taken, as it finds a number in the id "AB2345"."""
+    answers = (str(fact.value) for fact in writes if fact.name == asked and fact.value is not None)
+    return any(str(value).casefold() in answer.casefold() for answer in answers)
 
 
 def agrees(turn: Turn, asked: str | None) -> bool:

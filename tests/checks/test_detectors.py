@@ -67,6 +67,8 @@ def test_a_forgotten_value_costs_efficiency_and_retention(suite, monkeypatch):
         (("U", bot(" ")), ["silence"]),
         (("U B pause U U resume U",), ["silence", "silence"]),
         (("U A:F loop:F rs=a B L U a=1 A:F a=1 rs=b B:b L U b=2 A:F b=2 a=null rs=a B:a L",), ["asked_again"]),
+        (('U A:F loop:F rs=a B L U a="AB12" b=34 A:F a="AB12" b=null rs=b B:b L',), ["asked_again"]),
+        (('U A:F loop:F rs=a B L U a="AB12" b=12 A:F a="AB12" b=null rs=b B:b L',), []),
         (("U A:F loop:F rs=a B L U a=1 A:F a=1 rs=b B:b L U b=false A:F b=false a=null rs=a B:a L",), []),
         (("U A:F loop:F rs=a B L U a=1 A:F a=1 rs=b B:b L U b=true A:F b=true a=null rs=a B:a L",), ["asked_again"]),
         (("U A:F loop:F rs=a B L U a=1 A:F a=1 rs=b B:b L U b=true A:F b=null a=null rs=a B:a L",), []),
