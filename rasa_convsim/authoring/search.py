@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain, product
 
 from rasa_convsim.authoring.talking import Outage, Talker
-from rasa_convsim.authoring.traces import Exchange, Trace, shown_reply
+from rasa_convsim.authoring.traces import Exchange, Trace, held_in, shown_reply
 from rasa_convsim.conversation import Question, SlotSet, Turn, alike, show_crash, show_understanding, show_value
 from rasa_convsim.project import Project
 from rasa_convsim.project.builtin import FALLBACKS
@@ -291,7 +291,10 @@ class HappyPathSearch:
                 continue
             # An answer on which an action crashed may be the only one that does, so the others get their turn.
             crashed = each.turn.crashes and each.before.question and each.before.question == each.turn.question
-            if crashed or each.misheard:
+            went_back = each.turn.question in {turn.question for turn in trace.turns[: each.before.number]} - {None}
+            # NLU may take a value for that of an earlier question, which is then asked again.
+            misplaced = went_back and not each.act.is_closed and held_in(each.turn, asking.key) is None
+            if crashed or each.misheard or misplaced:
                 self.map.questions[stuck := asking].refused[each.act] = Observation.of(each.turn).heard
             if each.act in self.map.questions[asking].refused:
                 self.refused[each.act] = each

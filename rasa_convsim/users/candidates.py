@@ -164,7 +164,7 @@ def heard_in(text: str, *, refusal: bool = False) -> list[str]:
     for row in re.finditer(rf"((?:[\w-]+[,،] )*[\w-]+),? {pattern_for('or').pattern} (?:an? |the )?([\w-]+)", text):
         found += [*_items(row[1]), row[2]] if refusal or text[row.end() :].startswith(("?", "؟")) else []
     found += [("1234567890" * 3)[: int(n)] for n in re.findall(r"\b(\d\d?)\+?[- ](?:digit|chiffre|stell)", text)]
-    found += re.findall(r"(?<![\w.,])\d+(?![\w,]|\.\d)", text)[:3] if refusal else []
+    found += re.findall(r"(?<![\w.,])\d+(?::\d\d)?(?![\w,]|\.\d)", text)[:3] if refusal else []
     return [each for each in dict.fromkeys(found) if each][: 2 * _MOST_OF_A_SOURCE]
 
 

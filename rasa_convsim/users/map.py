@@ -141,7 +141,9 @@ class TaskMap:
         if reasons and FALLBACKS.isdisjoint(now.actions) and act.value is not None:
             same = [each for each in record.options if alike(each.value, act.value) and not each.button]
             record.options = {**{each: None for each in record.options if each not in same}, **dict.fromkeys(same)}
-            named = self._heard(asking, "\n".join(reasons), refusal=True)
+            # Where it quotes the value, the parts of that are no advice.
+            advice = re.sub(rf"(?<!\w){re.escape(str(act.value))}(?!\w)", "?", "\n".join(reasons))
+            named = self._heard(asking, advice, refusal=True)
             fresh = [each for each in named if not any(alike(each.value, tried.value) for tried in record.refused)]
             better = [] if act.is_closed else self._worded(asking, fresh, now.buttons)[: len(fresh)]
             record.options = {**dict.fromkeys(better), **record.options}

@@ -16,8 +16,11 @@ from rasa_convsim.authoring.starting.suite import Suite, first_suite
 from rasa_convsim.authoring.talking import Stopped, Talker
 from rasa_convsim.conversation import show_understanding, show_value
 from rasa_convsim.errors import AssistantUnavailable
+from rasa_convsim.project import Project
+from rasa_convsim.project.tasks import Task
 from rasa_convsim.results import RunId, RunResult, Secrets
 from rasa_convsim.results.exploration import TaskOutcome
+from rasa_convsim.users.filling import SlotFilling
 
 _SEEDS = 3
 """The offline user words each run differently, so its scenarios are tried with the first few seeds of `test`."""
@@ -60,7 +63,7 @@ async def played_suite(talker: Talker, tell: Callable[[str], None]) -> PlayedSui
                 suite.append(Omission(subject=each.slug, reason="explore.avoid keeps it from being tried"))
                 continue
             each, run = await _tried(talker, each, words)
-            if run and (why := _our_fault(run, intents)):
+            if run and (why := our_fault(run, project)):
                 each = replace(each, needs=f"other words or values, since {why}")
             elif run:
                 failing[each.slug] = run.failures[0].message
@@ -114,15 +117,20 @@ async def _tried(
     return draft, None
 
 
-def _our_fault(run: RunResult, intents: Mapping[str, str]) -> str | None:
+def our_fault(run: RunResult, project: Project) -> str | None:
     """Why a run that did not pass says nothing about the dialogue, if that is so."""
     if not run.failures:
         return f"its trial ended as {run.outcome}: {run.reason}"
+    intents, filling = {each.text(): each.intent for each in project.examples}, SlotFilling(project, Task())
     for before, turn in pairwise(run.transcript) if not any(each.is_crash for each in run.failures) else ():
-        heard, sent = turn.understood, turn.user
-        if heard and sent and not sent.text.startswith("/"):
-            taken = sent.purpose == "answers" and before.question != turn.question
-            wrong = heard.intent == "nlu_fallback" or intents.get(sent.text) not in (None, heard.intent, heard.topic)
-            if (wrong and not taken) or (sent.purpose == "corrects" and not heard.entities):
-                return f"NLU took {show_value(sent.text)} as {heard.topic or show_understanding(heard)}"
+        heard, sent, asked = turn.understood, turn.user, before.question.slot if before.question else ""
+        if not (heard and sent) or sent.text.startswith("/"):
+            continue
+        answers = sent.purpose == "answers"
+        if answers and before.question != turn.question and not turn.changed("interrupted"):
+            continue
+        wrong = heard.intent == "nlu_fallback" or intents.get(sent.text) not in (None, heard.intent, heard.topic)
+        has_value = sent.purpose == "corrects" or (answers and filling.kinds(asked) == {"from_entity"})
+        if wrong or (has_value and not heard.entities):
+            return f"NLU took {show_value(sent.text)} as {heard.topic or show_understanding(heard)}"
     return None

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from rasa_convsim.authoring.starting.playing import our_fault
+from rasa_convsim.project import Project
 from rasa_convsim.results import RunResult
 from tests.faults.aftermath import invoke
 from tests.support.suites import REPOSITORY
@@ -47,7 +49,7 @@ def test_every_task_is_finished_but_the_one_that_needs_a_private_code(townhall):
     tasks = {task["name"]: task for task in townhall.init["tasks"]}
     lack = tasks.pop("voucher_form")["why_not"]
 
-    forms = {"pay_form", "tax_form", "sign_in_form", "fine_form", "hall_form"}
+    forms = {"pay_form", "tax_form", "sign_in_form", "fine_form", "hall_form", "visit_form"}
     assert tasks.keys() == {*forms, "list_fines", "track_case", "report_pothole"}
     assert [task for task in tasks.values() if not task["finished"]] == []
     parts = ("What is printed on the voucher?", 'tried "Garden Lane"', "voucher is unknown", "explore.facts.voucher")
@@ -81,6 +83,7 @@ def test_a_request_that_cancels_only_when_negated_is_not_used_to_cancel(townhall
         pytest.param("tax_form_happy_path", "You owe nothing", id="behind a sign-in"),
         pytest.param("fine_form_happy_path", "The fine is paid.", id="with a number that another task names"),
         pytest.param("hall_form_happy_path", "The hall is yours.", id="with a choice and a yes after the form"),
+        pytest.param("visit_form_happy_path", "See you at 09:40", id="where a number is taken for an earlier answer"),
         pytest.param("track_case_task", "The case is nearly decided.", id="where one action asks all questions"),
         pytest.param("report_pothole_task", "A clerk will call you.", id="where a request is the answer"),
     ],
@@ -144,6 +147,16 @@ def test_explore_finishes_the_same_tasks_and_the_last_with_the_setting_that_was_
     assert [(task["name"], task["finished"]) for task in townhall.explore["tasks"]] == [
         (task["name"], True) for task in townhall.init["tasks"]
     ]
+
+
+@pytest.mark.parametrize(("amount", "is_ours"), [("soon", True), (9000, False)])
+def test_an_answer_in_which_nlu_finds_no_value_is_not_held_against_the_dialogue(suite, bank, amount, is_ours):
+    user = {"wants": "transfer_money", "facts": {"recipient": "Bob", "amount": amount}}
+    suite.scenario(user=user, max_turns=4, goals={"assertions": [{"flow_completed": "transfer_form"}]})
+
+    run = suite.run_one()
+
+    assert (bool(run.failures), bool(our_fault(run, Project.read(bank)))) == (True, is_ours)
 
 
 def test_the_command_plays_only_when_asked_and_then_leads_with_the_tasks(suite, monkeypatch):
