@@ -36,14 +36,16 @@ Step = Callable[["HappyPathSearch"], Awaitable[None]]
 class HappyPath:
     """A conversation in which every answer was accepted: the reference for disturbed ones."""
 
-    task: Task
+    map: TaskMap
     trace: Trace
     lead: int = 0
     """How many of its acts come before the request."""
     answered: tuple[tuple[Asking, Act], ...] = ()
     stuck: Asking | None = None
-    required: tuple[str, ...] = ()
-    """The slots of the task's first form."""
+
+    @property
+    def task(self) -> Task:
+        return self.map.task
 
     @property
     def started(self) -> bool:
@@ -78,8 +80,8 @@ class HappyPath:
     @property
     def complete(self) -> bool:
         """Whether no other value could get further. A form may end early for one, as for a bill that is paid."""
-        end = self._form_end
-        cut_short = end and not end.act.is_closed and any(self.trace.held(slot) is None for slot in self.required)
+        end, forms = self._form_end, self.map.project.domain.forms
+        cut_short = end and not end.act.is_closed and None in map(self.trace.held, forms.get(self.task.flows[0], ()))
         return self.finished and not (self.miss or cut_short)
 
     @property
@@ -101,7 +103,7 @@ class HappyPath:
     def answers(self) -> list[Exchange]:
         """Its answers for slots, up to any that only a repeated question made necessary."""
         end = self.repeat.turn.number if self.repeat else len(self.trace.acts)
-        return [each for each in list(self.trace.until(end).exchanges())[self.lead :] if each.act.slot]
+        return [each for each in self.trace.until(end).exchanges(self.lead) if each.act.slot]
 
     @property
     def opening(self) -> tuple[Act, ...]:
@@ -173,7 +175,7 @@ class HappyPathSearch:
         if path.started:
             return f"it ended before it was finished: {said} got {shown_reply(last)}"
         guarded = self._needed and self.task.name in domain.flows
-        if list(path.trace.exchanges())[-1].misheard and last.understood and not guarded:
+        if path.trace.exchanges()[-1].misheard and last.understood and not guarded:
             return f"{said} was understood as {show_understanding(last.understood)}; give words under explore.openings"
         guards = [*self._needed, *filter(_SIGNS_IN.search, domain.slots)]
         mend = f'set "{guards[0]}" under explore.initial_slots' if guards else "give words under explore.openings"
@@ -188,7 +190,7 @@ class HappyPathSearch:
                     await self._look_further(path, _MOST_LOOK_UPS)
                 if path.finished or path.trace.crashed or (path.started and self.task.flows):
                     return
-                if all(each.understood for each in list(path.trace.exchanges())[len(before) : path.lead + 1]):
+                if all(each.understood for each in path.trace.exchanges()[len(before) : path.lead + 1]):
                     break
 
     def _openings(self) -> Iterator[list[list[Act]]]:
@@ -286,7 +288,7 @@ class HappyPathSearch:
         trace = await self.talker.follow(guide)
         self.named += _named_values(trace)
         stuck = planner.stuck
-        for each in list(trace.exchanges())[lead + 1 :]:
+        for each in trace.exchanges(lead + 1):
             if (asking := self.map.asking(Observation.of(each.before))) is None or each.act.at is None:
                 continue
             # An answer on which an action crashed may be the only one that does, so the others get their turn.
@@ -300,14 +302,12 @@ class HappyPathSearch:
                 self.refused[each.act] = each
             elif each.turn.crashes:
                 planner.answered.append((asking, each.act))
-        required = self.map.project.domain.forms.get(self.task.flows[0], ()) if self.task.flows else ()
-        return HappyPath(self.task, trace, lead, tuple(planner.answered), stuck, required)
+        return HappyPath(self.map, trace, lead, tuple(planner.answered), stuck)
 
 
 def searches_for(talker: Talker, project: Project, settings: Exploring) -> list[HappyPathSearch]:
     """A search for each task that the settings do not avoid."""
-    avoided = avoided_in(project, settings)
-    hints = {key: list(values) for key, values in settings.facts.items()}
+    hints, avoided = settings.facts, avoided_in(project, settings)
     tasks = {task.name: task for task in (*project.tasks.all, *map(project.tasks.task, settings.openings))}
     return [
         HappyPathSearch(talker, TaskMap(project, task, talker.seed, hints, avoided), settings.openings.get(name))

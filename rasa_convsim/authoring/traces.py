@@ -1,6 +1,5 @@
 """A conversation, with what each message was meant to do."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
@@ -61,8 +60,9 @@ class Trace:
         """The turn in which the last form ended, and those of the answers after it, such as a "yes" to sending."""
         return self.turns[-1 - len(list(takewhile(lambda act: act.at == NO_FORM, reversed(self.acts)))) :]
 
-    def exchanges(self) -> Iterator[Exchange]:
-        return map(Exchange, self.turns, self.acts, self.turns[1:])
+    def exchanges(self, after: int = 0) -> list[Exchange]:
+        """Those that follow this turn."""
+        return list(map(Exchange, self.turns[after:], self.acts[after:], self.turns[after + 1 :]))
 
     def exchange(self, number: int) -> Exchange | None:
         """None if the conversation ended before that turn."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -62,7 +62,7 @@ class TaskMap:
         project: Project,
         task: Task,
         seed: int,
-        hints: dict[str, list[Any]] | None = None,
+        hints: Mapping[str, Sequence[Any]] | None = None,
         avoided: frozenset[str] = frozenset(),
     ) -> None:
         """`hints` are values to try first, by question, and `avoided` the intents that are never said."""

@@ -29,7 +29,7 @@ async def explore_all(explorer: Explorer, tell: Callable[[str], None]) -> None:
     """Explore until all has been tried or no more may be."""
     searches = searches_for(explorer, explorer.scope.project, explorer.scope.settings)
     explorer.gaps += _out_of_reach(explorer.scope, searches)
-    campaign = _Campaign(explorer, {search.task.name: search.map for search in searches})
+    campaign = _Campaign(explorer, TaskMap(explorer.scope.project, Task(), explorer.seed))
     try:
         tell("Finding a way through each task")
         await find_ways(searches, [partial(judge_paths, explorer)])
@@ -48,7 +48,8 @@ async def explore_all(explorer: Explorer, tell: Callable[[str], None]) -> None:
 @dataclass
 class _Campaign:
     explorer: Explorer
-    maps: dict[str, TaskMap]
+    taskless: TaskMap
+    """The map for conversations that only follow stories."""
     waiting: dict[str, list[Wordings]] = field(default_factory=lambda: defaultdict(list))
     _harmless: list[Perturbation] = field(default_factory=list)
     """Those that were understood, showed no fault and let the task go on."""
@@ -56,42 +57,38 @@ class _Campaign:
     _steps: set[tuple[str, ...]] = field(default_factory=set)
     _misheard: set[tuple[str, str | None]] = field(default_factory=set)
 
-    def _perturber(self, twin: HappyPath) -> Perturber:
-        return Perturber(self.explorer.scope, twin, self.maps[twin.task.name])
-
     def _add(self, several: Iterable[Wordings], kind: str | None = None) -> None:
         for wordings in self.explorer.rng.shuffled(filter(None, several)):
             self.waiting[kind or wordings[0].odd.kind].append(wordings)
 
     def plan(self, searches: Sequence[HappyPathSearch]) -> None:
-        self.maps[Task().name] = TaskMap(self.explorer.scope.project, Task(), self.explorer.seed)
-        self._after(HappyPath(Task(), Trace((), (Turn(number=0),), self.explorer.seed)))
+        self._after(HappyPath(self.taskless, Trace((), (Turn(number=0),), self.explorer.seed)))
         sound = [path for each in searches if (path := each.reference) and path.sound and path.task.flows]
         for search in searches:
             if (reference := search.reference) is None or not reference.trace.acts:
                 continue
             for path in (reference, *search.paths):
                 self._at_questions(path)
-            self._add(self._perturber(reference).retellings())
-            self._add(self._perturber(search.paths[0]).commands() if search.paths[0].trace.acts else ())
+            perturber = Perturber(self.explorer.scope, reference)
+            self._add(perturber.retellings())
+            self._add(Perturber(self.explorer.scope, search.paths[0]).commands() if search.paths[0].trace.acts else ())
             self._after(reference)
-            if any(reference is path for path in sound):
+            if reference.sound and reference.task.flows:
                 others = self.explorer.rng.shuffled(path for path in sound if path is not reference)
-                self._add(self._perturber(reference).further_tasks(others[:_MOST_OTHER_TASKS]))
+                self._add(perturber.further_tasks(others[:_MOST_OTHER_TASKS]))
 
     def _at_questions(self, twin: HappyPath) -> None:
         """Plan for each question that no other conversation has answered, such as one that only a branch asks."""
-        perturber = self._perturber(twin)
-        for at in list(twin.trace.exchanges())[twin.lead + 1 :]:
-            asking = perturber.map.asking(Observation.of(at.before))
+        for at in twin.trace.exchanges(twin.lead + 1):
+            asking = twin.map.asking(Observation.of(at.before))
             is_answer = at.act.at is not None and (at.accepted or not at.before.question or at.turn.crashes)
             if asking and is_answer and asking not in self._questions:
                 self._questions.add(asking)
-                self._add(perturber.at_question(asking, at))
+                self._add(Perturber(self.explorer.scope, twin).at_question(asking, at))
 
     def _after(self, twin: HappyPath) -> None:
         """Plan what may be said after this conversation, unless another has ended with the same step."""
-        scope, trace, perturber = self.explorer.scope, twin.trace, self._perturber(twin)
+        scope, trace, perturber = self.explorer.scope, twin.trace, Perturber(self.explorer.scope, twin)
         if trace.crashed or (trace.last.question and trace.last.question.flow):
             return
         intents, step = [str(act.intent) for act in trace.acts], tuple(trace.last.actions)
@@ -129,15 +126,15 @@ class _Campaign:
         for each in wordings:
             if (each.odd.text, each.odd.intent) in self._misheard:
                 continue
-            trial, found = await self.explorer.attempt(each, self.maps[each.twin.task.name])
+            trial, found = await self.explorer.attempt(each)
             if (said := next(trial.odd(), None)) is None:
                 self.explorer.gaps += [] if trial.trace.crashed else [_NO_LONGER]
                 return
             if trial.was_heard(*said):
                 if kind == "story steps":
-                    self._after(HappyPath(Task(), trial.trace))
+                    self._after(HappyPath(self.taskless, trial.trace))
                 elif kind == "choices" and not trial.is_whole:
-                    self._at_questions(HappyPath(each.twin.task, trial.trace, each.twin.lead))
+                    self._at_questions(HappyPath(each.twin.map, trial.trace, each.twin.lead))
                 elif kind != _PAIRS and not found and trial.is_whole:
                     choices = (other for other in self._harmless if other.odd.kind == kind == "choices")
                     self._add(([pair] for other in choices if (pair := other.composed(each))), _PAIRS)
@@ -156,7 +153,7 @@ class _Campaign:
         threes = (two.composed(rng.pick([each for each in self._harmless if each.twin is two.twin])) for two in twos)
         for each in filter(None, chain(twos, threes)):
             with suppress(Outage):
-                await self.explorer.attempt(each, self.maps[each.twin.task.name])
+                await self.explorer.attempt(each)
             self.explorer.tried["combinations"] += 1
 
 

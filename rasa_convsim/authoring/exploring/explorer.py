@@ -55,10 +55,10 @@ class Explorer(Talker):
         self.suspicions += symptoms(trace := await super().follow(guide), self.scope)
         return trace
 
-    async def attempt(self, perturbation: Perturbation, task_map: TaskMap) -> tuple[Trial, list[CandidateFinding]]:
+    async def attempt(self, perturbation: Perturbation) -> tuple[Trial, list[CandidateFinding]]:
         """Play it, and return what came of it."""
-        trace = await super().follow(saying(plan := perturbation.acts, task_map))
-        trial = Trial(self.scope, task_map, perturbation.twin, plan, trace)
+        trace = await super().follow(saying(plan := perturbation.acts, perturbation.twin.map))
+        trial = Trial(self.scope, perturbation.twin, plan, trace)
         self.suspicions += (found := findings_in(trial))
         if not found:
             self._note_edges(trial)

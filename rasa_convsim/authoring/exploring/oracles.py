@@ -79,7 +79,7 @@ def _disturbed(trial: Trial) -> Found:
             was, now = each.before.slots.get(slot), each.turn.slots.get(slot)
             if was is None or alike(was, now):
                 continue
-            mappings = trial.map.filling.mappings(slot)
+            mappings = trial.twin.map.filling.mappings(slot)
             subject, mend = _culprit(each), ""
             if any(mapping.entity == entity.name for mapping in mappings for entity in heard.entities):
                 subject, mend = slot, f"List {act.intent} under not_intent in the slot's mapping."
@@ -98,7 +98,7 @@ def _uncorrected(trial: Trial) -> Found:
         if old is None or alike(old, new) or answered or _falls_back(each.turn) or _misread(trial, each, slot):
             continue
         # Where the mappings take a value only when it is asked for, or a reason is given, this may be by design.
-        mapped = bool(act.at) and trial.was_heard(act, each) and trial.map.filling.takes_entity(slot, str(act.at))
+        mapped = bool(act.at) and trial.was_heard(act, each) and trial.twin.map.filling.takes_entity(slot, str(act.at))
         explained = trial.gives_a_reason(each.turn) or not act.at
         certain = mapped and not explained
         if alike(now, old) and (mapped or not explained):
@@ -120,7 +120,7 @@ def _misread(trial: Trial, correction: Exchange, slot: str) -> bool:
     heard, value = correction.turn.understood, meant([correction.act])[slot]
     if heard is None or heard.intent == "nlu_fallback" or not extracted(correction.turn, value):
         return True
-    wanted = {mapping.entity for mapping in trial.map.filling.mappings(slot) if mapping.entity}
+    wanted = {mapping.entity for mapping in trial.twin.map.filling.mappings(slot) if mapping.entity}
     found = {entity.name for entity in heard.entities if alike(entity.value, value)}
     return bool(wanted and found) and wanted.isdisjoint(found)
 
@@ -169,7 +169,7 @@ def _mismatch(trial: Trial) -> Found:
 
 def _other_values(trial: Trial, given: Exchange, slot: str) -> Found:
     """Where the twin's reply names the twin's value, this one's must name its own, and not a third."""
-    wording, value, usual = trial.map.wording, meant([given.act])[slot], meant(trial.twin.trace.acts).get(slot)
+    wording, value, usual = trial.twin.map.wording, meant([given.act])[slot], meant(trial.twin.trace.acts).get(slot)
     kind: FindingKind = "correction" if given.act.purpose == "corrects" else "mismatch"
     for turn in trial.trace.turns[given.turn.number :]:
         if (twin := trial.twin_of(turn)) is None or not alike(meant(trial.until(turn).acts)[slot], value):

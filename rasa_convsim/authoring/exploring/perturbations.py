@@ -12,7 +12,7 @@ from rasa_convsim.authoring.search import HappyPath
 from rasa_convsim.authoring.traces import Exchange, extracted
 from rasa_convsim.conversation import alike
 from rasa_convsim.users.acts import NO_FORM, Act
-from rasa_convsim.users.map import Asking, TaskMap
+from rasa_convsim.users.map import Asking
 
 Wordings = list[Perturbation]
 
@@ -36,7 +36,6 @@ class Perturber:
 
     scope: Scope
     twin: HappyPath
-    map: TaskMap
 
     def _instead(self, at: Exchange, acts: Iterable[Act], *then: Act, without: Iterable[Exchange] = ()) -> Wordings:
         """Each of the acts in place of the twin's. To say it ahead of that, put the twin's among those that follow."""
@@ -49,7 +48,7 @@ class Perturber:
         return [Perturbation(self.twin, {**dropped, turn: [act, *then]}) for act in acts]
 
     def _sayings(self, intent: str, kind: Kind, **changes: Any) -> list[OddAct]:
-        return [_odd(act, kind, **changes) for act in self.map.wording.sayings(intent, "other")]
+        return [_odd(act, kind, **changes) for act in self.twin.map.wording.sayings(intent, "other")]
 
     def at_question(self, asking: Asking, at: Exchange) -> Iterator[Wordings]:
         yield from self._choices(asking, at)
@@ -60,7 +59,7 @@ class Perturber:
             yield from self.out_of_place(at.before.number)
             return
         yield self._stops(asking.flow, at)
-        if "from_text" in self.map.filling.kinds(asking.key):
+        if "from_text" in self.twin.map.filling.kinds(asking.key):
             yield from self.out_of_place(at.before.number, asking.key)
 
     def _choices(self, asking: Asking, at: Exchange) -> Iterator[Wordings]:
@@ -68,7 +67,7 @@ class Perturber:
         is_measure = self.scope.measure(self.twin.task, at) is not None
         # An example that has the value may be a question about it.
         asks = {each.text() for intent in self.scope.questions for each in self.scope.project.examples_of(intent)}
-        for act in (each for each in self.map.questions[asking].open if each.text not in asks):
+        for act in (each for each in self.twin.map.questions[asking].open if each.text not in asks):
             listed = act.source in ("given", "example", "lookup", "heard", "today") and not is_measure
             if (act.is_closed or listed) and not alike(act.value, at.act.value):
                 by_value.setdefault(str(act.value).casefold(), []).append(_odd(act, "choices"))
@@ -77,7 +76,7 @@ class Perturber:
     def _edges(self, at: Exchange) -> Iterator[Wordings]:
         """All are typed, since a payload could carry what NLU never delivers."""
         slot, usual = str(at.act.slot), number_in(at.act.value)
-        kinds, measure = self.map.filling.kinds(slot), self.scope.measure(self.twin.task, at)
+        kinds, measure = self.twin.map.filling.kinds(slot), self.scope.measure(self.twin.task, at)
         edges = dict(_TEXTS)
         if not kinds <= {"from_intent"}:
             edges |= _NUMBERS | ({} if usual is None else _FURTHER_NUMBERS)
@@ -88,7 +87,7 @@ class Perturber:
             edges["cents"] = f"{int(usual) + 1}.37"
         for edge, value in edges.items():
             kind: Kind = "amounts" if measure and edge in ("zero", "negative", "cents") else "edge values"
-            texts = dict.fromkeys([self.map.wording.answer(slot, value) if value.isprintable() else value, value])
+            texts = dict.fromkeys([self.twin.map.wording.answer(slot, value) if value.isprintable() else value, value])
             acts = (OddAct(text, "other", slot=slot, value=value, at=slot, kind=kind, detail=edge) for text in texts)
             yield self._instead(at, acts)
 
@@ -114,7 +113,7 @@ class Perturber:
     def _side_questions(self, asking: Asking, at: Exchange) -> Iterator[Wordings]:
         tasks, values = self.scope.project.tasks, meant(self.twin.before(at))
         for intent in self.scope.questions:
-            texts = self.map.wording.rivalling(intent, values)[:_WORDINGS]
+            texts = self.twin.map.wording.rivalling(intent, values)[:_WORDINGS]
             acts = (OddAct(t, "digresses", intent, at=at.act.at, kind="side questions with a value") for t in texts)
             yield self._instead(at, acts, at.act)
         for intent in self.scope.asides(asking.flow) if asking.flow else ():
@@ -139,10 +138,10 @@ class Perturber:
 
     def retellings(self) -> Iterator[Wordings]:
         """The same values in another order, or after others that are taken back."""
-        filling, wording, twin = self.map.filling, self.map.wording, self.twin
+        filling, wording, twin = self.twin.map.filling, self.twin.map.wording, self.twin
         named = [each for each in twin.answers if extracted(each.turn, each.act.value)]
         named = [each for each in named if not any(filling.confuses(str(each.act.slot), s) for s in twin.task.slots)]
-        asked = [each for each in list(twin.trace.exchanges())[twin.lead + 1 :] if each.act.at is not None]
+        asked = [each for each in twin.trace.exchanges(twin.lead + 1) if each.act.at is not None]
         for earlier, later in combinations(asked, 2):
             flow, later_flow = (each.before.question and each.before.question.flow for each in (earlier, later))
             if earlier in named and later_flow in (flow, None) and "from_text" not in filling.kinds(later.act.at or ""):
@@ -167,8 +166,8 @@ class Perturber:
 
     def _corrections(self, told: Exchange, at: Exchange) -> Iterator[Wordings]:
         """Another value first, and the twin's later, so that it should end as the twin does."""
-        slot, new, wording = str(told.act.slot), told.act.value, self.map.wording
-        taken = (act for record in self.map.questions.values() for act in record.accepted if act.slot == slot)
+        slot, new, wording = str(told.act.slot), told.act.value, self.twin.map.wording
+        taken = (act for record in self.twin.map.questions.values() for act in record.accepted if act.slot == slot)
         if (old := next((act for act in taken if not alike(act.value, new)), None)) is None:
             return
         words = {"old": self.scope.spelt(old.value), "new": self.scope.spelt(new)}
@@ -202,7 +201,7 @@ class Perturber:
         """These next messages of stories, and the buttons that are on offer."""
         trace = self.twin.trace
         for intent, entities in cues:
-            sayings = self.map.wording.sayings(intent, "other" if trace.acts else "opens", entities)
+            sayings = self.twin.map.wording.sayings(intent, "other" if trace.acts else "opens", entities)
             yield self._ending(len(trace.acts), (_odd(act, "story steps") for act in sayings))
         turn = trace.ending[0] if self.twin.task.flows else trace.last
         offered = [button for said in turn.replies for button in said.buttons if self.scope.may_press(button)]

@@ -10,7 +10,6 @@ from rasa_convsim.authoring.search import HappyPath
 from rasa_convsim.authoring.traces import Exchange, Trace, commanded, extracted, held_in, name_of, values_in
 from rasa_convsim.conversation import ActionRan, Turn, alike
 from rasa_convsim.users.acts import Act
-from rasa_convsim.users.map import TaskMap
 
 Kind = Literal[
     "story steps",
@@ -68,7 +67,6 @@ class Trial:
     """What an oracle sees."""
 
     scope: Scope
-    map: TaskMap
     twin: HappyPath
     plan: tuple[Act, ...]
     trace: Trace
@@ -111,7 +109,7 @@ class Trial:
         if not (heard and heard.intent) or heard.intent in useless:
             return False
         found = {(each.name, each.role) for each in heard.entities if alike(each.value, value)}
-        return any((m.entity, m.role) in found and m.allows(heard.intent) for m in self.map.filling.mappings(slot))
+        return any((m.entity, m.role) in found and m.allows(heard.intent) for m in self.twin.map.filling.mappings(slot))
 
     def twin_of(self, turn: Turn) -> Turn | None:
         """The twin's turn with the same actions, responses and question."""

@@ -198,7 +198,7 @@ def _ending_seen(project: Project, turn: Turn, form: str) -> list[Data]:
 
 def plan_from_path(search: HappyPathSearch, path: HappyPath) -> FormPlan | None:
     """By a conversation that was finished; None if it filled no form."""
-    project, exchanges = search.map.project, list(path.trace.exchanges())
+    project, exchanges = search.map.project, path.trace.exchanges()
     ends = [(form, each.turn) for each in exchanges[path.lead :] for form in each.turn.changed("completed")]
     if not ends:
         return None

@@ -32,8 +32,12 @@ def trace(acts, *events):
     return Trace(tuple(acts), conversation(*events).turns, 0)
 
 
+def path(task, played):
+    return HappyPath(TaskMap(SCOPE.project, task, 0), played)
+
+
 def trial(twin, played):
-    return Trial(SCOPE, TaskMap(SCOPE.project, twin.task, 0), twin, played.acts, played)
+    return Trial(SCOPE, twin, played.acts, played)
 
 
 def crashed(traceback, error):
@@ -55,7 +59,7 @@ def answered(sport):
 )
 def test_a_correction_that_nlu_got_wrong_proves_nothing(intent, entity, names):
     acts, events = answered("squash")
-    twin = HappyPath(SCOPE.project.tasks.task("lesson_form"), trace(acts, *events))
+    twin = path(SCOPE.project.tasks.task("lesson_form"), trace(acts, *events))
     acts, events = answered("tennis")
     acts.append(OddAct("I meant squash", "corrects", at="weekday", kind="corrections", gives={"sport": "squash"}))
     played = trace(acts, *events, user(intent, (entity, "squash")), "A:lesson_form B:utter_ask_weekday L")
@@ -79,14 +83,14 @@ def test_a_no_must_not_end_as_the_yes_does(kind, intent, asker, action, found):
     agreed = trace([REQUEST, Act("yes", "answers")], asks, user("yes_pls"), "A:action_book B L")
     played = trace([REQUEST, OddAct("not so", "answers", kind=kind)], asks, user(intent), f"A:{action} B L")
 
-    assert [(each.name, each.certain) for each in findings_in(trial(HappyPath(Task(), agreed), played))] == found
+    assert [(each.name, each.certain) for each in findings_in(trial(path(Task(), agreed), played))] == found
 
 
 def test_a_reply_that_no_story_gives_is_for_review():
     act = OddAct("how much?", "other", "prices", kind="intents out of place")
     played = trace([act], user("prices"), "A:utter_hi B:utter_hi L")
 
-    [found] = findings_in(trial(HappyPath(Task(), played.until(0)), played))
+    [found] = findings_in(trial(path(Task(), played.until(0)), played))
 
     assert (found.name, found.certain) == ("wrong_reply:prices", False)
 
@@ -94,7 +98,7 @@ def test_a_reply_that_no_story_gives_is_for_review():
 def test_a_storys_later_step_is_not_taken_as_heard_because_its_first_was():
     acts = [OddAct("hi", "opens", "hello"), OddAct("how much?", "other", "prices")]
     played = trace(acts, user("hello"), "A:utter_hi B:utter_hi L", user("times"), "A:utter_times B:utter_times L")
-    step = trial(HappyPath(Task(), played.until(1)), played)
+    step = trial(path(Task(), played.until(1)), played)
 
     assert [(act.intent, step.was_heard(act, each)) for act, each in step.odd()] == [("prices", False)]
 
@@ -107,7 +111,7 @@ def test_a_value_goes_into_the_request_only_if_that_starts_the_form(asks_first, 
         events[1:1] = ["A:utter_hi B:utter_hi L", user("yes_pls")]
     task = SCOPE.project.tasks.task("lesson_form")
 
-    perturber = Perturber(SCOPE, HappyPath(task, trace(acts, *events)), TaskMap(SCOPE.project, task, 0))
+    perturber = Perturber(SCOPE, path(task, trace(acts, *events)))
 
     assert len(list(perturber.retellings())) == count
 
