@@ -146,8 +146,7 @@ def real_actions(assistant_setup: AssistantSetup) -> list[str]:
     """The project's custom actions for which no stub stands in."""
     if assistant_setup.target.stubs_only:
         return []
-    unstubbed = assistant_setup.workspace.project.domain.actions.difference(assistant_setup.stubs)
-    return sorted(name for name in unstubbed if not name.startswith("utter_"))
+    return sorted(assistant_setup.workspace.project.domain.custom_actions.difference(assistant_setup.stubs))
 
 
 def _result(

@@ -10,7 +10,7 @@ from rasa_convsim.api.explore import checked_settings, real_actions, start_of
 from rasa_convsim.authoring.draft import ScenarioDraft
 from rasa_convsim.authoring.starting.playing import PlayedSuite, played_suite
 from rasa_convsim.authoring.starting.settings import conftest_text
-from rasa_convsim.authoring.starting.steps import Omission, custom_actions
+from rasa_convsim.authoring.starting.steps import Omission
 from rasa_convsim.authoring.starting.suite import first_suite
 from rasa_convsim.authoring.talking import Talker
 from rasa_convsim.authoring.writing import require_writable, write_new
@@ -87,7 +87,7 @@ def init(
     for place in (folder, folder / "scenarios", folder / "drafts"):
         if (place.exists() or place.is_symlink()) and not place.is_dir():
             raise UsageError(f"{shown(place)} is not a folder, and is never overwritten; move it away")
-    actions, settings = custom_actions(found), conftest_in(folder)
+    actions, settings = sorted(found.domain.custom_actions or found.names("tool") or ()), conftest_in(folder)
     if plays := (bool(found.stories.written or found.domain.flows) and play(actions) if callable(play) else play):
         require_writable(folder)
         outcome = run_interruptibly(_play(folder, root, target or TargetOptions(), on_progress or (lambda _: None)))

@@ -342,10 +342,9 @@ def _share_values(search: HappyPathSearch, searches: Sequence[HappyPathSearch]) 
     """A customer number that works in one task is the best guess for the next."""
     answers = (pair for path in search.paths if path.finished and not path.miss for pair in path.answered)
     worked = [(asking.key, act.value) for asking, act in answers if act.slot and not act.is_closed]
-    for key, value in (*worked, *search.named):
-        for other in searches:
-            if other is not search:
-                other.map.suggest(key, value)
+    for (key, value), other in product((*worked, *search.named), searches):
+        if other is not search:
+            other.map.suggest(key, value)
 
 
 def _named_values(trace: Trace) -> Iterator[tuple[str, str]]:

@@ -65,6 +65,11 @@ class Domain:
     """For each response with buttons, what they send."""
 
     @property
+    def custom_actions(self) -> frozenset[str]:
+        """The actions that are the project's own code. Rasa takes any `utter_...` for a response."""
+        return frozenset(name for name in self.actions if not name.startswith("utter_"))
+
+    @property
     def initial_values(self) -> dict[str, Any]:
         """The `initial_value` of each slot that has one."""
         return {name: slot.initial_value for name, slot in self.slots.items() if slot.initial_value is not None}

@@ -144,7 +144,7 @@ def _vocabulary(domain: Domain, examples: tuple[Example, ...], data: list[dict[s
         "slot": Names(slots),
         "flow": Names(frozenset(domain.forms)),
         "action": Names(actions),
-        "tool": Names(frozenset(name for name in domain.actions if not name.startswith("utter_"))),
+        "tool": Names(domain.custom_actions),
         "response": Names(responses),
         "intent": Names(domain.intents | taught | builtin.INTENTS),
         "entity": Names(domain.entities | {mention.entity for each in examples for mention in each.mentions}),

@@ -178,7 +178,7 @@ class TaskIndex:
         """By form, and by the intent of each request that starts none."""
         found, detours = list[tuple[str, StoryTurn]](), list[tuple[str, StoryTurn]]()
         stories = {turn: story for story, turn in self._turns}
-        custom = {name for name in self._domain.actions if not name.startswith("utter_")} - builtin.ACTIONS
+        custom = self._domain.custom_actions - builtin.ACTIONS
         asking = {action for action, after in self.after.items() if any(map(self.is_answer, after))}
         # With rules alone, nothing links a question to its answer.
         asking |= {name for name, text in self._domain.texts.items() if pattern_for("asks").search(text)}

@@ -195,6 +195,10 @@ class Wording:
         examples = [example for example in fitting if example.intent in chosen]
         return [example for example in examples if not self._unmarked(example)] or examples
 
+    def spelt(self, slot: str, value: Any) -> str:
+        """The value as it stands if the project's data has it so, or else another of its spellings."""
+        return max(self._spellings(slot, value), key=lambda words: alike(words, value))
+
     def _spellings(self, slot: str, value: Any) -> list[str]:
         """The project's words for a value, which may be a code that nobody says; else the value itself."""
         written = str(as_written(value))

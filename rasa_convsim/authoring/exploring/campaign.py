@@ -140,7 +140,7 @@ class _Campaign:
                     self._add(([pair] for other in choices if (pair := other.composed(each))), _PAIRS)
                     self._harmless.append(each)
                 return
-            if said[0].intent and not said[1].understood:
+            if said[1].misheard:
                 self._misheard.add((each.odd.text, each.odd.intent))
         if kind in ("story steps", "ways to stop"):
             self.explorer.gaps.append(f"{wordings[0].odd.intent}: no example that was tried was understood as it")

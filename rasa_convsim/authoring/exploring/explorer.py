@@ -82,18 +82,15 @@ def saying(acts: Sequence[Act], task_map: TaskMap) -> Guide:
 
     def guide(trace: Trace) -> Act | None:
         question, last = trace.last.question, trace.exchange(len(trace.acts))
-        if waiting and waiting[0].fits(question):
-            return waiting.pop(0)
-        if last is None or not (last.accepted or last.act.purpose == "cancels"):
-            return None
+        got_on = last and (last.accepted or last.act.purpose == "cancels")
         for index, act in enumerate(waiting):
-            if act.at is not None and act.fits(question):
+            if act.fits(question) and (index == 0 or (got_on and act.at is not None)):
                 del waiting[: index + 1]
                 return act
         is_new = question and all(act.at != question.slot for act in trace.acts)
+        if not (got_on and is_new and trace.acts[-1].slot) or trace.last.changed("completed"):
+            return None
         asking = task_map.asking(now := Observation.of(trace.last))
-        if asking and is_new and last.act.slot and not trace.last.changed("completed"):
-            return next(iter(task_map.options(asking, now)), None)
-        return None
+        return next(iter(task_map.options(asking, now)), None) if asking else None
 
     return guide

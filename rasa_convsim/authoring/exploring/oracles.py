@@ -56,7 +56,7 @@ def _inescapable(trial: Trial) -> Found:
     own = [each for act, each in trial.odd("ways to stop") if act.detail == "way out"]
     # A word that NLU takes for another task is no way out, and ends the attempt.
     left = any(not each.turn.changed("started") for each in stops[len(stayed) :][:1])
-    if left or len(stayed) < _LEAST_STOPS or not all(each.understood for each in own if each.act.intent):
+    if left or len(stayed) < _LEAST_STOPS or any(each.misheard for each in own):
         return
     words = ", ".join(dict.fromkeys(show_words(each.act.text) for each in stayed))
     intent, flow, last = own[0].act.intent, str(question.flow), own[-1].turn
@@ -127,7 +127,7 @@ def _misread(trial: Trial, correction: Exchange, slot: str) -> bool:
 
 def _asked_again(trial: Trial) -> Found:
     for act, each in trial.odd("early answers"):
-        if not trial.was_heard(act, each) or trial.twin.repeat or not _is_plain(trial):
+        if trial.twin.repeat or not _is_plain(trial):
             continue
         # A validator may need the other answers first, and say so.
         for turn in takewhile(lambda turn: not trial.gives_a_reason(turn), trial.trace.turns[each.turn.number :]):
@@ -209,7 +209,7 @@ def _no_taken_for_yes(trial: Trial) -> Found:
                 f"{show_words(act.text)} gets the same reply as {show_words(plain.act.text)}: {shown_reply(each.turn)}"
             )
             yield CandidateFinding("negation", intent, message, so_far, checks, cause="negation", certain=is_yes)
-        deeds = [name for name in custom_actions(each.turn) if name in domain.actions]
+        deeds = [name for name in each.turn.actions if name in domain.custom_actions]
         confirms = _CONFIRMS.search(act.slot or last_said(each.before) or "")
         if act.kind == "choices" and confirms and deeds and is_yes and heard.intent in tasks.no:
             message = f"{show_words(act.text)} at the confirmation ends as a yes does: {shown_reply(each.turn)}"

@@ -81,8 +81,8 @@ class Perturber:
         if not kinds <= {"from_intent"}:
             edges |= _NUMBERS | ({} if usual is None else _FURTHER_NUMBERS)
             edges |= {} if kinds == {"from_entity"} else _FURTHER_TEXTS
-        if isinstance(word := at.act.value, str) and word.isalpha() and not kinds <= {"from_intent"}:
-            edges["other case"] = word.title() if word.islower() else word.lower()
+            if isinstance(word := at.act.value, str) and word.isalpha():
+                edges["other case"] = word.title() if word.islower() else word.lower()
         if usual is not None and measure in ("money", "payment"):
             edges["cents"] = f"{int(usual) + 1}.37"
         for edge, value in edges.items():
@@ -170,7 +170,7 @@ class Perturber:
         taken = (act for record in self.twin.map.questions.values() for act in record.accepted if act.slot == slot)
         if (old := next((act for act in taken if not alike(act.value, new)), None)) is None:
             return
-        words = {"old": self.scope.spelt(old.value), "new": self.scope.spelt(new)}
+        words = {"old": wording.spelt(slot, old.value), "new": wording.spelt(slot, new)}
         rows = [[phrase.format(**words)] for phrase in self.scope.phrases("replaces")]
         rows.append(list(dict.fromkeys(wording.answer(slot, new, correcting=True) for _ in range(_WORDINGS))))
         for order, texts in enumerate(rows):

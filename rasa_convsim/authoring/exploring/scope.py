@@ -11,7 +11,7 @@ from typing import Any, Literal
 from rasa_convsim.authoring.exploring.sources import Sources
 from rasa_convsim.authoring.search import avoided_in
 from rasa_convsim.authoring.traces import Exchange
-from rasa_convsim.conversation import Button, alike
+from rasa_convsim.conversation import Button
 from rasa_convsim.project import Project, SlotMapping
 from rasa_convsim.project.flows import CANCEL
 from rasa_convsim.project.tasks import Task
@@ -150,11 +150,6 @@ class Scope:
 
     def phrases(self, meaning: str) -> list[str]:
         return phrases_for(meaning, self.project.language)
-
-    def spelt(self, value: Any) -> str:
-        """The project's word for a value, which may be a code that nobody says."""
-        words = [each.words for each in self.project.nlu.mentions(self.project.nlu.by_entity) if each.value == value]
-        return next((each for each in words if alike(each, value)), next(iter(words), str(value)))
 
     def negated(self, intent: str) -> list[str]:
         """The examples of a "yes" or a mood with a "not" in them, where that gives a new and proper phrase."""

@@ -88,7 +88,7 @@ class Trial:
 
     def was_heard(self, act: OddAct, exchange: Exchange) -> bool:
         """Whether NLU took the act as it was meant. If not, other words are tried, and the assistant is not blamed."""
-        if act.intent and not exchange.understood:
+        if exchange.misheard:
             return False
         if act.kind in ("choices", "amounts"):
             return exchange.accepted or act.slot is None or extracted(exchange.turn, act.value)

@@ -74,18 +74,16 @@ async def played_suite(talker: Talker, tell: Callable[[str], None]) -> PlayedSui
 def _of_task(search: HappyPathSearch) -> Iterator[ScenarioDraft | Omission]:
     project, task, path = search.map.project, search.task, search.reference
     setup = search.talker.context.assistant_setup.workspace.conftest.convsim.explore.setup
-    plan = plan_from_path(search, path) if path and path.sound and not search.refused_yes else None
-    if plan is None and not (path and (path.finished or path.trace.crashed)):
-        guess = plan_from_files(project, task) if task.flows and task.name in project.domain.forms else None
+    if not (path and (path.finished or path.trace.crashed)):
+        guess = plan_from_files(project, task) if task.name in project.domain.forms else None
         if guess:
             yield replace(happy_path(guess), needs=f"a way through: {search.outcome.why_not}")
         return
-    # Paths that differ only in a value need no scenario of their own.
-    paths = [each for each in search.paths if each is path or each.trace.crashed or each.finished]
-    known = [_course(path)] if plan and path else []
-    drafts = list(form_scenarios(plan)) if plan else []
-    for each in sorted(paths, key=lambda each: each is not path):
-        if _course(each) not in known and (each.trace.crashed or each.repeat is None or each is path):
+    plan = plan_from_path(search, path) if path.sound and not search.refused_yes else None
+    drafts, known = (list(form_scenarios(plan)), [_course(path)]) if plan else ([], [])
+    for each in (path, *(other for other in search.paths if other.trace.crashed or other.sound)):
+        # Paths that differ only in a value need no scenario of their own.
+        if _course(each) not in known:
             lines = [line_seen(project, exchange) for exchange in each.trace.exchanges()]
             other = f" another way ({len(known) + 1})" if known else ""
             name = f"{in_words(task.name).capitalize()} can be finished{other}"

@@ -7,15 +7,7 @@ from itertools import dropwhile, takewhile
 from pathlib import Path
 
 from rasa_convsim.authoring.draft import Data, Line, ScenarioDraft, present
-from rasa_convsim.authoring.starting.steps import (
-    Omission,
-    evidence,
-    in_order,
-    in_words,
-    line_for,
-    opening_stories,
-    to_set_up,
-)
+from rasa_convsim.authoring.starting.steps import Omission, evidence, in_order, in_words, line_for, to_set_up
 from rasa_convsim.project import Example, Project
 from rasa_convsim.project.builtin import FALLBACKS
 from rasa_convsim.project.stories import Story, StoryTurn
@@ -26,13 +18,15 @@ MOST = 25
 
 def reply_scenarios(project: Project) -> Iterator[ScenarioDraft | Omission]:
     """One for each intent that a rule answers, then one for each story."""
-    stories, rules = list(opening_stories(project)), defaultdict(list)
+    stories, rules = [story for story in project.stories.joined if story.opens], defaultdict(list)
     for rule in (story for story in stories if story.is_rule):
         for intent in rule.turns[1].intents:
             rules[intent].append(rule)
     for intent, own in rules.items():
         yield from (found for rule in own for found in _of_rule(project, rule, intent, own))
-    yield from _of_stories(project, [story for story in stories if not story.is_rule], set(rules))
+    # With no policies named, Rasa chooses some that learn stories.
+    if project.components("policies") != ["RulePolicy"]:
+        yield from _of_stories(project, [story for story in stories if not story.is_rule], set(rules))
 
 
 def _of_rule(project: Project, rule: Story, intent: str, rivals: Sequence[Story]) -> Iterator[ScenarioDraft | Omission]:

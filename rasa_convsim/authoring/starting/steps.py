@@ -1,12 +1,12 @@
 """Turns of stories and of conversations as scripted steps: what the user says, and what must follow."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from rasa_convsim.authoring.draft import Data, Line, present
 from rasa_convsim.authoring.traces import Exchange
 from rasa_convsim.project import Project
-from rasa_convsim.project.stories import Story, StoryTurn
+from rasa_convsim.project.stories import StoryTurn
 from rasa_convsim.values import Record
 
 
@@ -22,22 +22,13 @@ def in_words(name: str) -> str:
     return " ".join(name.replace("_", " ").replace("-", " ").replace("/", ": ").split())
 
 
-def custom_actions(project: Project) -> list[str]:
-    """The actions, or Mantle's tools, that are the project's own code."""
-    names = project.domain.actions or set(project.names("tool") or ())
-    return sorted(name for name in names if not is_response(project, name))
-
-
-def is_response(project: Project, name: str) -> bool:
-    return name in (project.names("response") or ())
-
-
 def evidence(project: Project, actions: Iterable[str], topic: str = "", *, seen: bool = False) -> list[Data]:
     """That these actions ran; unless they were `seen` to, up to the first custom one, which may steer elsewhere."""
     found: list[Data] = []
+    responses = project.names("response") or ()
     for action in actions:
-        if is_response(project, action):
-            answers_topic = f"utter_{topic}".startswith(f"{action}/") and is_response(project, f"utter_{topic}")
+        if action in responses:
+            answers_topic = f"utter_{topic}".startswith(f"{action}/") and f"utter_{topic}" in responses
             found.append({"bot_uttered": {"utter_name": f"utter_{topic}" if answers_topic else action}})
         elif action in project.domain.actions and not action.startswith(("validate_", "action_validate_slot")):
             found.append({"action_executed": action})
@@ -67,14 +58,6 @@ def line_seen(project: Project, exchange: Exchange) -> Line:
     topic = exchange.turn.understood.topic if exchange.turn.understood else None
     checks = in_order(evidence(project, exchange.turn.actions, topic or "", seen=True))
     return Line(exchange.act.text, checks=present(assertions=checks))
-
-
-def opening_stories(project: Project) -> Iterator[Story]:
-    """The rules, and then the stories, that a conversation can open with."""
-    # With no policies named, Rasa chooses some that learn stories.
-    learns_stories = project.components("policies") != ["RulePolicy"]
-    stories = sorted(project.stories.joined, key=lambda story: not story.is_rule)
-    return (story for story in stories if story.opens and (story.is_rule or learns_stories))
 
 
 def to_set_up(project: Project, condition: Data) -> dict[str, Any] | None:
