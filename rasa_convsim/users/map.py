@@ -240,18 +240,13 @@ class TaskMap:
         """The buttons that answer, and do not leave the task for another."""
         tasks = self.project.tasks
         leaving = {way.intents[0] for way in tasks.ways_out(asking.flow)} if asking.flow else set()
-        awaited = {intent for turn in asking.expected for intent in turn.intents} | tasks.answers
+        awaited = {None, *tasks.answers, *(intent for turn in asking.expected for intent in turn.intents)}
+        mappings = self.filling.mappings(asking.slot or "")
         for button in now.buttons:
-            payload = read_payload(button.payload or "")
-            intent, value = payload.intent, next(iter(payload.values.values()), payload.intent or button.payload)
-            if asking.slot and intent:
-                meant = (
-                    m.value for m in self.filling.mappings(asking.slot) if m.value is not None and intent in m.intents
-                )
-                value = next(meant, value)
-            stays = (
-                intent is None or intent in awaited or (intent not in leaving and bool(asking.flow or payload.values))
-            )
+            intent = (payload := read_payload(button.payload or "")).intent
+            meant = (m.value for m in mappings if m.value is not None and intent in m.intents)
+            value = [*meant, *payload.values.values(), intent or button.payload][0]
+            stays = intent in awaited or (intent not in leaving and (asking.flow or payload.values))
             if stays and intent not in self._avoided:
                 yield Act.pressing(button, "answers", value=value, source="button", **_place(asking))
 

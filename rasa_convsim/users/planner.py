@@ -89,21 +89,18 @@ class OfflineUser:
         now = seen[-1]
         question = now.question if asking and asking.key == asking.slot else None
         mine = asking if asking and question and self._is_mine(question, seen) else None
-        if self._has("cancels"):
+        if any(act.purpose == "cancels" for _, act in self._acts):
             return self._insist(mine, now)
         # A welcome or a script may have led to a question already.
         if not (self._opened or self._served or (mine and self._free is None)):
             return self._open("opens")
-        if going_on := self._go_on(asking, now):
+        if asking and (going_on := self._go_on(asking, now)):
             return going_on
         if mine:
             return self._asked(mine, now)
         if asking and not question and (reply := self._reply(asking, now)):
             return reply
         return self._elsewhere(question, now) if question else self._unasked(seen)
-
-    def _has(self, purpose: Purpose) -> bool:
-        return any(act.purpose == purpose for _, act in self._acts)
 
     def _may_choose(self, asking: Asking) -> bool:
         return self._free is not None or asking.slot in self._customer.chooses
@@ -145,22 +142,18 @@ class OfflineUser:
         self._given_unasked.update(offered)
         return Act(text, purpose)
 
-    def _go_on(self, asking: Asking | None, now: Observation) -> Act | None:
+    def _go_on(self, asking: Asking, now: Observation) -> Act | None:
         """Agree to "shall we go on?" or "shall I start?", but never twice running, and never to a second round."""
-        if asking and asking.key in self._project.tasks.confirmations and not self._knows(asking.key):
+        tasks, turns = self._project.tasks, []
+        if asking.key in tasks.confirmations and not self._knows(asking.key):
             again = self._acts and self._acts[-1][0] == asking and self._acts[-1][1].purpose == "answers"
             return None if again else Act(self._words.answer(asking.key, value=True), "answers")
-        if asking and not asking.flow and (self._free is not None or self._knows(asking.key)):
-            return None
-        tasks, went_on = self._project.tasks, self._acts[-1][1].intent if self._acts else None
-        if asking and asking.flow:
+        is_new = not (self._served or self._knows(asking.key) or asking in dict(self._acts))
+        if asking.flow and not (self._acts and self._acts[-1][1].intent):
             turns = [t for t in self._awaited(now) if t.previous and t.previous.strays and self._flows & set(t.forms)]
-        else:
-            expected = asking.expected if asking and not self._served and self._is_waiting else ()
-            turns = [t for t in expected if self._flows & set(tasks.leads_to[t]) and not t.entities]
-            turns = [t for t in turns if not any(asked == asking for asked, _ in self._acts)]
-        acts = (self._mean(intent, now, "answers") for turn in turns for intent in turn.intents)
-        return None if went_on and asking and asking.flow else next(filter(None, acts), None)
+        elif is_new and self._is_waiting and self._free is None:
+            turns = [t for t in asking.expected if self._flows & set(tasks.leads_to[t]) and not t.entities]
+        return next(filter(None, (self._mean(i, now, "answers") for turn in turns for i in turn.intents)), None)
 
     def _awaited(self, now: Observation) -> Sequence[StoryTurn]:
         return self._project.tasks.after.get(now.replies[-1].response or "", ()) if now.replies else ()
@@ -190,9 +183,9 @@ class OfflineUser:
         """Answer a question that no slot names, if the scenario has an answer or leaves the choice open."""
         if self._free is not None:
             self._map.options(asking, now)
-            is_new = self._map.questions[asking].options and all(asked != asking for asked, _ in self.answered)
+            is_new = self._map.questions[asking].options and asking not in dict(self.answered)
             return self._choose(asking, now) if is_new else None
-        if any(asked == asking for asked, _ in self._acts):
+        if asking in dict(self._acts):
             return None
         if asking.key in self._customer.answers:
             return self._answer(asking, asking.key, now)
