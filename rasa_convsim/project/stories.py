@@ -71,9 +71,12 @@ class Checkpoints(Generic[S]):
             for step in segment.exits:
                 self._before[_checkpoint(step)].append(segment)
 
-    def ways_to(self, end: Segment[S], most_joins: int = _MOST_JOINS) -> Iterator[list[S]]:
-        """The plain steps of each way from the start of a conversation to the end of this segment."""
-        joins = iter(range(most_joins))
+    def ways_to(self, end: Segment[S], allowed: Iterable[int] = range(_MOST_JOINS)) -> Iterator[list[S]]:
+        """The plain steps of each way from the start of a conversation to the end of this segment.
+
+        Each join, and each way that a condition bars, uses up one of `allowed`. The search ends with the last.
+        """
+        tries = iter(allowed)
 
         def ways(segment: Segment[S], below: tuple[Segment[S], ...]) -> Iterator[list[S]]:
             for before in ways_in(segment, (*below, segment)) if segment.entrances else [[]]:
@@ -81,11 +84,16 @@ class Checkpoints(Generic[S]):
 
         def ways_in(segment: Segment[S], below: tuple[Segment[S], ...]) -> Iterator[list[S]]:
             for earlier in dict.fromkeys(e for door in segment.entrances for e in self._before[_checkpoint(door)]):
-                if next(joins, None) is None:
+                if next(tries, None) is None:
                     return
+                if earlier in below:
+                    continue
                 doors = [door for door in segment.entrances if _checkpoint(door) in map(_checkpoint, earlier.exits)]
-                found = () if earlier in below else ways(earlier, below)
-                yield from (way for way in found if any(self._admits(door, way) for door in doors))
+                for way in ways(earlier, below):
+                    if any(self._admits(door, way) for door in doors):
+                        yield way
+                    elif next(tries, None) is None:
+                        return
 
         return ways(end, ())
 

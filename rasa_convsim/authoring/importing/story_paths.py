@@ -1,13 +1,15 @@
 """Every way through a file of stories, which checkpoints join and `or` steps branch."""
 
-import sys
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from typing import Any
 
 from rasa_convsim.authoring.importing.nodes import Node
-from rasa_convsim.project.stories import Checkpoints, segments_of
+from rasa_convsim.project.stories import Checkpoints, Segment, segments_of
+
+_MOST_TRIES = 10_000
 
 
 def paths_through(stories: Sequence[Node], initial: Mapping[str, Any]) -> list[Iterator[list[Node]]]:
@@ -16,7 +18,16 @@ def paths_through(stories: Sequence[Node], initial: Mapping[str, Any]) -> list[I
         step.text_of("checkpoint")  # Refuses one without a name.
     segments = [segments_of(story["steps"].items()) for story in stories]
     joined = Checkpoints(chain.from_iterable(segments), _choices, partial(_admits, initial=initial))
-    return [joined.ways_to(own[-1], sys.maxsize) for own in segments]
+    return [_ways_or_refusal(story, own[-1], joined) for story, own in zip(stories, segments, strict=True)]
+
+
+def _ways_or_refusal(story: Node, end: Segment[Node], joined: Checkpoints[Node]) -> Iterator[list[Node]]:
+    tries = iter(range(_MOST_TRIES))
+    with suppress(RecursionError):
+        yield from joined.ways_to(end, tries)
+        if next(tries, None) is not None:
+            return
+    raise story.refusal("too many checkpoints lead to this story to follow them all; write out the steps before it")
 
 
 def is_message(step: Node) -> bool:

@@ -189,6 +189,27 @@ def test_checkpoints_join_stories_and_or_branches_them(importing):
     assert "NLU is not tested" in importing.notes and 'the story "lost"' in importing.notes
 
 
+EITHER = {"or": [{"intent": "greet"}, {"intent": "thanks"}]}
+TANGLES = {
+    "circles": [[{"checkpoint": "a"}, {"intent": "greet"}, {"checkpoint": "a"}]] * 20,
+    "barred": [
+        [*[EITHER] * 30, {"checkpoint": "a"}],
+        [{"checkpoint": "a", "slot_was_set": [{"authenticated": False}]}, {"intent": "greet"}],
+    ],
+    "chain": [[step for number in range(600) for step in ({"checkpoint": f"c{number}"}, {"intent": "greet"})]],
+}
+
+
+@pytest.mark.parametrize("tangle", TANGLES)
+def test_a_story_with_too_many_ways_to_follow_is_refused_alone(importing, tangle):
+    stories = [{"story": "a", "steps": steps} for steps in (*TANGLES[tangle], [{"intent": "goodbye"}])]
+
+    with pytest.raises(UsageError, match=r"stories.yml:\d+: too many checkpoints lead to this story"):
+        importing("stories.yml", {"stories": stories})
+
+    assert "/goodbye" in importing.text
+
+
 def test_other_yaml_is_refused(importing):
     with pytest.raises(UsageError, match='nothing under "test_cases" or "stories"'):
         importing("domain.yml", "intents: [greet]")
