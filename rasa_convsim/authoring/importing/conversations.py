@@ -11,7 +11,7 @@ from rasa_convsim.authoring.importing.customers import customer_of
 from rasa_convsim.authoring.importing.drafts import Check, Source, quoted, title
 from rasa_convsim.authoring.importing.expectations import checks_of, settled
 from rasa_convsim.authoring.importing.personal import Pseudonymiser
-from rasa_convsim.authoring.importing.recorded import ProjectFilter, flows_in, text_of, until_expiry
+from rasa_convsim.authoring.importing.recorded import ProjectFilter, text_of, until_expiry
 from rasa_convsim.conversation import Turn, show_crash
 from rasa_convsim.project.builtin import FALLBACKS
 from rasa_convsim.results import Secrets
@@ -36,14 +36,14 @@ class ConversationReader:
         if not self.keep_personal_data:
             # Trackers are often saved under their sender's address or number, so the origin may be personal too.
             self.pseudonymiser.learn([origin, *_personal(turns)])
-        if not (spoken := [turn for turn in turns if text_of(turn).strip()]):
+        if not (spoken := [until_expiry(turn) for turn in turns if text_of(turn).strip()]):
             source.leave_out(f"{self.pseudonymiser.replaced(origin)} was left out: the user says nothing in it")
             return
         project_filter = ProjectFilter(source.project)
         setup = project_filter.setup(turns)
         metadata = setup.get("metadata", {})
         body = customer_of(spoken, project_filter) if self.simulate else _script(turns, metadata, project_filter)
-        opening = next((turn for turn in spoken if flows_in(turn)), spoken[0])
+        opening = next((turn for turn in spoken if turn.flows), spoken[0])
         scenario = present(name=text_of(opening), setup=setup, **body)
         notes = [*project_filter.notes, *_notes_on_failures(turns), *_notes_on_secrets(turns, scenario)]
         if (hidden := self.pseudonymiser.replaced((origin, scenario, notes))) != (origin, scenario, notes):
@@ -92,7 +92,7 @@ def _notes_on_failures(turns: Sequence[Turn]) -> Iterator[str]:
 def _script(turns: Sequence[Turn], shared: dict[str, Any], project_filter: ProjectFilter) -> dict[str, Any]:
     steps: list[dict[str, Any]] = []
     for whole in turns[1:]:
-        turn, expired = until_expiry(whole)
+        turn = until_expiry(whole)
         if turn.user and turn.user.text.strip():
             checks = project_filter.checks(checks_of(turn, turns[: turn.number + 1]))
             metadata = {
@@ -100,7 +100,7 @@ def _script(turns: Sequence[Turn], shared: dict[str, Any], project_filter: Proje
             }
             steps.append(present(user=turn.user.text, metadata=metadata, assertions=checks))
             project_filter.notes += _notes_on_checks(turn, checks)
-        if expired and whole is not turns[-1]:
+        if turn is not whole and whole is not turns[-1]:
             steps.append({"user": "/session_start"})
             project_filter.notes.append(
                 f"the session expired after turn {turn.number}, so /session_start is sent there"

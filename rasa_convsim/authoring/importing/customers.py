@@ -1,6 +1,6 @@
 """A simulated customer with the goal of one who really came."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -8,10 +8,9 @@ from typing import Any
 from rasa_convsim.authoring.draft import Data, present
 from rasa_convsim.authoring.importing.drafts import Check
 from rasa_convsim.authoring.importing.expectations import checks_of, is_in, repeats, settled
-from rasa_convsim.authoring.importing.recorded import ProjectFilter, flows_in, text_of, until_expiry
+from rasa_convsim.authoring.importing.recorded import ProjectFilter, text_of
 from rasa_convsim.conversation import Turn, Understanding, call_in, show_value
 from rasa_convsim.project import Project
-from rasa_convsim.results.secret_sources import is_secret_name
 from rasa_convsim.scenario import Customer
 from rasa_convsim.users import BrokenRole, Observation, OfflineUser
 from rasa_convsim.users.acts import Act
@@ -20,7 +19,7 @@ from rasa_convsim.users.map import TaskMap
 
 def customer_of(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[str, Any]:
     """The keys of a scenario for the first task that was completed, or else the first that was begun."""
-    changes = [(index, fact) for index, turn in enumerate(turns) for fact in flows_in(turn)]
+    changes = [(index, fact) for index, turn in enumerate(turns) for fact in turn.flows]
     if not changes:
         return _without_flow(turns, project_filter)
     flow = min((fact for _, fact in changes), key=lambda fact: fact.change != "completed").flow
@@ -33,7 +32,7 @@ def customer_of(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[st
     task = [turns[first], *(turn for turn in turns[first + 1 : last + 1] if settled(turn) or turn is turns[last])]
     answers, after = _answers(project_filter.project, turns[last:]) if ending == "completed" else ({}, [])
     _note_asides(turns, [*task, *after], flow, project_filter)
-    facts = {name: value for name, value in _facts(turns[: last + 1]).items() if _fits(name, value, project_filter)}
+    facts = _facts(turns[: last + 1], project_filter)
     wants = flow if project_filter.admits(user={"wants": flow}) else None
     user = present(wants=wants, opening=text_of(task[0]), facts=facts, answers=answers)
     goal = f"You want what this customer wanted, who began with {show_value(text_of(task[0]))}."
@@ -47,8 +46,10 @@ def customer_of(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[st
         project_filter.notes.append(f"{flow} was never finished, but is now expected to be")
     elif ending != "cancelled":
         given = (name for turn in task for name in settled(turn) if name in facts and repeats(facts[name], turns))
-        checks += [{"slot_was_set": [{"name": name, "value": facts[name]}]} for name in dict.fromkeys(given)]
-        checks += _actions([task[-1], *after] if ending == "completed" else turns[first:])
+        checks += [{"slot_was_set": [{"name": name, "value": facts[name]}]} for name in given]
+        closing = [task[-1], *after] if ending == "completed" else turns[first:]
+        calls = (call_in(fact) for turn in closing for fact in turn.facts)
+        checks += [{"action_executed": call.name} for call in calls if call and not call.steering]
     # An opening that names a value which was corrected later would give the wrong one.
     if any(fact.value != facts.get(name, fact.value) for name, fact in settled(task[0]).items()):
         user = present(**{**user, "opening": None}) if wants else {}
@@ -68,8 +69,7 @@ def _without_flow(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[
     else:
         task, user = list(turns), {}
         project_filter.notes.append("neither a flow nor a story shows the goal, so only an LLM can play this customer")
-    checks = [check for turn in task for check in checks_of(until_expiry(turn)[0], turns)]
-    checks = [check for index, check in enumerate(checks) if check not in checks[:index]]
+    checks = [check for turn in task for check in checks_of(turn, turns)]
     context = f"Say in your own words what this customer said: {', then '.join(show_value(text_of(t)) for t in task)}."
     return {"simulation_context": context, "user": user, "goals": present(assertions=project_filter.checks(checks))}
 
@@ -80,7 +80,7 @@ def _answers(project: Project, turns: Sequence[Turn]) -> tuple[dict[str, str], l
     task_map, askers = TaskMap(project, tasks.task(None), 0), {*domain.slots, *domain.responses, *domain.actions}
     for before, turn in pairwise(turns):
         asking, intent = task_map.asking(asked := Observation.of(before)), (turn.understood or Understanding()).intent
-        if asking is None or asking.key not in askers or flows_in(turn):
+        if asking is None or asking.key not in askers or turn.flows:
             break
         task_map.options(asking, asked)
         act = Act(text_of(turn), "answers", intent, source="intent" if intent in tasks.closed else "given")
@@ -109,13 +109,8 @@ def _note_asides(turns: Sequence[Turn], kept: Sequence[Turn], wish: str, project
         project_filter.notes.append(f"the customer is after {wish} alone; what was said in turn {asides} was left out")
 
 
-def _actions(turns: Sequence[Turn]) -> Iterator[Check]:
-    calls = filter(None, (call_in(fact) for turn in turns for fact in until_expiry(turn)[0].facts))
-    return ({"action_executed": name} for name in dict.fromkeys(call.name for call in calls if not call.steering))
-
-
-def _facts(turns: Sequence[Turn]) -> dict[str, Any]:
-    """The last value of each slot that the user gave."""
+def _facts(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[str, Any]:
+    """The last value of each slot that the user gave, unless it is secret or no longer fits."""
     facts: dict[str, Any] = {}
     asked = None
     for turn in turns:
@@ -125,10 +120,5 @@ def _facts(turns: Sequence[Turn]) -> dict[str, Any]:
             if sayable and (name == asked or name in entities or is_in(value, text_of(turn))):
                 facts[name] = int(value) if isinstance(value, float) and value.is_integer() else value
         asked = turn.question.slot if turn.question else None
-    return facts
-
-
-def _fits(name: str, value: Any, project_filter: ProjectFilter) -> bool:
-    if is_secret_name(name):
-        return bool(project_filter.metadata({name: value}))
-    return project_filter.admits(user={"opening": "part", "facts": {name: value}})
+    told, admits = project_filter.metadata(facts), project_filter.admits
+    return {name: value for name, value in told.items() if admits(user={"opening": "part", "facts": {name: value}})}

@@ -18,8 +18,7 @@ def checks_of(turn: Turn, said: Sequence[Turn]) -> list[Check]:
     flows = {fact.flow for each in said for fact in each.facts if isinstance(fact, FlowChanged)}
     responses = {fact.response for fact in facts if isinstance(fact, Said)}
     checks = [check for fact in facts if (check := _check(fact, {*flows, *responses}))]
-    checks += [] if turn.crashes else _slot_checks(turn, said)
-    return [check for index, check in enumerate(checks) if check not in checks[:index]]
+    return checks if turn.crashes else [*checks, *_slot_checks(turn, said)]
 
 
 def settled(turn: Turn) -> dict[str, SlotSet]:

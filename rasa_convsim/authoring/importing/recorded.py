@@ -5,24 +5,19 @@ from typing import Any
 
 from rasa_convsim.authoring.draft import ScenarioDraft, present
 from rasa_convsim.authoring.importing.drafts import Check, quoted
-from rasa_convsim.conversation import ActionRan, FlowChanged, SessionChanged, SlotSet, Turn
+from rasa_convsim.conversation import ActionRan, SessionChanged, SlotSet, Turn
 from rasa_convsim.project import Project
 from rasa_convsim.results.secret_sources import is_secret_name
 
 _NEW_SESSION = ActionRan(name="action_session_start")
 
 
-def until_expiry(turn: Turn) -> tuple[Turn, bool]:
-    """The turn without the new session that Rasa began when the user came back after a pause, and whether it did."""
+def until_expiry(turn: Turn) -> Turn:
+    """The turn without the new session that Rasa began if the user came back after a pause."""
     asked_for = turn.user is None or turn.user.text.startswith("/session_start")
     if asked_for or _NEW_SESSION not in turn.facts or SessionChanged(change="restarted") in turn.facts:
-        return turn, False
-    return turn.model_copy(update={"facts": turn.facts[: turn.facts.index(_NEW_SESSION)]}), True
-
-
-def flows_in(turn: Turn) -> list[FlowChanged]:
-    """What the turn did to the project's own flows."""
-    return until_expiry(turn)[0].flows
+        return turn
+    return turn.model_copy(update={"facts": turn.facts[: turn.facts.index(_NEW_SESSION)]})
 
 
 def text_of(turn: Turn) -> str:
@@ -38,7 +33,9 @@ class ProjectFilter:
         self.notes: list[str] = []
 
     def checks(self, checks: Sequence[Check]) -> list[Check]:
-        return [check for check in checks if self.admits(goals={"assertions": [check]})]
+        """Those that are valid, each once."""
+        distinct = (check for index, check in enumerate(checks) if check not in checks[:index])
+        return [check for check in distinct if self.admits(goals={"assertions": [check]})]
 
     def metadata(self, data: Any) -> Any:
         """Without credentials, at any depth."""
