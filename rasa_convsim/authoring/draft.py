@@ -8,11 +8,12 @@ from typing import Any
 from rasa_convsim.authoring.writing import Variable, write_new, yaml_text
 from rasa_convsim.conversation import Turn
 from rasa_convsim.errors import FileErrors, InvalidFiles, UsageError
-from rasa_convsim.files import Document, Location, expand_variables
+from rasa_convsim.files import Document, expand_variables
 from rasa_convsim.project import Vocabulary
 from rasa_convsim.results import Secrets
+from rasa_convsim.results.secret_sources import is_secret_name
 from rasa_convsim.scenario import Scenario, ScenarioFile, Workspace
-from rasa_convsim.scenario.loading import load_checks
+from rasa_convsim.scenario.loading import load_checks, parse_scenario
 from rasa_convsim.values import map_texts
 
 Data = Mapping[str, Any]
@@ -60,13 +61,10 @@ class ScenarioDraft:
     """What a person must supply before it can run."""
     from_run: bool = False
     """Its texts come from a conversation, so a secret in them stands as `${NAME}` and is read from that variable."""
-    source: Path | None = None
-    """The file that it was imported from."""
     origin: str = ""
-    """Which part of that file it was, such as `row 3`."""
+    """What it was imported from, such as `tests.csv, row 3`."""
     notes: tuple[str, ...] = ()
     """What it lacks of its source."""
-    source_lines: Mapping[Location, int] = field(default_factory=dict)
 
     @property
     def written(self) -> dict[str, Any]:
@@ -82,9 +80,8 @@ class ScenarioDraft:
         return replace(self, head=head, lines=lines, goals=goals, comment=comment, needs=needs, from_run=True)
 
     def validated(self, vocabulary: Vocabulary | None) -> Scenario:
-        """The scenario, or its faults at the lines from which they came."""
-        path = self.source or Path(f"{self.slug}.yml")
-        return Document(path, self.written, self.source_lines).parse(Scenario, vocabulary)
+        """The scenario, or its faults."""
+        return Document(Path(), self.written, {}).parse(Scenario, vocabulary)
 
     def fault(self, vocabulary: Vocabulary | None) -> str | None:
         """Why `validate` would refuse it, if it would."""
@@ -100,8 +97,7 @@ class ScenarioDraft:
             data = map_texts(self.written, lambda text: expand_variables(text) if isinstance(text, Variable) else text)
         except ValueError as error:
             raise UsageError(f"the run used a secret, and {error}") from None
-        scenario = ScenarioDraft(data, slug=self.slug).validated(workspace.project)
-        file = ScenarioFile(Document(Path(f"{self.slug}.yml"), {"scenario": data}, {}), scenario)
+        file = parse_scenario(Document(Path(f"{self.slug}.yml"), {"scenario": data}, {}), workspace.project)
         if faults := load_checks(file, workspace.root):
             raise InvalidFiles(faults)
         return file
@@ -123,8 +119,7 @@ class Batch:
 def _marked(text: str) -> str:
     """Only a secret's name was put there by us; any other `${word}` is what the user said."""
     names = [part.partition("}")[0] for part in text.split("${")[1:] if "}" in part]
-    probe = "\0" * 64
-    if not names or any(Secrets({name: probe}).hidden(probe) == probe for name in names):
+    if not names or not all(map(is_secret_name, names)):
         return text
     if yaml_text({"text": Variable(text)}).startswith(("text: '", 'text: "')):
         raise UsageError(f"the secret {names[0]} stands in a text that needs quotes, where no variable is filled in")

@@ -50,7 +50,7 @@ def read_scenario(path: Path, vocabulary: Vocabulary | None) -> ScenarioFile:
     """One scenario, with its names checked against the project, or every fault in it."""
     document = read_yaml(path, expands=lambda _: True, largest_mb=HANDWRITTEN_MB)
     try:
-        return _parsed(document, vocabulary)
+        return parse_scenario(document, vocabulary)
     except InvalidFiles as invalid:
         # An indent of non-breaking spaces is valid YAML with absurd keys.
         stray = stray_character(path, read_text(path))
@@ -83,7 +83,8 @@ def _unloadable(assertion: Assertion, root: Path) -> list[str]:
     return [message for part in assertion.parts for message in _unloadable(part, root)]
 
 
-def _parsed(document: Document, vocabulary: Vocabulary | None) -> ScenarioFile:
+def parse_scenario(document: Document, vocabulary: Vocabulary | None) -> ScenarioFile:
+    """As `read_scenario`, for a file that is read already or not written yet."""
     if not isinstance(document.data, dict) or not any(nearest(key, ["scenario"], 0.8) for key in document.data):
         raise InvalidFiles([document.fault((), _not_a_scenario(document.data))])
     if document.data.get("scenario", {}) is None:

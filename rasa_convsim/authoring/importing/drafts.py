@@ -1,16 +1,17 @@
 """What a reader makes of a file, before anything is written."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import fill
 from typing import Any
 
-from rasa_convsim.authoring.draft import Batch, Data, ScenarioDraft
+from rasa_convsim.authoring.draft import Batch, Data, ScenarioDraft, present
 from rasa_convsim.errors import shown
-from rasa_convsim.files import Location
+from rasa_convsim.files import Document, Location
 from rasa_convsim.project import Project
-from rasa_convsim.project.names import UNLISTED, unlisted_names
+from rasa_convsim.project.names import UNLISTED
+from rasa_convsim.scenario.loading import parse_scenario
 
 Check = dict[str, Any]
 """An assertion as it is written."""
@@ -26,14 +27,14 @@ class Source:
 
     def add(self, scenario: Data, origin: str, notes: Iterable[str], lines: Mapping[Location, int]) -> None:
         """Keep a test's scenario if it is valid, or else its faults, at the lines from which they came."""
-        draft = ScenarioDraft(scenario, source=self.path, origin=origin, source_lines=lines)
-        with self.batch.faults.gathering(), unlisted_names() as unlisted:
-            if not any(part.assertions or part.needs_judge for part in draft.validated(self.project).checked_parts):
+        with self.batch.faults.gathering():
+            file = parse_scenario(Document(self.path, {"scenario": present(**scenario)}, lines), self.project)
+            if not any(part.assertions or part.needs_judge for part in file.scenario.checked_parts):
                 notes = [*notes, "it checks nothing, so only a crash can fail it; add an assertion or a criterion"]
-            notes = tuple(dict.fromkeys([*notes, *(f'"{name}" {UNLISTED}' for name in unlisted)]))
+            notes = tuple(dict.fromkeys([*notes, *(f'"{name}" {UNLISTED}' for name in file.unlisted)]))
             listed = (fill(note, 110, initial_indent="Note: ", subsequent_indent="  ") for note in notes)
             comment = "\n".join([f"Imported from {origin}.", *listed])
-            self.batch.drafts.append(replace(draft, notes=notes, comment=comment))
+            self.batch.drafts.append(ScenarioDraft(scenario, comment=comment, origin=origin, notes=notes))
 
     def leave_out(self, *notes: str) -> None:
         """Report what went into no scenario."""
