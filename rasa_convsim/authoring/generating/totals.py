@@ -23,16 +23,14 @@ class _Column:
     """What the records so far have in one column."""
 
     filled: int = 0
-    total: Decimal | None = Decimal(0)
-    """None once a cell was not a number."""
+    total: Decimal = Decimal(0)
     addends: int = 0
 
     def add(self, cell: str) -> None:
-        self.filled += 1
-        if self.total is not None:
-            amount = _amount(cell)
-            self.total = None if amount is None else self.total + amount
-            self.addends += bool(amount)
+        self.filled += bool(cell)
+        if cell and not self.total.is_nan() and (amount := _amount(cell)):
+            self.total += amount
+            self.addends += 1
 
 
 def without_totals(table: Table, rows: Iterable[Row], left_out: list[str]) -> Iterator[Row]:
@@ -50,8 +48,7 @@ def without_totals(table: Table, rows: Iterable[Row], left_out: list[str]) -> It
             yield held
             records += 1
             for column, cell in zip(columns, held.cells, strict=False):
-                if cell:
-                    column.add(cell)
+                column.add(cell)
         held = row
     if held and _adds_up(held, columns, records):
         totals.append(held)
@@ -71,6 +68,7 @@ def _adds_up(row: Row, columns: list[_Column], records: int) -> bool:
     return any(column.total and column.addends >= least and column.total == _amount(cell) for column, cell in cells)
 
 
-def _amount(cell: str) -> Decimal | None:
+def _amount(cell: str) -> Decimal:
+    """NaN for what is no number, so that its column adds up to nothing."""
     found = _AMOUNT.fullmatch(cell)
-    return Decimal(re.sub(r"[^\d-]", "", found["whole"]) + f".{found['cents'] or 0}") if found else None
+    return Decimal(re.sub(r"[^\d-]", "", found["whole"]) + f".{found['cents'] or 0}" if found else "NaN")
