@@ -12,7 +12,7 @@ from rasa_convsim.checks import Assertion
 from rasa_convsim.checks.deadlines import WithinTurns
 from rasa_convsim.checks.detectors import LOOP_LENGTH, detect
 from rasa_convsim.checks.flows import FlowCompleted, FlowStarted
-from rasa_convsim.conversation import ActionRan, Conversation, FlowChanged, ToolCalled, Turn
+from rasa_convsim.conversation import Conversation, FlowChanged, Turn
 from rasa_convsim.results import Finding
 
 Failures = Sequence[Finding]
@@ -99,9 +99,8 @@ def _crash(original: OriginalRun, failures: Failures) -> Iterator[Aim]:
     """The crash fails any scenario. The check beside it is one that holds once the action works."""
     turn = original.run.transcript[failures[0].turn or 0]
     action = turn.crashes[0].action
-    recorded = any(isinstance(fact, ActionRan | ToolCalled) and fact.name == action for fact in turn.facts)
     # Rasa does not record the actions that a form or a slot's mapping calls.
-    checks = {"assertions": [{"action_executed": action}]} if recorded else _REPLIES
+    checks = {"assertions": [{"action_executed": action}]} if action in turn.actions else _REPLIES
     script = _up_to(original, turn.number, range(turn.number), checks, on_step=True)
     yield Aim("crash", script, failures[:1], [failures[0].check])
 
