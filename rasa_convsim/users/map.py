@@ -89,7 +89,8 @@ class TaskMap:
             return None
         asks = is_question(text) or "_ask" in names[0]
         # An action that asks only when it lacks something is followed by an answer in stories all the same.
-        if not (asks or now.buttons or (expected and (names[0].startswith("utter_") or text.endswith(":")))):
+        prompts = names[0].startswith("utter_") or names[0] in self.project.domain.forms or text.endswith(":")
+        if not (asks or now.buttons or (expected and prompts)):
             return None
         entities = [entity for turn in expected for entity in turn.entities]
         named = self._named_in(f"{names[0]} {words}") if asks else None
@@ -242,10 +243,12 @@ class TaskMap:
         leaving = {way.intents[0] for way in tasks.ways_out(asking.flow)} if asking.flow else set()
         awaited = {None, *tasks.answers, *(intent for turn in asking.expected for intent in turn.intents)}
         mappings = self.filling.mappings(asking.slot or "")
+        names = [asking.slot, *(mapping.entity for mapping in mappings)]
         for button in now.buttons:
             intent = (payload := read_payload(button.payload or "")).intent
             meant = (m.value for m in mappings if m.value is not None and intent in m.intents)
-            value = [*meant, *payload.values.values(), intent or button.payload][0]
+            own = (payload.values[name] for name in names if name in payload.values)
+            value = [*meant, *own, *payload.values.values(), intent or button.payload][0]
             stays = intent in awaited or (intent not in leaving and (asking.flow or payload.values))
             if stays and intent not in self._avoided:
                 yield Act.pressing(button, "answers", value=value, source="button", **_place(asking))

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import pytest
 
-from rasa_convsim.conversation import Message, Question
+from rasa_convsim.conversation import Button, Message, Question, Said
 from rasa_convsim.project import Project
 from rasa_convsim.scenario import Customer
 from rasa_convsim.users import Leave, Observation, OfflineUser, missing_words
 from rasa_convsim.users.agenda import Agenda, Aside, Moment
 from rasa_convsim.users.filling import SlotFilling
+from rasa_convsim.users.map import TaskMap
 from rasa_convsim.users.rng import Rng
 from rasa_convsim.users.wording import Wording
 from tests.support.leisure import SOURCE as LEISURE
@@ -72,6 +73,14 @@ def test_an_intent_that_the_form_ignores_may_interrupt_free_text():
     project = replace(PROJECT, domain=replace(PROJECT.domain, ignored_intents={"kontakt_form": ("frage_zeiten",)}))
     filling = SlotFilling(project, project.tasks.task("kontakt_form"))
     assert [filling.mistakes("name", intent) for intent in ("frage_zeiten", "frage_preise")] == [False, True]
+
+
+def test_a_button_with_several_values_stands_for_that_of_the_slot_asked_for():
+    button = Button(title="Mittwoch", payload='/inform{"leistung": "L10", "tag": "Mittwoch"}')
+    now = Observation(None, (Said(text="Wann?", buttons=(button,)),), Question(slot="tag", flow="termin_form"))
+    task_map = TaskMap(PROJECT, PROJECT.tasks.task("termin_form"), 0)
+
+    assert {act.value for act in task_map.options(task_map.asking(now), now) if act.button} == {"Mittwoch"}
 
 
 def test_free_text_cannot_be_volunteered():

@@ -83,7 +83,9 @@ def test_a_request_that_cancels_only_when_negated_is_not_used_to_cancel(townhall
         pytest.param("tax_form_happy_path", "You owe nothing", id="behind a sign-in"),
         pytest.param("fine_form_happy_path", "The fine is paid.", id="with a number that another task names"),
         pytest.param("hall_form_happy_path", "The hall is yours.", id="with a choice and a yes after the form"),
-        pytest.param("visit_form_happy_path", "See you at 09:40", id="where a number is taken for an earlier answer"),
+        pytest.param(
+            "visit_form_happy_path", "See you at 09:40", id="past a misplaced number and an unmarked question"
+        ),
         pytest.param("track_case_task", "The case is nearly decided.", id="where one action asks all questions"),
         pytest.param("report_pothole_task", "A clerk will call you.", id="where a request is the answer"),
     ],
