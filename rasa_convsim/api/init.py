@@ -18,6 +18,7 @@ from rasa_convsim.errors import UsageError, shown
 from rasa_convsim.project import YAML_SUFFIXES, Project, files_under
 from rasa_convsim.results import Secrets
 from rasa_convsim.results.exploration import TaskOutcome
+from rasa_convsim.results.secret_sources import configuration
 from rasa_convsim.running import Notice, Progress, Status
 from rasa_convsim.running.assistant_setup import TargetOptions
 from rasa_convsim.running.context import RunContext
@@ -128,7 +129,7 @@ def init(
 async def _play(folder: Path, root: Path, target: TargetOptions, tell: Listener) -> PlayedSuite:
     with (
         open_settings([folder], root) as workspace,
-        Secrets(workspace.conftest.model_dump(), target.model_dump()).kept_from_errors(),
+        Secrets(configuration(workspace), target.model_dump()).kept_from_errors(),
     ):
         settings = workspace.conftest.convsim
         checked_settings(settings.explore, workspace.project)

@@ -93,3 +93,18 @@ def test_not_the_short_ones_of_the_settings_the_endpoints_and_the_environment(se
     assert kept("eval/results/all") == {"a": ["error"], "b": ["error"]}
     assert [secret for secret in short if secret in everything] == []
     assert "${password} ${url_login} ${DB_PWD}" in Path("out/junit.xml").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("command", [("init", "--play"), ("explore", "--allow-server")])
+def test_not_a_login_from_the_projects_files_in_an_error_of_a_search(served, parrot, command):
+    served.settings({"project": str(served.root), "before_run": "eval/hooks.py:log_in"})
+    served.write("domain.yml", {"intents": ["hello"], "actions": ["action_hello"]})
+    served.write(
+        "data/rules.yml", {"rules": [{"rule": "a", "steps": [{"intent": "hello"}, {"action": "action_hello"}]}]}
+    )
+    served.write("endpoints.yml", {"tracker_store": {"password": f"{MARK}-store"}})
+    served.write("eval/hooks.py", f"raise ValueError('{MARK}' + '-store')\n")
+
+    done = invoke(*command, "--url", parrot.url)
+
+    assert (leaks(done), "ValueError" in done.stderr) == ([], True)
