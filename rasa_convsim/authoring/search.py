@@ -293,16 +293,21 @@ class HappyPathSearch:
                 continue
             # An answer on which an action crashed may be the only one that does, so the others get their turn.
             crashed = each.turn.crashes and each.before.question and each.before.question == each.turn.question
-            went_back = each.turn.question in {turn.question for turn in trace.turns[: each.before.number]} - {None}
-            # NLU may take a value for that of an earlier question, which is then asked again.
-            misplaced = went_back and not each.act.is_closed and held_in(each.turn, asking.key) is None
-            if crashed or each.misheard or misplaced:
+            if crashed or each.misheard or _was_misplaced(each):
                 self.map.questions[stuck := asking].refused[each.act] = Observation.of(each.turn).heard
             if each.act in self.map.questions[asking].refused:
                 self.refused[each.act] = each
             elif each.turn.crashes:
                 planner.answered.append((asking, each.act))
         return HappyPath(self.map, trace, lead, tuple(planner.answered), stuck)
+
+
+def _was_misplaced(answer: Exchange) -> bool:
+    """Whether NLU took it only for the value of another slot, which refused it and is now asked for."""
+    given = {fact.name for fact in answer.turn.facts if isinstance(fact, SlotSet) and fact.overruled is not None}
+    asked, now = answer.before.question, answer.turn.question
+    missed = asked and asked.slot not in given and held_in(answer.turn, asked.slot) is None
+    return bool(missed and now and now.slot in given)
 
 
 def searches_for(talker: Talker, project: Project, settings: Exploring) -> list[HappyPathSearch]:

@@ -2,10 +2,13 @@
 
 import asyncio
 
-from rasa_convsim.authoring.search import find_ways, searches_for
-from rasa_convsim.authoring.traces import Trace
+import pytest
+
+from rasa_convsim.authoring.search import _was_misplaced, find_ways, searches_for
+from rasa_convsim.authoring.traces import Exchange, Trace
 from rasa_convsim.project import Project
 from rasa_convsim.scenario.exploring import Exploring
+from rasa_convsim.users.acts import Act
 from tests.support.events import bot, conversation, user
 from tests.support.leisure import SOURCE
 
@@ -42,3 +45,10 @@ def test_a_value_that_another_task_names_later_finishes_a_task():
     asyncio.run(find_ways([login, complaint]))
 
     assert login.outcome.finished
+
+
+@pytest.mark.parametrize(("events", "is_ours"), [("a=7 A:F a=null", True), ("b=7 A:F b=null a=null", False)])
+def test_a_form_that_forgets_a_value_is_not_excused_as_a_mistake_of_nlu(events, is_ours):
+    *_, before, turn = conversation(f"U A:F loop:F rs=a B L U a=1 A:F a=1 rs=b B L U {events} rs=a B L").turns
+
+    assert _was_misplaced(Exchange(before, Act("7", "answers"), turn)) is is_ours
