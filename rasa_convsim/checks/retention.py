@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from rasa_convsim.conversation import Conversation, FlowChanged, SessionChanged, SlotSet, Turn
+from rasa_convsim.conversation import Conversation, FlowChanged, SessionChanged, SlotSet, Turn, alike
 
 _OFFERS_A_CHANGE = re.compile(r"chang|edit|modif|differ|other|new|more|add|again|redo|[äa]nder|neu", re.IGNORECASE)
 
@@ -76,9 +76,9 @@ def _changes(turn: Turn, asked: str | None, standing: set[str]) -> list[tuple[st
 
 
 def _is_part_of_answer(value: Any, asked: str | None, writes: list[SlotSet]) -> bool:
-    """Whether an extractor found it inside the answer that was taken, as it finds a number in the id "AB2345"."""
-    answers = (str(fact.value) for fact in writes if fact.name == asked and fact.value is not None)
-    return any(str(value).casefold() in answer.casefold() for answer in answers)
+    """Whether it is the digits of a code that was taken as the answer, as Duckling finds 2345 in "AB2345"."""
+    answers = " ".join(str(fact.value) for fact in writes if fact.name == asked and fact.value is not None)
+    return any(alike(value, int(digits)) for digits in re.findall(r"(?<=[^\W\d])-?(\d{1,30})(?!\d)", answers))
 
 
 def agrees(turn: Turn, asked: str | None) -> bool:
