@@ -79,6 +79,7 @@ def test_what_init_writes_from_flows_passes_and_catches_defects(shop):
 
     assert (result.drafts, not_passing(healthy)) == ((), {})
     assert {"my_points_happy_path", *(f"send_parcel_{kind}" for kind in KINDS)} <= healthy.keys()
+    assert "ship a parcel" in (shop.root / "eval/scenarios/send_parcel_happy_path.yml").read_text()
     broken = not_passing(outcomes(shop, "no_cancelling", "no_correction"))
     assert broken == {f"send_parcel_{kind}": {"failed"} for kind in KINDS if kind.startswith(("corr", "canc"))}
 

@@ -142,8 +142,11 @@ def _planned(project: Project, task: Task, start: Start, preset: Data) -> FormPl
     wants = start.intent if plain else task.name
     plan = FormPlan(task.name, wants, start.intent, filling, endings, tuple(questions.values()), facts)
     plan, examples = replace(plan, preset=preset, unknown=tuple(unknown)), project.examples_of(start.intent)
-    if plan.is_flow or not examples:
+    if not examples:
         return plan
+    if plan.is_flow:
+        # A flow's id may tell an LLM customer nothing.
+        return replace(plan, opening=min(examples, key=lambda each: len(each.mentions)).text())
     if (example := project.nlu.example_with(start.intent, start.entities)) and not example.mentions:
         return plan if plain else plan.opened_with(example)
     return (not start.entities and plan.fullest_opening()) or plan.opened_with(example or examples[0])
