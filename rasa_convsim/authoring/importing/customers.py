@@ -11,10 +11,13 @@ from rasa_convsim.authoring.importing.expectations import checks_of, is_in, repe
 from rasa_convsim.authoring.importing.recorded import ProjectFilter, text_of
 from rasa_convsim.conversation import Turn, Understanding, call_in, show_value
 from rasa_convsim.project import Project
+from rasa_convsim.results.secret_sources import is_secret_name
 from rasa_convsim.scenario import Customer
 from rasa_convsim.users import BrokenRole, Observation, OfflineUser
 from rasa_convsim.users.acts import Act
 from rasa_convsim.users.map import TaskMap
+
+_MOST_TURNS = 20
 
 
 def customer_of(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[str, Any]:
@@ -40,16 +43,17 @@ def customer_of(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[st
     checks: list[Check] = [{"flow_started": flow} if ending == "started" else {end: {"flow_id": flow}}]
     if ending == "cancelled":
         user["behaviours"], goal = [{"cancels": text_of(task[-1])}], f"{goal} Midway you call it off."
-    elif lack := _rehearsal(project_filter.project, user, task)[1]:
+    if lack := _rehearsal(project_filter.project, user, [*task, *after])[1]:
         project_filter.notes.append(f"the customer cannot finish without an LLM: {lack}")
     if ending == "interrupted":
         project_filter.notes.append(f"{flow} was never finished, but is now expected to be")
     elif ending != "cancelled":
         given = (name for turn in task for name in settled(turn) if name in facts and repeats(facts[name], turns))
         checks += [{"slot_was_set": [{"name": name, "value": facts[name]}]} for name in given]
-        closing = [task[-1], *after] if ending == "completed" else turns[first:]
+        closing = task[-1:] if ending == "completed" else turns[first:]
         calls = (call_in(fact) for turn in closing for fact in turn.facts)
         checks += [{"action_executed": call.name} for call in calls if call and not call.steering]
+        checks += [check for turn in after for check in checks_of(turn, turns)]
     # An opening that names a value which was corrected later would give the wrong one.
     if any(fact.value != facts.get(name, fact.value) for name, fact in settled(task[0]).items()):
         user = present(**{**user, "opening": None}) if wants else {}
@@ -65,13 +69,16 @@ def _without_flow(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[
     answers, after = _answers(project, turns[first:])
     task, user = [turns[first], *after], present(opening=text_of(turns[first]), answers=answers)
     if (after or not turns[1:]) and _rehearsal(project, user, task)[0] == list(map(text_of, task)):
-        _note_asides(turns, task, show_value(user["opening"]), project_filter)
+        _note_asides(turns[first:], task, show_value(user["opening"]), project_filter)
+        # A story may hold only after these, and an action may need a slot that they fill.
+        lead: list[Data] = [{"user": text_of(turn)} for turn in turns[:first]]
     else:
-        task, user = list(turns), {}
+        task, user, lead = list(turns), {}, []
         project_filter.notes.append("neither a flow nor a story shows the goal, so only an LLM can play this customer")
     checks = [check for turn in task for check in checks_of(turn, turns)]
     context = f"Say in your own words what this customer said: {', then '.join(show_value(text_of(t)) for t in task)}."
-    return {"simulation_context": context, "user": user, "goals": present(assertions=project_filter.checks(checks))}
+    steps, goals = lead and [*lead, {"simulate": _MOST_TURNS}], present(assertions=project_filter.checks(checks))
+    return {"simulation_context": context, "user": user, "steps": steps, "goals": goals}
 
 
 def _answers(project: Project, turns: Sequence[Turn]) -> tuple[dict[str, str], list[Turn]]:
@@ -80,8 +87,10 @@ def _answers(project: Project, turns: Sequence[Turn]) -> tuple[dict[str, str], l
     task_map, askers = TaskMap(project, tasks.task(None), 0), {*domain.slots, *domain.responses, *domain.actions}
     for before, turn in pairwise(turns):
         asking, intent = task_map.asking(asked := Observation.of(before)), (turn.understood or Understanding()).intent
-        if asking is None or asking.key not in askers or turn.flows:
+        if asking is None or asking.flow or asking.key not in askers or turn.flows:
             break
+        if is_secret_name(asking.slot or asking.key):
+            return {}, []
         task_map.options(asking, asked)
         act = Act(text_of(turn), "answers", intent, source="intent" if intent in tasks.closed else "given")
         if task_map.learn(asking, act, Observation.of(turn)):

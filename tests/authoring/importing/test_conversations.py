@@ -8,7 +8,9 @@ import pytest
 
 from rasa_convsim.api.importing import ImportOptions, import_scenarios
 from rasa_convsim.errors import AssistantUnavailable, InvalidFiles, UsageError
+from rasa_convsim.files import read_yaml
 from tests.support.events import START, bot, events
+from tests.support.suites import Suite
 
 CORRECTED = ["hello", "I want to send 500 to Bob", "what does a transfer cost?", "actually make it 50", "yes"]
 CANCELLED = ["I need to pay Bob", "cancel"]
@@ -236,3 +238,77 @@ def test_a_conversation_is_fetched_by_its_id(importing, server):
     import_scenarios(ImportOptions(conversations=["a/b"], url=server, token="open-sesame"))
 
     assert "utter_name: utter_greet" in importing.text and "open-sesame" not in importing.text
+
+
+@pytest.fixture
+def hotel(tmp_path, monkeypatch):
+    """Imports a tracker as a simulated customer of a project with questions outside its forms."""
+
+    texts = {"hello": "Hello.", "ask_day": "Which day?", "sunny": "Sun.", "ask_sure": "Book it?", "booked": "Booked."}
+    texts |= {"ask_password": "Your password?", "ask_name": "Your name?", "ask_town": "Your town?"}
+    slots = {name: {"mappings": [{"type": "from_text"}]} for name in ("name", "town")}
+    domain = {
+        "intents": ["greet", "weather", "book", "inform", "affirm"],
+        "slots": slots,
+        "forms": {"room_form": {"required_slots": ["name"]}, "town_form": {"required_slots": ["town"]}},
+        "responses": {f"utter_{name}": [{"text": text}] for name, text in texts.items()},
+    }
+    rows = [
+        ["weather", "utter_ask_day", "inform", "utter_sunny"],
+        ["book", "room_form", "utter_ask_sure", "affirm", "utter_booked"],
+        ["book", "room_form", "utter_ask_password", "inform", "utter_booked"],
+        ["book", "room_form", "town_form"],
+    ]
+    steps = [[{"intent" if name in domain["intents"] else "action": name} for name in row] for row in rows]
+    suite = Suite(tmp_path, tmp_path)
+    suite.write("domain.yml", domain)
+    suite.write("data/stories.yml", {"stories": [{"story": "any", "steps": each} for each in steps]})
+    monkeypatch.chdir(tmp_path)
+
+    def imported(*turns):
+        parts = [
+            part for text, intent, rest in turns for part in (user(text, parse_data={"intent": {"name": intent}}), rest)
+        ]
+        [made] = import_scenarios(
+            ImportOptions(files=[suite.write("t.json", tracker(*parts))], simulate=True)
+        ).scenarios
+        return read_yaml(tmp_path / made.file).data["scenario"], " ".join(made.notes)
+
+    return imported
+
+
+def said(name):
+    return f"A:utter_{name} B:utter_{name} L"
+
+
+BOOK = ("a room", "book", "A:room_form loop:room_form rs=name B:utter_ask_name L")
+NAMED = 'name="Kim" A:room_form name="Kim" rs=null loop:null'
+
+
+def test_what_was_said_before_a_request_without_a_form_is_scripted(hotel):
+    turns = ("hi", "greet", said("hello")), ("rain?", "weather", said("ask_day")), ("today", "inform", said("sunny"))
+
+    scenario, _ = hotel(*turns)
+
+    assert scenario["steps"][0] == {"user": "hi"}
+    assert scenario["user"] == {"opening": "rain?", "answers": {"utter_ask_day": "today"}}
+
+
+def test_the_reply_to_an_answer_after_a_form_is_expected(hotel):
+    scenario, _ = hotel(BOOK, ("Kim", "inform", f"{NAMED} {said('ask_sure')}"), ("yes", "affirm", said("booked")))
+
+    assert {"bot_uttered": {"utter_name": "utter_booked"}} in scenario["goals"]["assertions"]
+
+
+def test_a_password_that_is_asked_for_after_a_form_is_not_kept(hotel):
+    scenario, _ = hotel(BOOK, ("Kim", "inform", f"{NAMED} {said('ask_password')}"), ("hush", "inform", said("booked")))
+
+    assert "hush" not in str(scenario)
+
+
+def test_the_fact_that_a_chained_form_needs_is_named(hotel):
+    chained = f"{NAMED} A:town_form loop:town_form rs=town B:utter_ask_town L"
+
+    _, notes = hotel(BOOK, ("Kim", "inform", chained), ("Oslo", "inform", "A:town_form rs=null loop:null L"))
+
+    assert 'town_form asked for "town"' in notes
