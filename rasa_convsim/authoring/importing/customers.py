@@ -32,6 +32,10 @@ def customer_of(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[st
         # Mantle leaves a skill open after it has answered; only a question left hanging shows that the user gave up.
         last, ending = len(turns) - 1, "interrupted" if turns[-1].question else "started"
     first = max((index for index, change in own if change == "started" and index <= last), default=own[0][0])
+    # The task goes on through each flow that asks its first question as the one before it ends.
+    for index, fact in changes:
+        if index > last and fact.change == ending == "completed" and fact.flow in turns[last].changed("started"):
+            last = index
     task = [turns[first], *(turn for turn in turns[first + 1 : last + 1] if settled(turn) or turn is turns[last])]
     answers, after = _answers(project_filter.project, turns[last:]) if ending == "completed" else ({}, [])
     _note_asides(turns, [*task, *after], flow, project_filter)
@@ -50,7 +54,7 @@ def customer_of(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[st
     elif ending != "cancelled":
         given = (name for turn in task for name in settled(turn) if name in facts and repeats(facts[name], turns))
         checks += [{"slot_was_set": [{"name": name, "value": facts[name]}]} for name in given]
-        closing = task[-1:] if ending == "completed" else turns[first:]
+        closing = [turn for turn in task if turn.changed("completed")] if ending == "completed" else turns[first:]
         calls = (call_in(fact) for turn in closing for fact in turn.facts)
         checks += [{"action_executed": call.name} for call in calls if call and not call.steering]
         checks += [check for turn in after for check in checks_of(turn, turns)]

@@ -306,9 +306,11 @@ def test_a_password_that_is_asked_for_after_a_form_is_not_kept(hotel):
     assert "hush" not in str(scenario)
 
 
-def test_the_fact_that_a_chained_form_needs_is_named(hotel):
-    chained = f"{NAMED} A:town_form loop:town_form rs=town B:utter_ask_town L"
+def test_a_chained_form_gets_its_fact_or_that_is_named_as_lacking(hotel):
+    begun = BOOK, ("Kim", "inform", f"{NAMED} A:town_form loop:town_form rs=town B:utter_ask_town L")
 
-    _, notes = hotel(BOOK, ("Kim", "inform", chained), ("Oslo", "inform", "A:town_form rs=null loop:null L"))
+    _, notes = hotel(*begun)
+    scenario, _ = hotel(*begun, ("Oslo", "inform", 'town="Oslo" A:town_form town="Oslo" rs=null loop:null L'))
 
     assert 'town_form asked for "town"' in notes
+    assert scenario["user"]["facts"] == {"name": "Kim", "town": "Oslo"}
