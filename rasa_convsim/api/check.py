@@ -1,13 +1,14 @@
 """Checking a saved conversation."""
 
 import time
+from importlib.metadata import version
 from pathlib import Path
 from typing import cast
 
 from rasa_convsim.checks.tools import tools_meant_to_fail
 from rasa_convsim.errors import UsageError, suggestion
 from rasa_convsim.reports import save_suite
-from rasa_convsim.results import Ending, Manifest, Policy, RunId, RunResult, Secrets, SuiteResult
+from rasa_convsim.results import Ending, Manifest, Policy, RunId, RunResult, Secrets, SuiteResult, timestamp
 from rasa_convsim.results.secret_sources import configuration
 from rasa_convsim.running.assistant_setup import AssistantSetup
 from rasa_convsim.running.checking import Checker
@@ -63,6 +64,8 @@ async def check_async(options: CheckOptions) -> SuiteResult:
         job = Job(RunId(slug=file.slug, variant=variant.name, index=1), file, variant, 0, saved.conversation_id)
         context, played = _context(workspace, variant, options), with_steps(saved.played, variant.scenario)
         manifest = Manifest(
+            created=timestamp(),
+            convsim_version=version("rasa-convsim"),
             seed=0,
             policy=Policy(strict=context.strict, assertions_only=options.assertions_only),
             runs=(job.run,),

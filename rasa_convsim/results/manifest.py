@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from importlib.metadata import version
 from typing import Any, Literal
 
 from pydantic import Field
 
 from rasa_convsim.results.exploration import Exploration
 from rasa_convsim.results.repeat import Repeat
-from rasa_convsim.results.run import Outcome, RunId, RunResult, timestamp
+from rasa_convsim.results.run import Outcome, RunId, RunResult
 from rasa_convsim.results.sources import Sources
 from rasa_convsim.values import Record
 
@@ -144,8 +143,8 @@ class Manifest(Record):
     """The planned runs, and hashes of what they depend on."""
 
     format_version: Literal[1] = 1
-    created: str = Field(default_factory=timestamp)
-    convsim_version: str = Field(default_factory=lambda: version("rasa-convsim"))
+    created: str
+    convsim_version: str
     seed: int
     policy: Policy
     runs: tuple[RunId, ...]

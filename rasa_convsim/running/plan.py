@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,17 @@ from rasa_convsim.assistants import Identity
 from rasa_convsim.errors import UsageError, shown
 from rasa_convsim.gate import read_baseline
 from rasa_convsim.gate.coverage import inventory
-from rasa_convsim.results import Manifest, Policy, Repeat, ResultsFolder, RunId, ScenarioNotes, Secrets, Shard
+from rasa_convsim.results import (
+    Manifest,
+    Policy,
+    Repeat,
+    ResultsFolder,
+    RunId,
+    ScenarioNotes,
+    Secrets,
+    Shard,
+    timestamp,
+)
 from rasa_convsim.running.context import RunContext
 from rasa_convsim.running.destination import Destination
 from rasa_convsim.running.options import Options
@@ -97,6 +108,8 @@ def make_plan(workspace: Workspace, options: Options) -> Plan:
         own, shard = set(shard_of(list(own), index, count)), Shard(index=index, count=count, suite=suite)
     context = RunContext.of(workspace, files, options)
     draft = Manifest(
+        created=timestamp(),
+        convsim_version=version("rasa-convsim"),
         seed=settings.seed,
         policy=_policy(settings, options),
         runs=tuple(run for run in suite if run.slug in own),

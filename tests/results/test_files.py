@@ -9,7 +9,7 @@ import pytest
 from rasa_convsim import InvalidFiles, RunEnded, UsageError
 from rasa_convsim import run as run_suite
 from rasa_convsim.api.reporting import compare, report
-from rasa_convsim.results import RunId, RunResult, read_result
+from rasa_convsim.results import Manifest, RunId, RunResult, read_result
 from rasa_convsim.running import Options
 
 
@@ -78,6 +78,16 @@ def test_a_result_that_cannot_be_read_says_why(tmp_path, text, complaint):
 
     with pytest.raises(InvalidFiles, match=complaint):
         read_result(tmp_path / "run_1.json", RunResult)
+
+
+@pytest.mark.parametrize("key", ["created", "convsim_version"])
+def test_a_manifest_without_its_date_or_version_is_refused(tmp_path, key):
+    manifest = json.loads((Path(__file__).parent / "format_1/manifest.json").read_text())
+    del manifest[key]
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+
+    with pytest.raises(InvalidFiles, match="not what rasa-convsim wrote"):
+        read_result(tmp_path / "manifest.json", Manifest)
 
 
 def test_a_seed_never_changes_between_releases():

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 from textwrap import fill
 
@@ -15,7 +16,7 @@ from rasa_convsim.errors import InvalidFiles, shown
 from rasa_convsim.files import read_yaml
 from rasa_convsim.gate.coverage import inventory
 from rasa_convsim.reports import save_suite
-from rasa_convsim.results import Manifest, Policy, RunId, ScenarioNotes, Secrets
+from rasa_convsim.results import Manifest, Policy, RunId, ScenarioNotes, Secrets, timestamp
 from rasa_convsim.results.exploration import Exploration
 from rasa_convsim.running.destination import Destination
 from rasa_convsim.running.plan import identified
@@ -57,6 +58,8 @@ async def save_results(
     if not runs:
         return None
     manifest = Manifest(
+        created=timestamp(),
+        convsim_version=version("rasa-convsim"),
         seed=explorer.seed,
         policy=Policy(),
         runs=tuple(run.id for run in runs),
