@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 from typing import Any, Literal
 
-from rasa_convsim.authoring.draft import Data, Line, ScenarioDraft, present
+from rasa_convsim.authoring.draft import NO_MESSAGE, REPLIES, Data, Line, ScenarioDraft, present
 from rasa_convsim.authoring.evidence import asides, leaves, need_no_aside, possible_causes
 from rasa_convsim.authoring.original import OriginalRun
 from rasa_convsim.checks import Assertion
@@ -17,9 +17,7 @@ from rasa_convsim.results import Finding
 
 Failures = Sequence[Finding]
 
-_REPLIES = {"assertions": [{"bot_uttered": {"text_matches": r"\S"}}]}
-_NO_MESSAGE = "/session_start"
-"""A script needs a step, even for a fault that came before the user spoke."""
+_REPLIES = {"assertions": [REPLIES]}
 
 
 @dataclass(frozen=True)
@@ -72,7 +70,7 @@ def _way_to_pin(original: OriginalRun, failure: Finding) -> Callable[[OriginalRu
 
 def _script(turns: Sequence[Turn], may_go: Collection[int] = ()) -> ScenarioDraft:
     lines = [replace(Line.of(turn), may_go=turn.number in may_go) for turn in turns]
-    return ScenarioDraft(lines=tuple(lines) or (Line(_NO_MESSAGE, 1, may_go=False),))
+    return ScenarioDraft(lines=tuple(lines) or (Line(NO_MESSAGE, 1, may_go=False),))
 
 
 def _checked(script: ScenarioDraft, checks: Data, *numbers: int) -> ScenarioDraft:

@@ -18,6 +18,11 @@ from rasa_convsim.values import map_texts
 
 Data = Mapping[str, Any]
 
+REPLIES: Data = {"bot_uttered": {"text_matches": r"\S"}}
+"""The assertion that the assistant says something."""
+NO_MESSAGE = "/session_start"
+"""A script needs a step, even for a fault that came before the user spoke."""
+
 
 def present(**keys: Any) -> dict[str, Any]:
     """Those of the keys that hold something."""

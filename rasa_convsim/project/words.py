@@ -59,6 +59,11 @@ def language_name(code: str) -> str:
     return known or (code if len(code) > 3 else f'the language with the ISO code "{code}"')
 
 
+def has_words(text: str, words: str) -> bool:
+    """Whether the text has these whole words, in any case."""
+    return re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text, re.IGNORECASE) is not None
+
+
 def is_question(text: str) -> bool:
     """Whether a message asks for something."""
     return bool(re.search(r"[?\uff1f\u061f](?! ?[a-z])", text) or pattern_for("asks").search(text))

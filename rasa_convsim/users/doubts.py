@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from rasa_convsim.conversation import Conversation, Turn, show_value
 from rasa_convsim.project import Project
 from rasa_convsim.project.builtin import OWN_FLOW_PREFIXES
+from rasa_convsim.project.words import has_words
 from rasa_convsim.users.protocol import Observation
 
 _QUESTION_MARK = re.compile("[?\uff1f\u061f]")
@@ -64,11 +65,6 @@ def had_trouble(seen: Sequence[Observation]) -> bool:
     """Whether the assistant has done anything but ask one new question after another."""
     questions = [turn.question for turn in seen[1:]]
     return provoked(seen) or None in questions or len(set(questions)) < len(questions)
-
-
-def has_words(text: str, words: str) -> bool:
-    """Whether the text has these whole words, in any case."""
-    return re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text, re.IGNORECASE) is not None
 
 
 def repetitions(turns: Iterable[Turn]) -> Iterator[Doubt]:

@@ -9,7 +9,7 @@ from rasa_convsim.conversation import Button, Purpose, alike
 from rasa_convsim.files import Location
 from rasa_convsim.project import Example, Mention, Project, SlotMapping
 from rasa_convsim.project.tasks import Task
-from rasa_convsim.project.words import word_for
+from rasa_convsim.project.words import has_words, word_for
 from rasa_convsim.scenario import Customer
 from rasa_convsim.users.acts import Act
 from rasa_convsim.users.filling import SlotFilling
@@ -141,7 +141,7 @@ class Wording:
     def rivals(self, text: str, slot: str, value: Any) -> list[str]:
         """The project's words in this text for values of the slot other than this one."""
         others = {m.words for m in self._filling.mentions(slot) if not alike(m.value, as_written(value))}
-        return sorted(words for words in others if re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text, re.IGNORECASE))
+        return sorted(words for words in others if has_words(text, words))
 
     def _pick(self, examples: Sequence[Example]) -> Example:
         return self._manner.mistyped(self._rng.pick(self._manner.preferred(examples)))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from rasa_convsim.authoring.draft import Data, Line, ScenarioDraft
+from rasa_convsim.authoring.draft import NO_MESSAGE, REPLIES, Data, Line, ScenarioDraft
 from rasa_convsim.authoring.exploring.trial import Trial
 from rasa_convsim.authoring.traces import Trace
 from rasa_convsim.conversation import Said, Turn
@@ -34,7 +34,6 @@ MENDS = {
     "no ending": "Add a rule for what follows the form's end. A story no longer fits once the customer has strayed.",
 }
 """By kind, and for the causes that have one of their own."""
-REPLIES: Data = {"bot_uttered": {"text_matches": r"\S"}}
 
 
 @dataclass(frozen=True)
@@ -75,8 +74,7 @@ class CandidateFinding:
 
     def script(self, setup: Data, acts: Sequence[Act] = ()) -> ScenarioDraft:
         acts = acts or (self.compared.plan if self.compared else self.trace.acts)
-        # A scenario needs a step, even for a fault that came before the user spoke.
-        lines = [Line(act.text, number) for number, act in enumerate(acts, 1)] or [Line("/session_start", 1)]
+        lines = [Line(act.text, number) for number, act in enumerate(acts, 1)] or [Line(NO_MESSAGE, 1)]
         last = replace(lines[-1], checks={"assertions": list(self.last_checks)}, may_go=False)
         head = {"name": f"Found by explore: {self.name}", "tags": ["explored", self.kind], "setup": setup}
         return ScenarioDraft(head, (*lines[:-1], last), self.goals, from_run=True)

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from rasa_convsim.authoring.exploring.findings import REPLIES, CandidateFinding, custom_actions
+from rasa_convsim.authoring.draft import REPLIES
+from rasa_convsim.authoring.exploring.findings import CandidateFinding, custom_actions
 from rasa_convsim.authoring.exploring.scope import Scope
 from rasa_convsim.authoring.traces import Exchange, Trace
 from rasa_convsim.checks.detectors import detect, placeholders_in

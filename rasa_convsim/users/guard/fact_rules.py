@@ -6,8 +6,9 @@ from decimal import Decimal
 from typing import Any
 
 from rasa_convsim.conversation import Message
+from rasa_convsim.project.words import has_words
 from rasa_convsim.users.brief import Briefing
-from rasa_convsim.users.doubts import had_trouble, has_words
+from rasa_convsim.users.doubts import had_trouble
 from rasa_convsim.users.guard.proposal import Objection
 from rasa_convsim.users.protocol import Observation
 from rasa_convsim.users.rng import Rng
