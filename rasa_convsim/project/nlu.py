@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 from rasa_convsim.project.sections import as_list, as_map, items_of
@@ -58,6 +59,11 @@ class Nlu:
         self.lookups, self.regexes = _listed(_entries(blocks, "lookup")), _listed(_entries(blocks, "regex"))
         self.synonyms = {words.lower(): value for value, words in _entries(blocks, "synonym")}
         self.synonyms |= {m.words.lower(): m.value for e in self.examples for m in e.mentions if m.value != m.words}
+
+    @cached_property
+    def intents_by_text(self) -> dict[str, str]:
+        """The intent of each example's text."""
+        return {each.text(): each.intent for each in self.examples}
 
     def example_with(self, intent: str, entities: Collection[str]) -> Example | None:
         """An example with just these entities, since they are part of what a story has learnt."""

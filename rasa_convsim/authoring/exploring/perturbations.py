@@ -181,7 +181,7 @@ class Perturber:
     def commands(self) -> Iterator[Wordings]:
         """The request, after or with a payload that fills a slot which no customer is meant to fill."""
         request = self.twin.trace.acts[0]
-        for slot, mapping, value in self.scope.guards():
+        for slot, mapping, value in self.scope.guards:
             intent = request.intent if mapping.entity and mapping.allows(request.intent or "") else None
             if not alike(self.twin.trace.turns[1].slots.get(slot), value) and (intent or mapping.intents):
                 values = json.dumps({mapping.entity: value}, ensure_ascii=False) if mapping.entity else ""

@@ -182,9 +182,10 @@ class Scope:
             return "payment" if pattern_for("pays").search(f"{words} {_spaced(task.name)}") else "money"
         return None
 
-    def guards(self) -> Iterator[tuple[str, SlotMapping, Any]]:
+    @cached_property
+    def guards(self) -> list[tuple[str, SlotMapping, Any]]:
         """The flags and conditions that a payload can set, though no example or button does; each with a value."""
-        project = self.project
+        project, found = self.project, []
         wanted = {slot: value for story in project.stories.written for slot, value in story.slots.items() if value}
         offered = {name for row in project.domain.payloads.values() for p in row for name in read_payload(p).values}
         asked = {slot for slots in project.domain.forms.values() for slot in slots}
@@ -194,9 +195,10 @@ class Scope:
             value = True if slot.type == "bool" else "1" if wanted[name] is ... else wanted[name]
             for each in (mapping for mapping in slot.mappings if self.avoided.isdisjoint(mapping.intents)):
                 if each.type == "from_entity" and each.entity not in {*project.nlu.by_entity, *offered}:
-                    yield name, each, value
+                    found.append((name, each, value))
                 elif each.value and each.intents and not any(map(project.tasks.can_be_said, each.intents)):
-                    yield name, each, each.value
+                    found.append((name, each, each.value))
+        return found
 
 
 def number_in(value: Any) -> Decimal | None:

@@ -54,8 +54,7 @@ async def played_suite(talker: Talker, tell: Callable[[str], None]) -> PlayedSui
     tell("Trying each scenario")
     accepted = (each.act for search in searches if search.reference for each in search.reference.answers)
     words = {(act.slot, str(act.value)): act.text for act in accepted}
-    intents = {each.text(): each.intent for each in project.examples}
-    avoided = avoided_in(project, settings)
+    intents, avoided = project.nlu.intents_by_text, avoided_in(project, settings)
     suite, failing = Suite(), {}
     for each in first_suite(project, chain.from_iterable(map(_of_task, searches))):
         if isinstance(each, ScenarioDraft) and not each.needs:
@@ -119,7 +118,7 @@ def our_fault(run: RunResult, project: Project) -> str | None:
     """Why a run that did not pass says nothing about the dialogue, if that is so."""
     if not run.failures:
         return f"its trial ended as {run.outcome}: {run.reason}"
-    intents, filling = {each.text(): each.intent for each in project.examples}, SlotFilling(project, Task())
+    intents, filling = project.nlu.intents_by_text, SlotFilling(project, Task())
     for before, turn in pairwise(run.transcript) if not any(each.is_crash for each in run.failures) else ():
         heard, sent, asked = turn.understood, turn.user, before.question.slot if before.question else ""
         if not (heard and sent) or sent.text.startswith("/"):
