@@ -268,7 +268,8 @@ class HappyPathSearch:
             path = await self._converse(opening, chosen, varied)
             if len(self.refused) == known or (varied and set(chosen[varied]) <= self.refused.keys()):
                 break
-        self.paths += [path] if varied in (None, *dict(path.answered)) else []
+        if varied is None or varied in dict(path.answered):
+            self.paths.append(path)
         return path
 
     async def _converse(self, opening: Sequence[Act], chosen: Choices, varied: Asking | None) -> HappyPath:

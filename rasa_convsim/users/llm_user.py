@@ -89,7 +89,8 @@ class LlmUser:
             with_note(request, _STILL_ASKED) if last and not self._v1 else request,
             lambda proposal: self._guard.of_turn(proposal, seen, self._system),
         )
-        self._doubts += [Doubt(turn, overruled.fault)] if overruled else []
+        if overruled:
+            self._doubts.append(Doubt(turn, overruled.fault))
         if proposal.why == "missing_fact":
             asked = now.question.slot if now.question else open_question(now)
             self._doubts.append(Doubt(turn, f"found no answer in its brief to {show_value(asked)}"))

@@ -115,7 +115,8 @@ class _Campaign:
             ]
 
         while kinds := [kind for kind, waiting in self.waiting.items() if waiting]:
-            waiting = self.waiting[kind := min(kinds, key=explorer.tried.__getitem__)]
+            kind = min(kinds, key=lambda each: explorer.tried[each])
+            waiting = self.waiting[kind]
             index = min(range(len(waiting)), key=lambda each: sum(had[mark] for mark in marks(waiting[each])))
             with suppress(Outage):
                 await self._try(waiting[index], kind)
@@ -128,7 +129,8 @@ class _Campaign:
                 continue
             trial, found = await self.explorer.attempt(each)
             if (said := next(trial.odd(), None)) is None:
-                self.explorer.gaps += [] if trial.trace.crashed else [_NO_LONGER]
+                if not trial.trace.crashed:
+                    self.explorer.gaps.append(_NO_LONGER)
                 return
             if trial.was_heard(*said):
                 if kind == "story steps":

@@ -52,14 +52,17 @@ class Explorer(Talker):
         return trace, played
 
     async def follow(self, guide: Guide) -> Trace:
-        self.suspicions += symptoms(trace := await super().follow(guide), self.scope)
+        trace = await super().follow(guide)
+        self.suspicions += symptoms(trace, self.scope)
         return trace
 
     async def attempt(self, perturbation: Perturbation) -> tuple[Trial, list[CandidateFinding]]:
         """Play it, and return what came of it."""
-        trace = await super().follow(saying(plan := perturbation.acts, perturbation.twin.map))
+        plan = perturbation.acts
+        trace = await super().follow(saying(plan, perturbation.twin.map))
         trial = Trial(self.scope, perturbation.twin, plan, trace)
-        self.suspicions += (found := findings_in(trial))
+        found = findings_in(trial)
+        self.suspicions += found
         if not found:
             self._note_edges(trial)
         return trial, found

@@ -41,8 +41,18 @@ KINDS = {
 }
 # Other assertions can name code to run, which a model must not get to choose.
 _ALLOWED = {
-    *("flow_started", "flow_not_started", "flow_completed", "flow_cancelled", "flow_resumed", "tool_executed"),
-    *("action_executed", "action_not_executed", "slot_was_set", "slot_was_not_set", "bot_uttered", "bot_did_not_utter"),
+    "flow_started",
+    "flow_not_started",
+    "flow_completed",
+    "flow_cancelled",
+    "flow_resumed",
+    "tool_executed",
+    "action_executed",
+    "action_not_executed",
+    "slot_was_set",
+    "slot_was_not_set",
+    "bot_uttered",
+    "bot_did_not_utter",
 }
 _CUSTOMER_KEYS = ("wants", "opening", "facts", "behaviours")
 

@@ -52,7 +52,10 @@ def _draft(
     script = [*(line.written for line in plan.lead), {"simulate": turns}, *(line.written for line in plan.then)]
     # A guess that is not understood makes a healthy assistant fall back and ask again.
     detectors = ["asked_again", "placeholder", *([] if chooses else ["loop", "fallback"])]
-    detectors += ["silence"] if (list(plan.endings.values())[-1] if finishes else checks[1:]) else []
+    last_reply = list(plan.endings.values())[-1] if finishes else checks[1:]
+    if last_reply:
+        detectors.append("silence")
+    failing = "fail" if last_reply and not chooses else dict.fromkeys(detectors, "fail")
     user = present(wants=plan.wants, opening=plan.opening, facts=plan.facts, chooses=chooses, answers=plan.answers)
     head = {
         "name": f"{in_words(plan.form).capitalize()} {claim}",
@@ -63,7 +66,7 @@ def _draft(
         "setup": present(initial_slots=plan.preset),
     }
     assertions = [*checks, *(_done(plan) if finishes else ())]
-    goals = {"assertions": assertions, "detectors": "fail" if detectors[4:] else dict.fromkeys(detectors, "fail")}
+    goals = {"assertions": assertions, "detectors": failing}
     return ScenarioDraft(head, goals=goals, slug=f"{plan.form} {kind}", comment=comment + (_GUESSES if chooses else ""))
 
 
@@ -143,8 +146,8 @@ def _side_questions(plan: FormPlan) -> Iterator[tuple[str, Data]]:
     """Each intent or text that can be said in passing, with the assertion that it is answered."""
     filling, project, tasks = plan.filling, plan.project, plan.project.tasks
     if plan.is_flow:
-        has_moment = any(each.sure and not filling.mistakes(each.slot, "") for each in plan.asked)
-        for side in tasks.side_flows[:has_moment]:
+        if tasks.side_flows and any(each.sure and not filling.mistakes(each.slot, "") for each in plan.asked):
+            side = tasks.side_flows[0]
             yield project.examples_of(side.intents[0])[0].text(), {"flow_completed": side.name}
         return
     leaving = {way.intents[0] for way in tasks.ways_out()}
@@ -187,7 +190,8 @@ def _cancelling(plan: FormPlan) -> ScenarioDraft | Omission:
     deeds = (check.get("action_executed") for ending in plan.endings.values() for check in ending)
     spared = [action for action in deeds if action and action not in actions]
     checks = [{"flow_cancelled": plan.form}, *evidence(plan.project, actions)]
-    checks += [{"action_not_executed": spared}] if spared else []
+    if spared:
+        checks.append({"action_not_executed": spared})
     short = replace(plan, facts={slot: value for slot, value in plan.facts.items() if slot not in dropped}, then=())
     comment = "Fails if the form goes on asking, or the task is carried out all the same."
     return _draft(short, "cancelling", "can be cancelled", comment, checks, cancels=intents[0] if way else True)

@@ -135,7 +135,8 @@ def _planned(project: Project, task: Task, start: Start, preset: Data) -> FormPl
                 free = (c for c in found if c.source == "intent" or not any(alike(c.value, v) for v in facts.values()))
                 facts[slot] = next(free, found[0]).value
             takes_any = extracts or filling.kinds(slot) & {"from_text", "from_llm"}
-            unknown += [slot] if required and not takes_any and all(each.is_made_up for each in found) else []
+            if required and not takes_any and all(each.is_made_up for each in found):
+                unknown.append(slot)
             # A validator may drop the questions that follow a yes or no.
             sure = sure and not (validated and _is_bool(project, slot))
     plain = not (start.lead or start.entities) and project.tasks.started.get(start.intent) == (task.name,)
