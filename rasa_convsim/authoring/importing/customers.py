@@ -22,20 +22,9 @@ _MOST_TURNS = 20
 
 def customer_of(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[str, Any]:
     """The keys of a scenario for the first task that was completed, or else the first that was begun."""
-    changes = [(index, fact) for index, turn in enumerate(turns) for fact in turn.flows]
-    if not changes:
+    if not any(turn.flows for turn in turns):
         return _without_flow(turns, project_filter)
-    flow = min((fact for _, fact in changes), key=lambda fact: fact.change != "completed").flow
-    own = [(index, fact.change) for index, fact in changes if fact.flow == flow]
-    last, ending = next((each for each in own if each[1] == "completed"), own[-1])
-    if ending not in ("completed", "cancelled"):
-        # Mantle leaves a skill open after it has answered; only a question left hanging shows that the user gave up.
-        last, ending = len(turns) - 1, "interrupted" if turns[-1].question else "started"
-    first = max((index for index, change in own if change == "started" and index <= last), default=own[0][0])
-    # The task goes on through each flow that asks its first question as the one before it ends.
-    for index, fact in changes:
-        if index > last and fact.change == ending == "completed" and fact.flow in turns[last].changed("started"):
-            last = index
+    flow, first, last, ending = _task_in(turns)
     task = [turns[first], *(turn for turn in turns[first + 1 : last + 1] if settled(turn) or turn is turns[last])]
     answers, after = _answers(project_filter.project, turns[last:]) if ending == "completed" else ({}, [])
     _note_asides(turns, [*task, *after], flow, project_filter)
@@ -63,6 +52,23 @@ def customer_of(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[st
         user = present(**{**user, "opening": None}) if wants else {}
         goal += " Where that differs from your facts, the facts hold."
     return {"simulation_context": goal, "user": user, "goals": present(assertions=project_filter.checks(checks))}
+
+
+def _task_in(turns: Sequence[Turn]) -> tuple[str, int, int, str]:
+    """The task's flow, the indexes of its first and last turn, and how it ends: "interrupted" if the user gave up."""
+    changes = [(index, fact) for index, turn in enumerate(turns) for fact in turn.flows]
+    flow = min((fact for _, fact in changes), key=lambda fact: fact.change != "completed").flow
+    own = [(index, fact.change) for index, fact in changes if fact.flow == flow]
+    last, ending = next((each for each in own if each[1] == "completed"), own[-1])
+    if ending not in ("completed", "cancelled"):
+        # Mantle leaves a skill open after it has answered; only a question left hanging shows that the user gave up.
+        last, ending = len(turns) - 1, "interrupted" if turns[-1].question else "started"
+    first = max((index for index, change in own if change == "started" and index <= last), default=own[0][0])
+    # The task goes on through each flow that asks its first question as the one before it ends.
+    for index, fact in changes:
+        if index > last and fact.change == ending == "completed" and fact.flow in turns[last].changed("started"):
+            last = index
+    return flow, first, last, ending
 
 
 def _without_flow(turns: Sequence[Turn], project_filter: ProjectFilter) -> dict[str, Any]:
